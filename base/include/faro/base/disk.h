@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "faro/base/bytes.h"
+
+namespace faro {
+
+/// An open file. Reads may come from several threads at once. Every error names the file.
+class File {
+ public:
+  virtual ~File() = default;
+
+  virtual const std::string& path() const = 0;
+  virtual std::uint64_t size() const = 0;
+  /// Fills `into`, or as much of it as the file has, and returns the number of bytes.
+  virtual std::size_t read_at(std::uint64_t offset, MutableByteView into) const = 0;
+  virtual void append(ByteView bytes) = 0;
+  /// Reports a write error that the system held back. The destructor closes without a word.
+  virtual void close() = 0;
+
+  /// Fills `into`, or throws a bad_data error if the file ends first.
+  void read_exactly(std::uint64_t offset, MutableByteView into) const;
+};
+
+enum class OpenMode : std::uint8_t {
+  read,
+  create,  ///< Starts empty, and can be read as well.
+  append,  ///< Creates the file if it is missing.
+};
+
+/// The file system, as an interface so that tests can make it fail. It is shared between threads.
+class Disk {
+ public:
+  virtual ~Disk() = default;
+
+  virtual std::unique_ptr<File> open(const std::string& path, OpenMode mode) = 0;
+  /// Replaces `to` in one step.
+  virtual void rename(const std::string& from, const std::string& to) = 0;
+  /// Does nothing if the file is missing.
+  virtual void remove(const std::string& path) noexcept = 0;
+};
+
+Disk& local_disk();
+
+/// The whole content of a file or a pipe.
+std::string read_file(const std::string& path);
+void write_file(const std::string& path, ByteView content);
+
+}  // namespace faro

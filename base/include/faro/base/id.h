@@ -1,0 +1,18 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+namespace faro {
+
+/// A number that cannot be mixed up with one of another `Tag`.
+template <class Tag, class Number = std::uint32_t>
+struct Id {
+  Number value{};
+
+  constexpr Id() = default;
+  constexpr explicit Id(Number number) : value(number) {}
+  friend constexpr auto operator<=>(Id, Id) = default;
+};
+
+}  // namespace faro

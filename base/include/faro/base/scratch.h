@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "faro/base/conf.h"
+#include "faro/base/disk.h"
+
+namespace faro {
+
+/// A new folder that only its user can open, removed with its contents on destruction.
+class OwnedFolder {
+ public:
+  /// The name is `prefix` and random letters. `parent` is created if it is missing.
+  OwnedFolder(const std::string& parent, std::string_view prefix);
+  OwnedFolder(OwnedFolder&& other) noexcept;
+  OwnedFolder& operator=(OwnedFolder&&) = delete;
+  ~OwnedFolder();
+
+  /// An absolute path.
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+inline constexpr Setting kLocalDir{
+    .key = "spark.local.dir",
+    .kind = SettingKind::list,
+    .fallback = "/tmp",
+    .doc = "Folders for shuffle and spill files, which are removed at exit."};
+
+/// Where one process keeps its temporary files: a folder of its own in each of several parents.
+/// It is shared between threads.
+class Scratch {
+ public:
+  explicit Scratch(const std::vector<std::string>& parents, Disk& disk = local_disk());
+
+  Disk& disk() const { return *disk_; }
+  std::vector<std::string> folders() const;
+  /// The folder for files of this `key`. Consecutive keys take turns among the folders.
+  const std::string& folder(std::uint64_t key) const;
+  /// A path that no other call returns.
+  std::string unique_path(std::string_view prefix);
+
+ private:
+  Disk* disk_;
+  std::vector<OwnedFolder> folders_;
+  std::atomic<std::uint64_t> next_ = 0;
+};
+
+}  // namespace faro

@@ -1,0 +1,34 @@
+#include "faro/base/error.h"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <new>
+#include <system_error>
+
+namespace faro {
+
+Error Error::within(std::string_view context) const {
+  return {code_, fmt::format("{}: {}", context, what())};
+}
+
+Error current_error() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return {ErrorCode::out_of_memory, "the system is out of memory"};
+  } catch (const std::exception& error) {
+    return {ErrorCode::failed, error.what()};
+  } catch (...) {
+    return {ErrorCode::failed, "an exception that is no std::exception"};
+  }
+}
+
+void throw_errno(std::string_view action, std::string_view subject) {
+  const std::string cause = std::generic_category().message(errno);
+  throw Error(ErrorCode::io, fmt::format("cannot {} {}: {}", action, subject, cause));
+}
+
+}  // namespace faro

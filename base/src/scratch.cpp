@@ -1,0 +1,57 @@
+#include "faro/base/scratch.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <utility>
+
+#include "faro/base/error.h"
+
+namespace faro {
+
+OwnedFolder::OwnedFolder(const std::string& parent, std::string_view prefix)
+    : path_(std::filesystem::absolute(parent) / fmt::format("{}XXXXXX", prefix)) {
+  std::error_code error;
+  std::filesystem::create_directories(parent, error);
+  if (error) {
+    throw Error(ErrorCode::io, fmt::format("cannot create {}: {}", parent, error.message()));
+  }
+  if (mkdtemp(path_.data()) == nullptr) throw_errno("create a folder in", parent);
+}
+
+OwnedFolder::OwnedFolder(OwnedFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
+
+OwnedFolder::~OwnedFolder() {
+  std::error_code ignored;
+  if (!path_.empty()) std::filesystem::remove_all(path_, ignored);
+}
+
+Scratch::Scratch(const std::vector<std::string>& parents, Disk& disk) : disk_(&disk) {
+  if (parents.empty()) {
+    throw Error(ErrorCode::invalid_argument, fmt::format("{} names no folder", kLocalDir.key));
+  }
+  try {
+    for (const std::string& parent : parents) folders_.emplace_back(parent, "faro-");
+  } catch (const Error& error) {
+    throw error.within(kLocalDir.key);
+  }
+}
+
+std::vector<std::string> Scratch::folders() const {
+  std::vector<std::string> paths;
+  paths.reserve(folders_.size());
+  for (const OwnedFolder& folder : folders_) paths.push_back(folder.path());
+  return paths;
+}
+
+const std::string& Scratch::folder(std::uint64_t key) const {
+  return folders_[key % folders_.size()].path();
+}
+
+std::string Scratch::unique_path(std::string_view prefix) {
+  const std::uint64_t number = next_++;
+  return fmt::format("{}/{}{}", folder(number), prefix, number);
+}
+
+}  // namespace faro

@@ -1,0 +1,58 @@
+# The kinds of target in this tree. Each takes every source file of its folder.
+
+# faro_layer(NAME [PUBLIC lib...] [PRIVATE lib...]) makes the shared library faro::NAME.
+function(faro_layer name)
+  cmake_parse_arguments(arg "" "" "PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+  add_library(faro_${name} SHARED ${sources})
+  add_library(faro::${name} ALIAS faro_${name})
+  target_compile_features(faro_${name} PUBLIC cxx_std_20)
+  target_include_directories(faro_${name} PUBLIC include PRIVATE src)
+  target_link_libraries(faro_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
+endfunction()
+
+# faro_messages(TARGET SCHEMA) compiles a Cap'n Proto schema, given from the current folder, into
+# TARGET, whose sources then include <NAME.capnp.h>.
+function(faro_messages target schema)
+  cmake_path(GET schema FILENAME name)
+  cmake_path(GET schema PARENT_PATH folder)
+  set(out ${CMAKE_CURRENT_BINARY_DIR}/messages)
+  file(MAKE_DIRECTORY ${out})
+  add_custom_command(
+    OUTPUT ${out}/${name}.h ${out}/${name}.c++
+    COMMAND ${CAPNP_EXECUTABLE} compile -o ${CAPNPC_CXX_EXECUTABLE}:${out} ${name}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder}
+    DEPENDS ${schema})
+  target_sources(${target} PRIVATE ${out}/${name}.h ${out}/${name}.c++)
+  set_source_files_properties(${out}/${name}.c++ PROPERTIES COMPILE_OPTIONS -w)
+  target_include_directories(${target} SYSTEM PRIVATE ${out})
+  target_link_libraries(${target} PRIVATE CapnProto::capnp)
+endfunction()
+
+# faro_module(TARGET FOLDER SOURCE...) makes a plugin in FOLDER that exports only its entry point.
+function(faro_module target folder)
+  add_library(${target} MODULE ${ARGN})
+  target_link_libraries(${target} PRIVATE faro::kit fmt::fmt)
+  target_link_options(${target} PRIVATE
+                      LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/plugin.map)
+  set_target_properties(${target} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${folder})
+endfunction()
+
+# faro_plugin(NAME [lib...]) makes a built-in plugin.
+add_custom_target(faro_plugins)
+function(faro_plugin name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  faro_module(faro_plugin_${name} ${FARO_PLUGIN_DIRECTORY} ${sources})
+  target_link_libraries(faro_plugin_${name} PRIVATE ${ARGN})
+  set_target_properties(faro_plugin_${name} PROPERTIES OUTPUT_NAME ${name})
+  add_dependencies(faro_plugins faro_plugin_${name})
+endfunction()
+
+# faro_add_folders(GLOB) adds each matching folder that has a CMakeLists.txt.
+function(faro_add_folders glob)
+  file(GLOB lists CONFIGURE_DEPENDS ${glob}/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

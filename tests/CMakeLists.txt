@@ -1,0 +1,30 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+# Tests take longer to compile than to run.
+set(CMAKE_CXX_FLAGS_RELEASE -O0)
+string(REPLACE -Og -O0 CMAKE_CXX_FLAGS_DEBUG "${CMAKE_CXX_FLAGS_DEBUG}")
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(faro_test_support STATIC ${support})
+target_include_directories(faro_test_support PUBLIC .)
+target_link_libraries(faro_test_support PUBLIC faro::base GTest::gtest fmt::fmt)
+set_source_files_properties(
+  support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  "FARO_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";FARO_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
+
+# faro_test(NAME [lib...]) makes NAME_test from the current folder's *.cpp. A test with a main of
+# its own overrides GoogleTest's.
+function(faro_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_test ${sources})
+  target_link_libraries(${name}_test PRIVATE ${ARGN} faro_test_support GTest::gtest_main rapidcheck)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       TEST_PREFIX ${name}.
+                       PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()
+
+faro_add_folders(*)
+faro_add_folders(plugins/*)
