@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# What the scripts share. They source this file.
+
+root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+cache=${XDG_CACHE_HOME:-${HOME:-$root/build}/.cache}/faro
+cores=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+# configure PRESET: runs CMake, unless it has already run with today's presets and FARO_WERROR.
+configure() {
+  local stamp=$root/build/$1/configured
+  local state="$root FARO_WERROR=${FARO_WERROR-}"
+  [[ $stamp -nt $root/CMakePresets.json && $(<"$stamp") == "$state" ]] && return
+  cmake -S "$root" --preset "$1" --log-level=WARNING
+  echo "$state" >"$stamp"
+}
+
+# build PRESET [TARGET...]: brings build/PRESET up to date, one caller at a time. It leaves stdin
+# and stdout alone, and says nothing when there is nothing to do.
+build() (
+  local preset=$1
+  shift
+  exec </dev/null >&2
+  mkdir -p "$root/build/$preset"
+  exec 9>"$root/build/$preset/lock"
+  flock 9
+  configure "$preset"
+  ninja -C "$root/build/$preset" -j "$cores" "$@" 9>&- |
+    sed -u -E '/^ninja: (Entering directory|no work to do)|Re-checking globbed directories/d'
+)
+
+# conda_environment PACKAGE...: prints the folder that holds these packages from conda-forge,
+# installing them the first time.
+conda_environment() (
+  local name="$*"
+  local prefix=$cache/conda/${name//[ =]/-}
+  mkdir -p "$cache/conda"
+  exec 9>"$prefix.lock"
+  flock 9
+  if [[ ! -e $prefix/installed ]]; then
+    micromamba create --yes --quiet --prefix "$prefix" -c conda-forge "$@" >&2 || exit
+    touch "$prefix/installed"
+  fi
+  echo "$prefix"
+)
