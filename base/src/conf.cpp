@@ -23,29 +23,24 @@ struct Unit {
 constexpr std::int64_t power(int exponent) { return std::int64_t{1} << (10 * exponent); }
 
 constexpr std::array<Unit, 1> kNoUnit{{{"", 1}}};
-constexpr std::array<Unit, 11> kSizeUnits{{{"b", 1},
-                                           {"k", power(1)},
-                                           {"kb", power(1)},
-                                           {"m", power(2)},
-                                           {"mb", power(2)},
-                                           {"g", power(3)},
-                                           {"gb", power(3)},
-                                           {"t", power(4)},
-                                           {"tb", power(4)},
-                                           {"p", power(5)},
-                                           {"pb", power(5)}}};
+constexpr std::array<Unit, 21> kSizeUnits{
+    {{"b", 1},         {"k", power(1)},   {"kb", power(1)},  {"ki", power(1)},  {"kib", power(1)},
+     {"m", power(2)},  {"mb", power(2)},  {"mi", power(2)},  {"mib", power(2)}, {"g", power(3)},
+     {"gb", power(3)}, {"gi", power(3)},  {"gib", power(3)}, {"t", power(4)},   {"tb", power(4)},
+     {"ti", power(4)}, {"tib", power(4)}, {"p", power(5)},   {"pb", power(5)},  {"pi", power(5)},
+     {"pib", power(5)}}};
 constexpr std::array<Unit, 7> kTimeUnits{{{"ms", 1},
                                           {"us", 1, 1000},
                                           {"s", 1000},
-                                          {"m", 60'000},
                                           {"min", 60'000},
+                                          {"m", 60'000},
                                           {"h", 3'600'000},
                                           {"d", 86'400'000}}};
 
 // A number without a suffix is in `bare`, or else in the first of the units.
 std::optional<std::int64_t> parse_number(std::string_view text, std::span<const Unit> units,
                                          std::string_view bare) {
-  if (text.starts_with('+')) text.remove_prefix(1);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   std::int64_t count = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
   if (error != std::errc()) return std::nullopt;
@@ -56,11 +51,23 @@ std::optional<std::int64_t> parse_number(std::string_view text, std::span<const 
   return count / unit->divisor;
 }
 
+std::span<const Unit> units_of(const Setting& setting) {
+  if (setting.kind == SettingKind::size) return kSizeUnits;
+  if (setting.kind == SettingKind::duration) return kTimeUnits;
+  return kNoUnit;
+}
+
+// Exact, and as a user may type it.
+std::string format_bound(std::int64_t bound, std::span<const Unit> units) {
+  Unit largest = units.front();
+  for (const Unit& unit : units) {
+    if (bound != 0 && bound % unit.factor == 0 && unit.factor > largest.factor) largest = unit;
+  }
+  return fmt::format("{}{}", bound / largest.factor, largest.suffix);
+}
+
 std::string expected_number(const Setting& setting) {
-  const auto show = [&](std::int64_t bound) {
-    if (setting.kind == SettingKind::size) return format_size(static_cast<std::uint64_t>(bound));
-    return fmt::format("{}{}", bound, setting.kind == SettingKind::duration ? " ms" : "");
-  };
+  const auto show = [&](std::int64_t bound) { return format_bound(bound, units_of(setting)); };
   std::string text = "a whole number";
   if (setting.kind == SettingKind::size) text += " with a unit of b, k, m, g or t";
   if (setting.kind == SettingKind::duration) text += " with a unit of ms, s, min, h or d";
@@ -138,10 +145,8 @@ bool Conf::flag(const Setting& setting) const {
 }
 
 std::int64_t Conf::number(const Setting& setting) const {
-  std::span<const Unit> units = kNoUnit;
-  if (setting.kind == SettingKind::size) units = kSizeUnits;
-  if (setting.kind == SettingKind::duration) units = kTimeUnits;
-  const std::optional<std::int64_t> value = parse_number(raw(setting), units, setting.unit);
+  const std::optional<std::int64_t> value =
+      parse_number(raw(setting), units_of(setting), setting.unit);
   if (!value || *value < setting.min || *value > setting.max) {
     reject(setting, expected_number(setting));
   }

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "faro/base/error.h"
+#include "faro/base/text.h"
 
 namespace faro {
 namespace {
@@ -45,6 +46,8 @@ class LocalFile final : public File {
   }
 
   std::size_t read_at(std::uint64_t offset, MutableByteView into) const override {
+    // pread refuses such an offset, which is past the end of any file.
+    if (offset > std::numeric_limits<off_t>::max() - into.size()) return 0;
     std::size_t done = 0;
     while (done < into.size()) {
       const ssize_t count = TEMP_FAILURE_RETRY(
@@ -56,12 +59,16 @@ class LocalFile final : public File {
     return done;
   }
 
-  std::string read_to_end() const {
+  std::string read_to_end(std::size_t limit) const {
     std::string content;
     std::array<char, 16 * kKiB> piece{};
     while (const ssize_t count = TEMP_FAILURE_RETRY(read(fd_, piece.data(), piece.size()))) {
       if (count < 0) throw_errno("read", path_);
       content.append(piece.data(), static_cast<std::size_t>(count));
+      if (content.size() > limit) {
+        throw Error(ErrorCode::bad_data, fmt::format("{} is larger than the limit of {}",
+                                                     quote_if_needed(path_), format_size(limit)));
+      }
     }
     return content;
   }
@@ -75,6 +82,7 @@ class LocalFile final : public File {
   }
 
   void close() override {
+    if (fd_ < 0) return;
     if (::close(std::exchange(fd_, -1)) != 0 && errno != EINTR) throw_errno("write", path_);
   }
 
@@ -89,7 +97,8 @@ class LocalDisk final : public Disk {
     return std::make_unique<LocalFile>(path, mode);
   }
   void rename(const std::string& from, const std::string& to) override {
-    if (std::rename(from.c_str(), to.c_str()) != 0) throw_errno("rename", from);
+    const std::string action = fmt::format("rename {} to", quote_if_needed(from));
+    if (std::rename(from.c_str(), to.c_str()) != 0) throw_errno(action, to);
   }
   void remove(const std::string& path) noexcept override { unlink(path.c_str()); }
 };
@@ -99,8 +108,8 @@ class LocalDisk final : public Disk {
 void File::read_exactly(std::uint64_t offset, MutableByteView into) const {
   if (read_at(offset, into) == into.size()) return;
   throw Error(ErrorCode::bad_data,
-              fmt::format("{} is cut short: it has {} bytes, and {} are needed", path(), size(),
-                          offset + into.size()));
+              fmt::format("{} is cut short: it has {} bytes, and {} are needed",
+                          quote_if_needed(path()), size(), offset + into.size()));
 }
 
 Disk& local_disk() {
@@ -108,8 +117,8 @@ Disk& local_disk() {
   return disk;
 }
 
-std::string read_file(const std::string& path) {
-  return LocalFile(path, OpenMode::read).read_to_end();
+std::string read_file(const std::string& path, std::size_t limit) {
+  return LocalFile(path, OpenMode::read).read_to_end(limit);
 }
 
 void write_file(const std::string& path, ByteView content) {

@@ -6,6 +6,8 @@
 #include <new>
 #include <system_error>
 
+#include "faro/base/text.h"
+
 namespace faro {
 
 Error Error::within(std::string_view context) const {
@@ -28,7 +30,8 @@ Error current_error() {
 
 void throw_errno(std::string_view action, std::string_view subject) {
   const std::string cause = std::generic_category().message(errno);
-  throw Error(ErrorCode::io, fmt::format("cannot {} {}: {}", action, subject, cause));
+  throw Error(ErrorCode::io,
+              fmt::format("cannot {} {}: {}", action, quote_if_needed(subject), cause));
 }
 
 }  // namespace faro

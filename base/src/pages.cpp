@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <limits>
 #include <new>
 
 #include "faro/base/bytes.h"
@@ -18,6 +19,7 @@ std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit -
 
 // The kernel uses a huge page only for an aligned range, so map more and trim both ends.
 std::uint8_t* map_aligned(std::size_t size) {
+  if (size > std::numeric_limits<std::size_t>::max() / 2) throw std::bad_alloc();
   size = round_up(size, static_cast<std::size_t>(getpagesize()));
   void* mapped =
       mmap(nullptr, size + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -14,6 +14,7 @@
 namespace faro {
 namespace {
 
+constexpr std::size_t kLargestFile = 16 * kMiB;
 constexpr std::string_view kBlanks = " \t\f";
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -81,15 +82,16 @@ std::string take_until(std::string_view& text, std::string_view stops, std::stri
 }  // namespace
 
 void Conf::load_file(const std::string& path) {
-  const std::string content = read_file(path);
+  const std::string content = read_file(path, kLargestFile);
+  const std::string name = quote_if_needed(path);
   std::string_view text = content;
   if (text.find('\0') != std::string_view::npos) {
     throw Error(ErrorCode::invalid_argument,
-                fmt::format("{} is not UTF-8 text; save it as UTF-8", path));
+                fmt::format("{} is not UTF-8 text; save it as UTF-8", name));
   }
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string source = fmt::format("{}:{}", path, number);
+    const std::string source = fmt::format("{}:{}", name, number);
     std::string_view piece = take_line(text);
     if (piece.empty() || piece.front() == '#' || piece.front() == '!') continue;
     std::string line;
@@ -97,6 +99,7 @@ void Conf::load_file(const std::string& path) {
       line += piece.substr(0, piece.size() - 1);
     }
     line += piece;
+    if (line.empty()) continue;
     if (!is_utf8(line)) {
       throw Error(ErrorCode::invalid_argument,
                   fmt::format("{} is not UTF-8 text; save it as UTF-8", source));

@@ -7,15 +7,17 @@
 #include <utility>
 
 #include "faro/base/error.h"
+#include "faro/base/text.h"
 
 namespace faro {
 
-OwnedFolder::OwnedFolder(const std::string& parent, std::string_view prefix)
-    : path_(std::filesystem::absolute(parent) / fmt::format("{}XXXXXX", prefix)) {
+OwnedFolder::OwnedFolder(const std::string& parent, std::string_view prefix) {
   std::error_code error;
-  std::filesystem::create_directories(parent, error);
+  path_ = std::filesystem::absolute(parent, error) / fmt::format("{}XXXXXX", prefix);
+  if (!error) std::filesystem::create_directories(parent, error);
   if (error) {
-    throw Error(ErrorCode::io, fmt::format("cannot create {}: {}", parent, error.message()));
+    throw Error(ErrorCode::io,
+                fmt::format("cannot create {}: {}", quote_if_needed(parent), error.message()));
   }
   if (mkdtemp(path_.data()) == nullptr) throw_errno("create a folder in", parent);
 }
@@ -51,7 +53,8 @@ const std::string& Scratch::folder(std::uint64_t key) const {
 
 std::string Scratch::unique_path(std::string_view prefix) {
   const std::uint64_t number = next_++;
-  return fmt::format("{}/{}{}", folder(number), prefix, number);
+  // The dot keeps the number apart from a prefix that ends in a digit.
+  return fmt::format("{}/{}.{}", folder(number), prefix, number);
 }
 
 }  // namespace faro

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "faro/base/bytes.h"
@@ -13,6 +14,11 @@ namespace faro {
 /// Hands out bytes that stay in place until they are all given up at once.
 class Arena {
  public:
+  Arena() = default;
+  Arena(Arena&& other) noexcept { *this = std::move(other); }
+  /// Allocations stay in place, and `other` is left empty.
+  Arena& operator=(Arena&& other) noexcept;
+
   /// `alignment` is a power of two, at most 64.
   std::uint8_t* allocate(std::size_t size, std::size_t alignment = 1) {
     std::size_t start = (offset_ + alignment - 1) & ~(alignment - 1);

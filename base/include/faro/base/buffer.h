@@ -14,7 +14,7 @@ class Buffer {
   Buffer() = default;
   Buffer(Buffer&& other) noexcept { swap(other); }
   Buffer& operator=(Buffer&& other) noexcept {
-    swap(other);
+    Buffer(std::move(other)).swap(*this);
     return *this;
   }
   ~Buffer();
@@ -49,7 +49,7 @@ class Buffer {
     size_ = size;
   }
   void clear() { size_ = 0; }
-  /// Removes the first `bytes`.
+  /// Removes the first `bytes`, which are at most `size()`.
   void drop_front(std::size_t bytes);
 
  private:

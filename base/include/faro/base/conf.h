@@ -48,7 +48,7 @@ class Conf {
   Conf& set(std::string_view key, std::string_view value, std::string_view source = "code");
   /// Sets a key from "KEY=VALUE".
   void assign(std::string_view assignment, std::string_view source = "--conf");
-  /// Reads a Java properties file, such as spark-defaults.conf.
+  /// Reads a Java properties file, such as spark-defaults.conf, of at most 16 MiB.
   void load_file(const std::string& path);
 
   /// Null if the key is unset.

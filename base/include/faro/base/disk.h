@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <string>
 
@@ -45,8 +46,9 @@ class Disk {
 
 Disk& local_disk();
 
-/// The whole content of a file or a pipe.
-std::string read_file(const std::string& path);
+/// The whole content of a file or a pipe. More than `limit` bytes are a bad_data error.
+std::string read_file(const std::string& path,
+                      std::size_t limit = std::numeric_limits<std::size_t>::max());
 void write_file(const std::string& path, ByteView content);
 
 }  // namespace faro

@@ -26,7 +26,8 @@ class MemoryBudget {
 class FixedBudget final : public MemoryBudget {
  public:
   /// Optional requests share `pool` bytes; required ones may go on up to `limit`.
-  FixedBudget(std::size_t pool, std::size_t limit) : pool_(pool), limit_(limit) {}
+  FixedBudget(std::size_t pool, std::size_t limit)
+      : pool_(pool < limit ? pool : limit), limit_(limit) {}
 
   bool reserve(std::size_t bytes, std::size_t held, Need need) override;
   void release(std::size_t bytes) noexcept override;

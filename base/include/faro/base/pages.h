@@ -12,10 +12,9 @@ class Pages {
  public:
   Pages() = default;
   explicit Pages(std::size_t size);
-  Pages(Pages&& other) noexcept { *this = std::move(other); }
+  Pages(Pages&& other) noexcept { swap(other); }
   Pages& operator=(Pages&& other) noexcept {
-    std::swap(data_, other.data_);
-    std::swap(size_, other.size_);
+    Pages(std::move(other)).swap(*this);
     return *this;
   }
   ~Pages();
@@ -28,6 +27,11 @@ class Pages {
   }
 
  private:
+  void swap(Pages& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+  }
+
   std::uint8_t* data_ = nullptr;
   std::size_t size_ = 0;
 };

@@ -24,6 +24,8 @@ std::size_t utf8_prefix(std::string_view text);
 /// Somebody else's text for a message: in quotes, cut after `limit` bytes, and with control
 /// characters and bytes that are not UTF-8 escaped.
 std::string quote(std::string_view text, std::size_t limit = 200);
+/// A name or a path for a message: as it is, unless it is empty or `quote` would escape something.
+std::string quote_if_needed(std::string_view text);
 /// Such as "512 B" or "1.5 MiB".
 std::string format_size(std::uint64_t bytes);
 

@@ -1,0 +1,1 @@
+faro_test(base faro::base)
