@@ -5,11 +5,13 @@ root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 cache=${XDG_CACHE_HOME:-${HOME:-$root/build}/.cache}/faro
 cores=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
-# configure PRESET: runs CMake, unless it has already run with today's presets and FARO_WERROR.
+# configure PRESET: runs CMake, unless it has already run with these presets and FARO_WERROR.
 configure() {
   local stamp=$root/build/$1/configured
   local state="$root FARO_WERROR=${FARO_WERROR-}"
-  [[ $stamp -nt $root/CMakePresets.json && $(<"$stamp") == "$state" ]] && return
+  if [[ -e $root/build/$1/build.ninja && $stamp -nt $root/CMakePresets.json ]]; then
+    [[ $(<"$stamp") != "$state" ]] || return 0
+  fi
   cmake -S "$root" --preset "$1" --log-level=WARNING
   echo "$state" >"$stamp"
 }
