@@ -31,7 +31,8 @@ struct Setting {
   std::string_view unit;     ///< Of a size or duration that has none: by default b or ms.
   std::int64_t min = 0;      ///< For a number, in bytes or milliseconds.
   std::int64_t max = std::numeric_limits<std::int64_t>::max();
-  bool secret = false;  ///< Its value is never shown.
+  bool secret = false;      ///< Its value is never shown.
+  std::string_view trials;  ///< Values worth measuring against each other, between commas.
 };
 
 /// Settings with Spark's keys, values and units. Keys match in any letter case. A bad value is an

@@ -1,0 +1,1 @@
+faro_add_folders(*/*)
