@@ -1,0 +1,1 @@
+faro_layer(serde PUBLIC faro::registry)

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+
+#include "faro/serde/order.h"
+
+namespace faro {
+namespace detail {
+
+/// Every bit of the result depends on every bit of both words.
+inline std::uint64_t fold(std::uint64_t a, std::uint64_t b) {
+  __extension__ using Wide = unsigned __int128;
+  const Wide product = static_cast<Wide>(a) * b;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+inline constexpr std::uint64_t kOdd1 = 0x9e3779b97f4a7c15;
+inline constexpr std::uint64_t kOdd2 = 0xd1b54a32d192ed03;
+
+inline std::uint64_t mix(std::uint64_t state, std::uint64_t word) {
+  return fold(fold(state ^ word, kOdd1) + kOdd2, kOdd2);
+}
+
+/// Up to eight bytes as a little-endian number. It reads no other byte.
+inline std::uint64_t load_short(const std::uint8_t* bytes, std::size_t size) {
+  if (size >= 4) {
+    const std::uint64_t high = load_le<std::uint32_t>(bytes + size - 4);
+    return load_le<std::uint32_t>(bytes) | high << (8 * (size - 4));
+  }
+  if (size == 0) return 0;
+  return bytes[0] | std::uint64_t{bytes[size / 2]} << (8 * (size / 2)) |
+         std::uint64_t{bytes[size - 1]} << (8 * (size - 1));
+}
+
+inline std::uint64_t hash_bytes(ByteView bytes, std::uint64_t state) {
+  const std::uint8_t* at = bytes.data();
+  const std::size_t size = bytes.size();
+  state += size * kOdd2;
+  if (size <= 8) return mix(state, load_short(at, size));
+  for (std::size_t i = 0; i + 8 < size; i += 8) {
+    state = fold(state ^ load_le<std::uint64_t>(at + i), kOdd1) + kOdd2;
+  }
+  return mix(state, load_le<std::uint64_t>(at + size - 8));
+}
+
+}  // namespace detail
+
+/// A hash for tables, which agrees with `equal`. It may change between versions: do not store it.
+template <class T>
+std::uint64_t hash(const T& value, std::uint64_t seed = 0) {
+  using namespace detail;
+  if constexpr (Converted<T>) {
+    return faro::hash(canonical(value), seed);
+  } else if constexpr (Number<T> || Enum<T>) {
+    return mix(seed, ordered_bits(value));
+  } else if constexpr (Blob<T>) {
+    return hash_bytes(bytes_of(value), seed);
+  } else if constexpr (Product<T>) {
+    for_each_field(value, [&](const auto& field) { seed = faro::hash(field, seed); });
+    return seed;
+  } else if constexpr (Sequence<T>) {
+    for (const auto& element : elements_of(value)) seed = faro::hash(element, seed);
+    return mix(seed, elements_of(value).size());
+  } else {
+    static_assert(Null<T>, "faro cannot hash this type: add FARO_RECORD or faro::Describe");
+    return mix(seed, 0);
+  }
+}
+
+}  // namespace faro

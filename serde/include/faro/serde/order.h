@@ -1,0 +1,163 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+
+#include "faro/serde/form.h"
+
+/// The equality and order of keys. As on a JVM, all NaNs are equal and above infinity, and -0.0 is
+/// below 0.0. Strings go by their bytes, an empty optional comes first, and all else goes field by
+/// field. A type's own `<` replaces the order, but not the equality.
+namespace faro {
+
+template <class T>
+int compare(const T& a, const T& b);
+
+namespace detail {
+
+/// Spelled out, these calls do not find the comparisons that FARO_RECORD adds.
+template <class T>
+concept HasOwnOrder = (Record<T> || (Converted<T> && !Keyed<T>)) &&
+                      (requires(const T a) { operator<(a, a); } ||
+                       requires(const T a) { a.operator<(a); } ||
+                       requires(const T a) { a.operator<=>(a); } ||
+                       requires(const T a) { { operator<=>(a, a) } -> std::same_as<std::strong_ordering>; } ||
+                       requires(const T a) { { operator<=>(a, a) } -> std::same_as<std::partial_ordering>; });
+
+/// Bits that are equal for equal numbers, and in their order.
+template <class T>
+std::uint64_t ordered_bits(T number) {
+  constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
+  if constexpr (std::is_enum_v<T>) {
+    return ordered_bits(static_cast<std::underlying_type_t<T>>(number));
+  } else if constexpr (std::is_floating_point_v<T>) {
+    if (__builtin_isnan(number)) return std::numeric_limits<std::uint64_t>::max();
+    const auto bits = std::bit_cast<std::uint64_t>(static_cast<double>(number));
+    return (bits & kSign) != 0 ? ~bits : bits | kSign;
+  } else if constexpr (std::is_signed_v<T>) {
+    return static_cast<std::uint64_t>(static_cast<std::int64_t>(number)) ^ kSign;
+  } else {
+    return number;
+  }
+}
+
+template <class T>
+int three_way(const T& a, const T& b) {
+  return a < b ? -1 : static_cast<int>(b < a);
+}
+
+/// A stand-in that does not depend on the order of a hash table.
+template <Converted T>
+StandIn<T> canonical(const T& value) {
+  StandIn<T> stand_in = Describe<T>::to(value);
+  if constexpr (Keyed<T> && requires { typename T::hasher; }) {
+    std::sort(stand_in.begin(), stand_in.end(),
+              [](const auto& a, const auto& b) { return faro::compare(a, b) < 0; });
+  }
+  return stand_in;
+}
+
+}  // namespace detail
+
+template <class T>
+bool equal(const T& a, const T& b) {
+  using namespace detail;
+  if constexpr (Converted<T>) {
+    return faro::equal(canonical(a), canonical(b));
+  } else if constexpr (Number<T> || Enum<T>) {
+    return ordered_bits(a) == ordered_bits(b);
+  } else if constexpr (Blob<T>) {
+    return as_text(bytes_of(a)) == as_text(bytes_of(b));
+  } else if constexpr (Product<T>) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return (faro::equal(std::get<I>(fields_of(a)), std::get<I>(fields_of(b))) && ...);
+    }(std::make_index_sequence<kFieldCount<T>>());
+  } else if constexpr (Sequence<T>) {
+    const auto left = elements_of(a);
+    const auto right = elements_of(b);
+    return std::equal(left.begin(), left.end(), right.begin(), right.end(),
+                      [](const auto& x, const auto& y) { return faro::equal(x, y); });
+  } else {
+    static_assert(Null<T>, "faro cannot compare this type: add FARO_RECORD or faro::Describe");
+    return true;
+  }
+}
+
+namespace detail {
+
+template <Product T>
+int compare_fields(const T& a, const T& b) {
+  int order = 0;
+  [&]<std::size_t... I>(std::index_sequence<I...>) {
+    static_cast<void>(
+        (((order = faro::compare(std::get<I>(fields_of(a)), std::get<I>(fields_of(b)))) == 0) &&
+         ...));
+  }(std::make_index_sequence<kFieldCount<T>>());
+  return order;
+}
+
+}  // namespace detail
+
+/// Below 0 if `a` comes first, above 0 if `b` does, and otherwise 0.
+template <class T>
+int compare(const T& a, const T& b) {
+  using namespace detail;
+  if constexpr (HasOwnOrder<T>) {
+    return three_way(a, b);
+  } else if constexpr (Converted<T>) {
+    return faro::compare(canonical(a), canonical(b));
+  } else if constexpr (Number<T> || Enum<T>) {
+    return three_way(ordered_bits(a), ordered_bits(b));
+  } else if constexpr (Blob<T>) {
+    return as_text(bytes_of(a)).compare(as_text(bytes_of(b)));
+  } else if constexpr (Product<T>) {
+    return compare_fields(a, b);
+  } else if constexpr (Sequence<T>) {
+    const auto left = elements_of(a);
+    const auto right = elements_of(b);
+    for (std::size_t i = 0; i < left.size() && i < right.size(); ++i) {
+      if (const int order = faro::compare(left[i], right[i])) return order;
+    }
+    return three_way(left.size(), right.size());
+  } else {
+    static_assert(Null<T>, "faro cannot compare this type: add FARO_RECORD or faro::Describe");
+    return 0;
+  }
+}
+
+/// Eight bytes that stand for a key: where two prefixes differ, they are in the order of the keys.
+/// Among keys whose prefixes are equal for all lesser depths, those of this `depth` do the same.
+/// `more` is set if this key has anything to tell at a greater depth.
+template <class T>
+std::uint64_t sort_prefix(const T& key, std::size_t depth, bool& more) {
+  using namespace detail;
+  if constexpr (HasOwnOrder<T>) {
+    return 0;
+  } else if constexpr (Number<T> || Enum<T>) {
+    return ordered_bits(key);
+  } else if constexpr (Blob<T>) {
+    const ByteView bytes = bytes_of(key);
+    const std::size_t start = 8 * depth;
+    if (bytes.size() >= start + 8) {
+      more |= bytes.size() > start + 8;
+      return load_be<std::uint64_t>(bytes.data() + start);
+    }
+    std::array<std::uint8_t, 8> padded{};
+    if (bytes.size() > start) copy_bytes(padded.data(), bytes.data() + start, bytes.size() - start);
+    return load_be<std::uint64_t>(padded.data());
+  } else if constexpr (Product<T>) {
+    if constexpr (kFieldCount<T> > 1 && Number<FieldType<T, 0>>) {
+      // A number is used up by one prefix, so the next field can go on from there.
+      if (depth > 0) return sort_prefix(std::get<1>(fields_of(key)), depth - 1, more);
+      more = true;
+    }
+    return sort_prefix(std::get<0>(fields_of(key)), depth, more);
+  } else {
+    return 0;
+  }
+}
+
+}  // namespace faro

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "faro/base/arena.h"
+#include "faro/serde/form.h"
+
+/// What a value owns, and what it only points to.
+namespace faro {
+
+/// About how much memory a value owns, beyond its own size.
+template <class T>
+std::size_t heap_bytes(const T& value) {
+  using namespace detail;
+  constexpr std::size_t kPerAllocation = 16;
+  std::size_t bytes = 0;
+  if constexpr (std::is_trivially_destructible_v<T>) {
+    return 0;
+  } else if constexpr (Keyed<T>) {
+    for (const auto& entry : value) bytes += 3 * kPerAllocation + sizeof entry + heap_bytes(entry);
+  } else if constexpr (Converted<T>) {
+    bytes = heap_bytes(Describe<T>::to(value));
+  } else if constexpr (Dynamic<T>) {
+    bytes = value.bytes().size() + kPerAllocation;
+  } else if constexpr (Blob<T>) {
+    if (value.capacity() > T().capacity()) bytes = value.capacity() + kPerAllocation;
+  } else if constexpr (Product<T>) {
+    for_each_field(value, [&](const auto& field) { bytes += heap_bytes(field); });
+  } else if constexpr (Sequence<T>) {
+    if constexpr (List<T>) {
+      if (value.capacity() > 0) bytes = value.capacity() * sizeof(Element<T>) + kPerAllocation;
+    } else if constexpr (Pointer<T>) {
+      if (value) bytes = sizeof(Element<T>) + kPerAllocation;
+    }
+    if constexpr (!std::is_trivially_destructible_v<Element<T>>) {
+      for (const auto& element : elements_of(value)) bytes += heap_bytes(element);
+    }
+  }
+  return bytes;
+}
+
+/// Points each view in a value, at any depth, to a copy in `arena`. Those inside `lasting` stay.
+template <class T>
+void copy_views(T& value, Arena& arena, ByteView lasting = {}) {
+  using namespace detail;
+  if constexpr (View<T>) {
+    const ByteView bytes = bytes_of(value);
+    if (contains(lasting, bytes.data(), bytes.size())) [[likely]] {
+      return;
+    }
+    assign_bytes(value, as_bytes(arena.copy(as_text(bytes))));
+  } else if constexpr (kHasViews<T> && Product<T>) {
+    for_each_field(value, [&](auto& field) { copy_views(field, arena, lasting); });
+  } else if constexpr (kHasViews<T>) {
+    static_assert(!Pointer<T>, "a value behind a pointer must own its data: use std::string in it");
+    for (auto& element : elements_of(value)) copy_views(element, arena, lasting);
+  }
+}
+
+namespace detail {
+
+template <class T>
+auto own(const T& value) {
+  if constexpr (!kHasViews<T>) {
+    return value;
+  } else if constexpr (Text<T>) {
+    return std::string(value);
+  } else if constexpr (View<T>) {
+    return to_bytes(value);
+  } else if constexpr (kIsA<T, std::pair>) {
+    return std::make_pair(own(value.first), own(value.second));
+  } else if constexpr (Tuple<T>) {
+    return std::apply([](const auto&... field) { return std::make_tuple(own(field)...); }, value);
+  } else if constexpr (Array<T>) {
+    return std::apply([](const auto&... element) { return std::array{own(element)...}; }, value);
+  } else if constexpr (Optional<T>) {
+    return value ? std::make_optional(own(*value)) : std::nullopt;
+  } else if constexpr (List<T>) {
+    std::vector<decltype(own(value.front()))> list;
+    list.reserve(value.size());
+    for (const auto& element : value) list.push_back(own(element));
+    return list;
+  } else {
+    static_assert(!kHasViews<T>,
+                  "a record with a view in it cannot outlive its batch: give it a std::string, or "
+                  "map it to a pair or tuple first");
+  }
+}
+
+}  // namespace detail
+
+/// T with std::string for each std::string_view and Bytes for each ByteView.
+template <class T>
+using Owned = decltype(detail::own(std::declval<const T&>()));
+
+template <class T>
+Owned<T> to_owned(const T& value) {
+  return detail::own(value);
+}
+
+}  // namespace faro
