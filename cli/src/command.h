@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "faro/base/conf.h"
+#include "faro/registry/registry.h"
+
+namespace faro::cli {
+
+struct Option {
+  std::string_view name;  ///< Such as "--codec", or "FILE" for an argument that goes by position.
+  std::string_view help;
+  std::string_view value;  ///< What a "--" option takes, such as "NAME". A flag takes nothing.
+  bool required = false;
+  bool many = false;  ///< Takes all the arguments that are left.
+};
+
+/// What a command is called with.
+struct Call {
+  Conf conf;
+  Registry registry;
+  std::map<std::string, std::vector<std::string>, std::less<>> given;  ///< By the option's name.
+
+  bool has(std::string_view option) const { return given.contains(option); }
+  /// Empty if the option was not given.
+  std::string value(std::string_view option) const {
+    const auto found = given.find(option);
+    return found == given.end() ? std::string() : found->second.back();
+  }
+};
+
+/// A command writes its results to stdout and all else to stderr. It fails by throwing: an
+/// invalid_argument error gives exit status 2, and any other 1.
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  std::vector<Option> options;
+  void (*run)(const Call& call);
+};
+
+}  // namespace faro::cli

@@ -1,0 +1,23 @@
+#include <cstdio>
+
+#include "arguments.h"
+#include "commands.h"
+#include "faro/base/error.h"
+
+int main(int argc, char** argv) {
+  using namespace faro;
+  try {
+    const std::vector<cli::Command> commands = cli::all_commands();
+    if (auto invocation = cli::parse_arguments(argc, argv, commands)) {
+      cli::Call& call = invocation->call;
+      call.registry.load(call.conf);
+      invocation->command->run(call);
+    }
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw_errno("write", "to stdout");
+    return 0;
+  } catch (...) {
+    const Error error = current_error();
+    std::fprintf(stderr, "faro: %s\n", error.what());
+    return error.code() == ErrorCode::invalid_argument ? 2 : 1;
+  }
+}
