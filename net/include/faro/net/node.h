@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <span>
@@ -21,6 +23,17 @@ std::span<const Setting> net_settings();
 /// Throws for a security key whose demand faro cannot meet, so that none is ignored.
 std::string application_secret(const Conf& conf);
 
+/// The most bytes in a message or an answer.
+inline constexpr std::size_t kMaxMessageSize = kGiB;
+
+/// Tuning that changes no result, and so is not among the settings.
+struct NodeOptions {
+  /// The messages that ZeroMQ queues for one connection, each way.
+  int high_water_mark = 1000;
+  /// How long a block stays open for a reader that asks for nothing.
+  std::chrono::milliseconds idle_reader{5000};
+};
+
 /// One process's place on the network: it listens on one port, and keeps one connection to each
 /// peer that it talks to. Only peers with the same secret get through. It is shared between
 /// threads.
@@ -33,10 +46,15 @@ class Node final : public Transport {
   struct Services {
     Handler handler;                ///< May be empty.
     BlockSource* blocks = nullptr;  ///< May be null. It must outlive the node.
+    /// May be empty. It learns, on the node's own thread, that posts to a peer may not have
+    /// arrived.
+    std::function<void(const Address& peer, const Error& cause)> on_lost_posts;
   };
 
-  Node(const Conf& conf, std::string_view secret, Services services, Logger log);
-  /// Does not wait for peers. No Fetch or call of this node may be left.
+  Node(const Conf& conf, std::string_view secret, Services services, Logger log,
+       const NodeOptions& options = {});
+  /// Gives unsent messages a moment to leave, but does not wait for peers. No Fetch or call of this
+  /// node may be left.
   ~Node() override;
 
   const Address& address() const;

@@ -14,7 +14,8 @@
 
 namespace faro {
 
-/// Where a peer listens, such as "tcp://127.0.0.1:40123".
+/// Where a peer listens and who it is, such as "tcp://127.0.0.1:40123/5f0c2a9be1d47a36". No two
+/// nodes have the same one, even if they have the same port in turn.
 using Address = std::string;
 
 /// A block on its owner's side. One thread uses it at a time.

@@ -1,0 +1,1 @@
+faro_benchmark(net faro::net)

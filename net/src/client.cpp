@@ -1,0 +1,177 @@
+#include "client.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace faro::net {
+namespace {
+
+using enum LinkError::Kind;
+
+LinkError dead_peer() { return {lasting, "it is known to be dead"}; }
+
+LinkError current_link_error() {
+  try {
+    throw;
+  } catch (const LinkError& error) {
+    return error;
+  } catch (const Error& error) {
+    return {error.code() == ErrorCode::io ? passing : lasting, error.what()};
+  } catch (...) {
+    return {passing, current_error().what()};  // Such as a lack of descriptors.
+  }
+}
+
+}  // namespace
+
+void Client::send(const Address& peer, Request request, std::shared_ptr<Inbox> inbox) {
+  give({peer, std::move(request), std::move(inbox)});
+}
+
+void Client::close(const Address& peer, std::uint64_t id) noexcept {
+  try {
+    send(peer, {.id = id, .body = Close{}});
+  } catch (...) {
+    site_.log(LogLevel::warn, "there is no memory to close a request");
+  }
+}
+
+void Client::suspect(const Address& peer, Millis silence) { give({peer, Suspect{silence}}); }
+
+void Client::forget(const Address& peer) {
+  {
+    const std::lock_guard lock(mutex_);
+    forgotten_.insert(peer);
+  }
+  give({peer, Forget{}});
+}
+
+std::optional<LinkError> Client::obituary(const Address& peer) const {
+  const std::lock_guard lock(mutex_);
+  return forgotten_.contains(peer) ? std::optional(dead_peer()) : std::nullopt;
+}
+
+void Client::give(Order order) {
+  {
+    const std::lock_guard lock(mutex_);
+    orders_.push_back(std::move(order));
+  }
+  site_.poller.wake();
+}
+
+void Client::run(std::span<const int> readable) {
+  std::vector<Order> orders;
+  {
+    const std::lock_guard lock(mutex_);
+    orders.swap(orders_);
+  }
+  due_.assign(readable.begin(), readable.end());
+  for (Order& order : orders) obey(order);
+  std::ranges::sort(due_);
+  due_.erase(std::unique(due_.begin(), due_.end()), due_.end());
+  for (const int fd : due_) {
+    const auto found = by_fd_.find(fd);
+    if (found == by_fd_.end()) continue;
+    Link& link = found->second->second;
+    try {
+      fd == link.monitor_fd() ? link.read_monitor() : link.exchange();
+    } catch (...) {
+      drop(*found->second, current_link_error());
+    }
+  }
+}
+
+void Client::obey(Order& order) {
+  if (auto* request = std::get_if<Request>(&order.what)) {
+    forward(order, *request);
+    return;
+  }
+  const auto peer = links_.find(order.peer);
+  if (peer == links_.end()) return;
+  const auto* suspect = std::get_if<Suspect>(&order.what);
+  if (suspect == nullptr) {
+    drop(*peer, dead_peer());
+  } else if (peer->second.silence() >= suspect->silence) {
+    drop(*peer, {passing, fmt::format("it was silent for {} ms", suspect->silence.count())});
+  }
+}
+
+void Client::forward(Order& order, Request& request) {
+  const auto found = links_.find(order.peer);
+  if (found == links_.end() && std::holds_alternative<Close>(request.body)) return;
+  const std::uint64_t id = request.id;
+  const bool is_post = std::holds_alternative<Post>(request.body);
+  try {
+    Link& link = found != links_.end() ? found->second : connect(order.peer).second;
+    link.send(std::move(request), order.inbox);
+    due_.push_back(link.socket_fd());
+  } catch (...) {
+    const LinkError error = current_link_error();
+    if (order.inbox) order.inbox->put({{.id = id}, error});
+    if (is_post) report_lost_posts(order.peer, error);
+  }
+}
+
+Client::Peer& Client::connect(const Address& address) {
+  if (obituary(address)) throw dead_peer();
+  const Endpoint endpoint = Endpoint::parse(address);
+  if (site_.config.must_encrypt && !endpoint.encrypted) {
+    throw LinkError(lasting, "it does not encrypt; set spark.network.crypto.enabled there too");
+  }
+  Peer& peer = *links_.try_emplace(address, site_, endpoint, ++connections_).first;
+  try {
+    for (const int fd : {peer.second.socket_fd(), peer.second.monitor_fd()}) {
+      by_fd_[fd] = &peer;
+      site_.poller.watch(fd);
+    }
+  } catch (...) {
+    drop(peer, current_link_error());
+    throw;
+  }
+  return peer;
+}
+
+void Client::drop(Peer& peer, const LinkError& error) {
+  auto& [address, link] = peer;
+  site_.log(LogLevel::debug, fmt::format("closed the connection to {}: {}", address, error.what()));
+  for (const int fd : {link.socket_fd(), link.monitor_fd()}) {
+    site_.poller.unwatch(fd);
+    by_fd_.erase(fd);
+  }
+  link.fail(error);
+  if (link.carried_posts()) report_lost_posts(address, error);
+  links_.erase(links_.find(address));
+}
+
+void Client::report_lost_posts(const Address& peer, const LinkError& error) const {
+  if (obituary(peer)) return;
+  const Error cause = error.within("cannot reach " + peer);
+  // A peer that has simply ended is no cause for a warning.
+  site_.log(error.worth_retrying() ? LogLevel::info : LogLevel::warn, cause.what());
+  try {
+    if (on_lost_posts_) on_lost_posts_(peer, cause);
+  } catch (...) {
+    site_.log(LogLevel::error, current_error().what());
+  }
+}
+
+void Client::sweep() {
+  const Millis limit = site_.config.timeout;
+  for (auto next = links_.begin(); next != links_.end();) {
+    Peer& peer = *next++;
+    if (peer.second.established() || peer.second.silence() < limit) continue;
+    drop(peer, {passing, fmt::format("it did not accept a connection within {} ms "
+                                     "(spark.network.timeout)",
+                                     limit.count())});
+  }
+}
+
+bool Client::flushed() const {
+  const std::lock_guard lock(mutex_);
+  return orders_.empty() &&
+         std::ranges::all_of(links_, [](const Peer& peer) { return peer.second.flushed(); });
+}
+
+}  // namespace faro::net

@@ -1,0 +1,109 @@
+#include "config.h"
+
+#include <netdb.h>
+#include <unistd.h>
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "endpoint.h"
+#include "faro/net/node.h"
+#include "security.h"
+
+namespace faro::net {
+namespace {
+
+constexpr Setting kBindAddress{
+    .key = "spark.faro.network.bindAddress",
+    .fallback = "127.0.0.1",
+    .doc = "Where a process listens. Any but a loopback address turns encryption on."};
+constexpr Setting kHost{
+    .key = "spark.faro.network.host",
+    .doc =
+        "The name by which peers reach a process: by default its bind address, or for 0.0.0.0 "
+        "the machine's name."};
+constexpr Setting kTimeout{.key = "spark.network.timeout",
+                           .kind = SettingKind::duration,
+                           .fallback = "120s",
+                           .doc = "How long to wait for a connection or an answer.",
+                           .unit = "s",
+                           .min = 1};
+constexpr Setting kFetchTimeout{
+    .key = "spark.shuffle.io.connectionTimeout",
+    .kind = SettingKind::duration,
+    .fallback = kTimeout.fallback,
+    .doc = "How long a fetch waits for a silent peer. While unset, it is spark.network.timeout.",
+    .unit = "s",
+    .min = 1};
+constexpr Setting kMaxRetries{
+    .key = "spark.shuffle.io.maxRetries",
+    .kind = SettingKind::integer,
+    .fallback = "3",
+    .doc = "How often in a row a fetch tries again after a timeout or a broken connection."};
+constexpr Setting kRetryWait{.key = "spark.shuffle.io.retryWait",
+                             .kind = SettingKind::duration,
+                             .fallback = "5s",
+                             .doc = "The pause before a fetch tries again.",
+                             .unit = "s"};
+constexpr Setting kMaxInFlight{.key = "spark.reducer.maxSizeInFlight",
+                               .kind = SettingKind::size,
+                               .fallback = "48m",
+                               .doc = "How far a fetch may run ahead of its reader.",
+                               .unit = "m",
+                               .min = 16 * kKiB};
+
+std::string resolve_bind_address(const Conf& conf) {
+  const addrinfo hints{.ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  const int error = getaddrinfo(conf.text(kBindAddress).c_str(), nullptr, &hints, &found);
+  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
+  std::array<char, NI_MAXHOST> numeric{};
+  if (error != 0 || getnameinfo(found->ai_addr, found->ai_addrlen, numeric.data(), numeric.size(),
+                                nullptr, 0, NI_NUMERICHOST) != 0) {
+    conf.reject(kBindAddress, "an IP address or a name of this machine, without a port");
+  }
+  return numeric.data();
+}
+
+std::string advertised_host(const Conf& conf, const std::string& bind_address) {
+  std::string host = conf.text(kHost);
+  if (!host.empty()) {
+    if (!is_host(host)) conf.reject(kHost, "a host name or an IP address, without a port");
+    return host;
+  }
+  if (bind_address != "0.0.0.0" && bind_address != "::") return bind_address;
+  std::array<char, NI_MAXHOST> name{};
+  if (gethostname(name.data(), name.size() - 1) != 0) throw_errno("read", "this machine's name");
+  return name.data();
+}
+
+}  // namespace
+
+Config::Config(const Conf& conf)
+    : bind_address(resolve_bind_address(conf)),
+      host(advertised_host(conf, bind_address)),
+      must_encrypt(demands_encryption(conf)),
+      timeout(conf.number(kTimeout)),
+      fetch_timeout(
+          conf.number(conf.find(kFetchTimeout.key) != nullptr ? kFetchTimeout : kTimeout)),
+      retry_wait(conf.number(kRetryWait)),
+      max_retries(conf.number(kMaxRetries)),
+      max_in_flight(static_cast<std::size_t>(conf.number(kMaxInFlight))) {}
+
+}  // namespace faro::net
+
+namespace faro {
+
+std::span<const Setting> net_settings() {
+  static const std::vector<Setting> settings = [] {
+    std::vector<Setting> all{net::kBindAddress,  net::kHost,       net::kTimeout,
+                             net::kFetchTimeout, net::kMaxRetries, net::kRetryWait,
+                             net::kMaxInFlight};
+    all.insert(all.end(), net::security_settings().begin(), net::security_settings().end());
+    return all;
+  }();
+  return settings;
+}
+
+}  // namespace faro

@@ -1,0 +1,95 @@
+#include "frames.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "faro/base/error.h"
+#include "faro/base/text.h"
+#include "faro/net/node.h"
+
+namespace faro::net {
+namespace {
+
+// Below this, a copy costs less than shared ownership.
+constexpr std::size_t kCopyLimit = 4 * kKiB;
+constexpr std::size_t kRoomForEncryption = 64;
+
+using Owner = std::shared_ptr<Bytes>;
+
+zmq::message_t slice(const Owner& message, std::size_t offset) {
+  auto owner = std::make_unique<Owner>(message);
+  zmq::message_t frame(
+      message->data() + offset, std::min(kMaxFrame, message->size() - offset),
+      [](void*, void* hint) { delete static_cast<Owner*>(hint); }, owner.get());
+  std::ignore = owner.release();
+  return frame;
+}
+
+}  // namespace
+
+Frames split_message(Bytes message) {
+  if (message.size() > kMaxMessageSize) {
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("a message of {} is over the limit of {}", format_size(message.size()),
+                            format_size(kMaxMessageSize)));
+  }
+  Frames frames;
+  if (message.size() <= kCopyLimit) {
+    frames.emplace_back(message.data(), message.size());
+    return frames;
+  }
+  const auto owner = std::make_shared<Bytes>(std::move(message));
+  for (std::size_t offset = 0; offset < owner->size(); offset += kMaxFrame) {
+    frames.push_back(slice(owner, offset));
+  }
+  return frames;
+}
+
+Bytes join_message(Frames frames) {
+  std::size_t size = 0;
+  for (const zmq::message_t& frame : frames) size += frame.size();
+  Bytes message;
+  message.reserve(size);
+  for (zmq::message_t& frame : frames) {
+    const ByteView bytes = view(frame);
+    message.insert(message.end(), bytes.begin(), bytes.end());
+    frame.rebuild();  // So that a large message is not held twice.
+  }
+  return message;
+}
+
+zmq::socket_t tcp_socket(zmq::context_t& context, zmq::socket_type type, int high_water_mark) {
+  zmq::socket_t socket(context, type);
+  socket.set(zmq::sockopt::linger, 0);
+  socket.set(zmq::sockopt::sndhwm, high_water_mark);
+  socket.set(zmq::sockopt::rcvhwm, high_water_mark);
+  socket.set(zmq::sockopt::maxmsgsize, std::int64_t{kMaxFrame + kRoomForEncryption});
+  socket.set(zmq::sockopt::tcp_keepalive, 1);
+  return socket;
+}
+
+Frames try_receive(zmq::socket_t& socket) {
+  Frames frames;
+  zmq::message_t frame;
+  while (socket.recv(frame, zmq::recv_flags::dontwait)) {
+    if (frames.empty()) frames.reserve(3);
+    if (!frames.emplace_back(std::exchange(frame, {})).more()) break;
+  }
+  return frames;
+}
+
+bool try_send(zmq::socket_t& socket, Frames& frames) {
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const auto more = i + 1 < frames.size() ? zmq::send_flags::sndmore : zmq::send_flags::none;
+    if (socket.send(frames[i], more | zmq::send_flags::dontwait)) continue;
+    // The high-water mark counts whole messages, so only a broken connection stops a later frame.
+    if (i > 0) throw Error(ErrorCode::io, "the connection broke");
+    return false;
+  }
+  return true;
+}
+
+}  // namespace faro::net

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include <zmq.hpp>
+
+#include "faro/base/bytes.h"
+
+namespace faro::net {
+
+/// ZeroMQ allocates a frame from its declared size, even in a handshake, so frames are kept small.
+inline constexpr std::size_t kMaxFrame = kMiB;
+
+using Frames = std::vector<zmq::message_t>;
+
+inline ByteView view(const zmq::message_t& frame) {
+  return {frame.data<std::uint8_t>(), frame.size()};
+}
+
+/// Cuts a message into frames that own it. Throws if it is larger than kMaxMessageSize.
+Frames split_message(Bytes message);
+Bytes join_message(Frames frames);
+
+/// A socket with the options that every connection has.
+zmq::socket_t tcp_socket(zmq::context_t& context, zmq::socket_type type, int high_water_mark);
+/// Takes the frames of one message, or none if nothing has arrived.
+Frames try_receive(zmq::socket_t& socket);
+/// Returns false, and leaves the frames as they are, if the connection's queue is full.
+bool try_send(zmq::socket_t& socket, Frames& frames);
+
+}  // namespace faro::net

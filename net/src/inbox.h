@@ -1,0 +1,64 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "clock.h"
+#include "faro/base/error.h"
+#include "wire.h"
+
+namespace faro::net {
+
+/// Why a peer cannot be reached.
+class LinkError : public Error {
+ public:
+  enum class Kind : std::uint8_t { passing, lasting };
+
+  LinkError(Kind kind, const std::string& message) : Error(ErrorCode::io, message), kind_(kind) {}
+  bool worth_retrying() const { return kind_ == Kind::passing; }
+
+ private:
+  Kind kind_;
+};
+
+/// A reply, or with only its id, the reason why none will come.
+struct Delivery {
+  Reply reply;
+  std::optional<LinkError> error;
+};
+
+/// Carries replies from the node's thread to the thread that waits for them.
+class Inbox {
+ public:
+  /// A CancelFlag cannot wake anybody, so a wait ends after this long.
+  static constexpr Millis kPatience{10};
+
+  void put(Delivery delivery) {
+    {
+      const std::lock_guard lock(mutex_);
+      deliveries_.push_back(std::move(delivery));
+    }
+    filled_.notify_one();
+  }
+
+  void wait() {
+    std::unique_lock lock(mutex_);
+    filled_.wait_for(lock, kPatience, [&] { return !deliveries_.empty(); });
+  }
+
+  std::vector<Delivery> take() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(deliveries_, {});
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable filled_;
+  std::vector<Delivery> deliveries_;
+};
+
+}  // namespace faro::net

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "endpoint.h"
+#include "frames.h"
+
+namespace faro::net {
+
+std::string random_bytes(std::size_t size);
+std::string to_hex(std::string_view bytes);
+
+/// The credentials for connections to one node. They follow from the secret and the node's id, so
+/// they are worth nothing at any other node, or once that one has ended.
+class Keys {
+ public:
+  Keys(std::string_view secret, const Endpoint& server);
+
+  void secure_server(zmq::socket_t& socket) const;
+  void secure_client(zmq::socket_t& socket) const;
+
+  /// Whether a ZAP request (ZeroMQ's RFC 27) carries a client's credential.
+  bool admits(const Frames& zap_request) const;
+  /// The server's answer to a client's challenge.
+  std::string prove(std::string_view challenge) const;
+  bool proves(std::string_view proof, std::string_view challenge) const;
+
+ private:
+  std::string derive(std::string_view purpose) const;
+
+  std::string root_;
+  bool encrypted_;
+};
+
+}  // namespace faro::net

@@ -1,0 +1,180 @@
+#include "server.h"
+
+#include <fmt/core.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+
+namespace faro::net {
+namespace {
+
+// So that a flood of requests does not keep the node from its own.
+constexpr int kRequestsPerTurn = 64;
+constexpr std::size_t kZapRequestIdFrame = 1;
+constexpr std::size_t kZapAddressFrame = 3;
+
+Endpoint own_endpoint(const Site& site) {
+  const Config& config = site.config;
+  const bool local = is_loopback(config.bind_address) && is_loopback(config.host);
+  return {.host = config.host, .node = site.id, .encrypted = config.must_encrypt || !local};
+}
+
+bool has_input(const zmq::socket_t& socket) {
+  return (socket.get(zmq::sockopt::events) & ZMQ_POLLIN) != 0;
+}
+
+}  // namespace
+
+Server::Server(Site& site, Node::Handler handler, BlockSource* blocks)
+    : site_(site),
+      handler_(std::move(handler)),
+      endpoint_(own_endpoint(site)),
+      keys_(site.secret, endpoint_),
+      zap_(site.context, zmq::socket_type::rep),
+      router_(tcp_socket(site.context, zmq::socket_type::router, site.options.high_water_mark)),
+      zap_fd_(zap_.get(zmq::sockopt::fd)),
+      router_fd_(router_.get(zmq::sockopt::fd)),
+      blocks_(blocks, [this](const Route& route, Reply made) {
+        reply(route, std::move(made));
+        site_.poller.wake();
+      }) {
+  // CURVE admits any client while nothing is bound here, so it comes first and goes last.
+  zap_.bind("inproc://zeromq.zap.01");
+  site_.poller.watch(zap_fd_);
+  site_.poller.watch(router_fd_);
+  listen();
+}
+
+void Server::listen() {
+  const Endpoint local{.host = site_.config.bind_address};
+  keys_.secure_server(router_);
+  router_.set(zmq::sockopt::router_mandatory, true);  // Or a full queue would drop replies.
+  router_.set(zmq::sockopt::linger, static_cast<int>(kFarewell.count()));
+  router_.set(zmq::sockopt::backlog, SOMAXCONN);
+  router_.set(zmq::sockopt::ipv6, local.ipv6());
+  try {
+    router_.bind(local.tcp());
+  } catch (const zmq::error_t& error) {
+    throw Error(ErrorCode::io,
+                fmt::format("cannot listen on {} (spark.faro.network.bindAddress): {}", local.host,
+                            error.what()));
+  }
+  const std::string bound = router_.get(zmq::sockopt::last_endpoint);
+  endpoint_.port = static_cast<std::uint16_t>(std::stoi(bound.substr(bound.rfind(':') + 1)));
+  address_ = endpoint_.address();
+}
+
+void Server::run(std::span<const int> readable) {
+  if (std::ranges::count(readable, zap_fd_) > 0) judge_peers();
+  const bool sent = flush();
+  if (!sent && !unread_ && std::ranges::count(readable, router_fd_) == 0) return;
+  unread_ = true;
+  for (int i = 0; i < kRequestsPerTurn; ++i) {
+    if (!has_input(router_)) {
+      // That look may have taken the news that a full queue has room again.
+      unread_ = congested() && flush() && has_input(router_);
+      break;
+    }
+    serve(try_receive(router_));
+    flush();
+  }
+  if (unread_) site_.poller.wake();
+}
+
+void Server::sweep() { blocks_.sweep(site_.options.idle_reader); }
+
+void Server::judge_peers() {
+  for (Frames request = try_receive(zap_); !request.empty(); request = try_receive(zap_)) {
+    const bool admitted = keys_.admits(request);
+    const std::string_view status = admitted ? "200" : "400";
+    Frames verdict(6);  // The last three are a text, a user id and metadata.
+    verdict[0].copy(request[0]);
+    verdict[1].copy(request.at(kZapRequestIdFrame));
+    verdict[2].rebuild(status.data(), status.size());
+    try_send(zap_, verdict);
+    if (admitted) continue;
+    // Strangers must not be able to fill the log.
+    site_.log(std::exchange(refused_before_, true) ? LogLevel::debug : LogLevel::warn,
+              fmt::format("refused a connection from {}, which did not prove the secret",
+                          request.at(kZapAddressFrame).to_string_view()));
+  }
+}
+
+void Server::serve(Frames frames) {
+  const Route route = frames.at(0).to_string();
+  frames.erase(frames.begin());
+  std::uint64_t id = 0;  // Stays 0 if nobody waits for a reply.
+  try {
+    Request request = decode_request(std::move(frames));
+    id = request.id;
+    dispatch(route, std::move(request));
+  } catch (...) {
+    const Error error = current_error();
+    if (id != 0) {
+      reply(route, {.id = id, .body = Failure{error.code(), error.what()}});
+    } else {
+      site_.log(LogLevel::warn, error.within("dropped a peer's message").what());
+    }
+  }
+}
+
+void Server::dispatch(const Route& route, Request request) {
+  if (auto* pull = std::get_if<Pull>(&request.body)) {
+    blocks_.pull(route, request.id, std::move(*pull));
+  } else if (std::holds_alternative<Close>(request.body)) {
+    blocks_.close(route, request.id);
+  } else if (const auto* hello = std::get_if<Greeting>(&request.body)) {
+    reply(route, {.body = Greeting{.token = keys_.prove(hello->token)}});
+  } else if (!overtaken(request)) {
+    Bytes answer = handle(std::move(request.payload));
+    if (!std::holds_alternative<Call>(request.body)) return;
+    reply(route, {request.id, Answer{}, split_message(std::move(answer))});
+  }
+}
+
+// What still trickles in over a connection that its sender has replaced would be out of order.
+bool Server::overtaken(const Request& request) {
+  std::uint64_t& newest = newest_connection_[request.sender];
+  newest = std::max(newest, request.connection);
+  return request.connection < newest;
+}
+
+Bytes Server::handle(Frames message) const {
+  if (!handler_) throw Error(ErrorCode::unsupported, address_ + " takes no messages");
+  if (message.size() == 1) return handler_(view(message.front()));
+  return handler_(join_message(std::move(message)));
+}
+
+void Server::reply(const Route& route, Reply reply) {
+  Frames frames = encode(std::move(reply));
+  frames.emplace(frames.begin(), route.data(), route.size());
+  const std::lock_guard lock(mutex_);
+  replies_.emplace_back(route, std::move(frames));
+}
+
+// Returns whether it used the socket.
+bool Server::flush() {
+  {
+    const std::lock_guard lock(mutex_);
+    for (auto& [route, frames] : replies_) unsent_[route].push_back(std::move(frames));
+    replies_.clear();
+  }
+  if (unsent_.empty()) return false;
+  for (auto next = unsent_.begin(); next != unsent_.end();) {
+    next = flush(next->first, next->second) ? unsent_.erase(next) : std::next(next);
+  }
+  return true;
+}
+
+// Returns whether nothing is left to send.
+bool Server::flush(const Route& route, std::deque<Frames>& messages) {
+  try {
+    while (!messages.empty() && try_send(router_, messages.front())) messages.pop_front();
+    return messages.empty();
+  } catch (const zmq::error_t&) {
+    blocks_.close_all(route);  // The peer has gone.
+    return true;
+  }
+}
+
+}  // namespace faro::net

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <span>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "block_server.h"
+#include "faro/net/node.h"
+#include "keys.h"
+#include "site.h"
+#include "wire.h"
+
+namespace faro::net {
+
+/// The side of a node that listens: it admits peers, and answers them. It belongs to the node's
+/// thread.
+class Server {
+ public:
+  Server(Site& site, Node::Handler handler, BlockSource* blocks);
+
+  const Address& address() const { return address_; }
+  void run(std::span<const int> readable);
+  void sweep();
+  /// Whether replies wait for room. A ROUTER has no signal for that which cannot be missed.
+  bool congested() const { return !unsent_.empty(); }
+
+ private:
+  void listen();
+  void judge_peers();
+  void serve(Frames frames);
+  void dispatch(const Route& route, Request request);
+  bool overtaken(const Request& request);
+  Bytes handle(Frames message) const;
+  /// Any thread may call it.
+  void reply(const Route& route, Reply reply);
+  bool flush();
+  bool flush(const Route& route, std::deque<Frames>& messages);
+
+  Site& site_;
+  Node::Handler handler_;
+  Endpoint endpoint_;
+  Keys keys_;
+  Address address_;
+  zmq::socket_t zap_;
+  zmq::socket_t router_;
+  int zap_fd_;
+  int router_fd_;
+  bool unread_ = true;  // Whether requests may wait although the descriptor is quiet.
+  bool refused_before_ = false;
+  std::unordered_map<std::uint64_t, std::uint64_t> newest_connection_;  // By sender.
+  std::map<Route, std::deque<Frames>> unsent_;
+
+  std::mutex mutex_;
+  std::vector<std::pair<Route, Frames>> replies_;
+
+  BlockServer blocks_;  // Last, since its threads call `reply`.
+};
+
+}  // namespace faro::net
