@@ -6,11 +6,15 @@
 
 namespace faro::cli {
 
+Command compress_command();
+Command decompress_command();
 Command plugins_command();
 
 /// In the order of `faro --help`.
 inline std::vector<Command> all_commands() {
   return {
+      compress_command(),
+      decompress_command(),
       plugins_command(),
   };
 }

@@ -1,0 +1,135 @@
+#include "streams.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <tuple>
+#include <utility>
+
+#include "faro/base/disk.h"
+#include "faro/base/error.h"
+#include "faro/base/text.h"
+
+namespace faro::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The file that becomes the output on commit. It is global for the signal handler.
+std::array<char, PATH_MAX> draft{};
+
+void remove_draft_on_signals() {
+  for (const int number : {SIGHUP, SIGINT, SIGTERM, SIGXFSZ}) {
+    const auto before = std::signal(number, [](int caught) {
+      unlink(draft.data());
+      std::signal(caught, SIG_DFL);
+      std::raise(caught);
+    });
+    if (before == SIG_IGN) std::signal(number, SIG_IGN);
+  }
+}
+
+// The regular file that `path` leads to, which need not exist, or nothing if it is of another kind.
+std::string replaceable_file(fs::path path) {
+  std::error_code error;
+  const fs::file_type type = fs::status(path, error).type();
+  if (type != fs::file_type::regular && type != fs::file_type::not_found) return {};
+  while (fs::is_symlink(path, error)) {
+    const fs::path folder = fs::canonical(fs::absolute(path).parent_path());
+    // Such a link, as /dev/stdout leads to, stands for a file that the caller has open.
+    if (folder.string().starts_with("/proc/")) return {};
+    path = folder / fs::read_symlink(path);
+  }
+  return path;
+}
+
+bool is_file(const struct stat& status, int descriptor) {
+  struct stat other{};
+  return S_ISREG(status.st_mode) && fstat(descriptor, &other) == 0 &&
+         status.st_dev == other.st_dev && status.st_ino == other.st_ino;
+}
+
+mode_t mode_of_new_files() {
+  const mode_t mask = umask(0);
+  umask(mask);
+  return DEFFILEMODE & ~mask;
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number >= 0) close(number);
+}
+
+InputStream::InputStream(const std::string& path) : name_(path == "-" ? "stdin" : path) {
+  file_.number = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY);
+  if (file_.number < 0) throw_errno("open", name_);
+}
+
+bool InputStream::read(Buffer& into, std::size_t limit) {
+  const ssize_t count = TEMP_FAILURE_RETRY(::read(file_.number, into.room(limit), limit));
+  if (count < 0) throw_errno("read", name_);
+  into.commit(static_cast<std::size_t>(count));
+  return count > 0;
+}
+
+OutputStream::OutputStream(const std::string& path, const InputStream& input)
+    : name_(path == "-" ? "stdout" : path), target_(path == "-" ? "" : replaceable_file(path)) {
+  struct stat status{};
+  if (!target_.empty()) {
+    const bool exists = stat(target_.c_str(), &status) == 0;
+    if (exists && access(target_.c_str(), W_OK) != 0) throw_errno("write", name_);
+    replaces_input_ = exists && is_file(status, input.file_.number);
+    open_draft();
+    // A file system without owners or modes refuses these, and is no worse for it.
+    if (exists) std::ignore = fchown(file_.number, status.st_uid, status.st_gid);
+    fchmod(file_.number, exists ? status.st_mode & ACCESSPERMS : mode_of_new_files());
+    return;
+  }
+  file_.number = path == "-" ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_APPEND);
+  if (file_.number < 0) throw_errno("write", name_);
+  if (fstat(file_.number, &status) == 0 && is_file(status, input.file_.number)) {
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("{} leads to the input; to replace a file, give its name as OUT",
+                            quote_if_needed(name_)));
+  }
+}
+
+void OutputStream::open_draft() {
+  const std::string pattern = fs::path(target_).parent_path() / ".faro-XXXXXX";
+  draft[pattern.copy(draft.data(), draft.size() - 1)] = '\0';
+  remove_draft_on_signals();
+  file_.number = mkstemp(draft.data());
+  if (file_.number < 0) throw_errno("create", name_);
+}
+
+OutputStream::~OutputStream() {
+  if (!target_.empty()) unlink(draft.data());
+}
+
+void OutputStream::write(ByteView bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::write(file_.number, bytes.data(), bytes.size()));
+    if (count < 0) throw_errno("write", name_);
+    bytes = bytes.subspan(static_cast<std::size_t>(count));
+  }
+}
+
+void OutputStream::commit() {
+  // The only copy of the data is about to go.
+  if (replaces_input_ && fsync(file_.number) != 0) throw_errno("write", name_);
+  if (close(std::exchange(file_.number, -1)) != 0) throw_errno("write", name_);
+  if (target_.empty()) return;
+  local_disk().rename(draft.data(), target_);
+  target_.clear();
+}
+
+}  // namespace faro::cli

@@ -1,0 +1,2 @@
+faro_test(cli)
+add_dependencies(cli_test faro)
