@@ -10,3 +10,8 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+if(CapnProto_VERSION VERSION_LESS 0.10)
+  target_compile_options(CapnProto::capnp INTERFACE
+                         "SHELL:-include ${CMAKE_CURRENT_LIST_DIR}/kj_equality.h")
+endif()
