@@ -26,7 +26,7 @@ using Route = std::string;
 /// Streams take turns, and each is read by one thread at a time. Only the node's thread calls it.
 class BlockServer {
  public:
-  /// Takes a reply, on any thread.
+  /// Takes a reply, on any thread, and does not throw.
   using Sink = std::function<void(const Route&, Reply)>;
 
   BlockServer(BlockSource* source, Sink sink);

@@ -50,8 +50,8 @@ Link::~Link() {
   zmq_setsockopt(socket_.handle(), ZMQ_LINGER, &linger, sizeof linger);
 }
 
-void Link::send(Request request, std::shared_ptr<Inbox> inbox) {
-  if (inbox) waiting_.try_emplace(request.id, std::move(inbox));
+void Link::send(Request request, const std::shared_ptr<Inbox>& inbox) {
+  if (inbox) waiting_.try_emplace(request.id, inbox);
   if (std::holds_alternative<Close>(request.body) && waiting_.erase(request.id) == 0) return;
   carried_posts_ |= std::holds_alternative<Post>(request.body);
   request.sender = site_.id.value;

@@ -24,7 +24,7 @@ class Link {
   ~Link();
 
   /// Queues a request, whose replies go to `inbox` until it is answered or closed.
-  void send(Request request, std::shared_ptr<Inbox> inbox);
+  void send(Request request, const std::shared_ptr<Inbox>& inbox);
   /// Moves messages both ways. Throws if the connection is of no more use.
   void exchange();
   /// Throws if the connection has failed. Due when the monitor's descriptor is readable.

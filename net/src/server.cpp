@@ -35,8 +35,12 @@ Server::Server(Site& site, Node::Handler handler, BlockSource* blocks)
       zap_fd_(zap_.get(zmq::sockopt::fd)),
       router_fd_(router_.get(zmq::sockopt::fd)),
       blocks_(blocks, [this](const Route& route, Reply made) {
-        reply(route, std::move(made));
-        site_.poller.wake();
+        try {
+          reply(route, std::move(made));
+          site_.poller.wake();
+        } catch (...) {
+          site_.log(LogLevel::error, "there is no memory for a reply");
+        }
       }) {
   // CURVE admits any client while nothing is bound here, so it comes first and goes last.
   zap_.bind("inproc://zeromq.zap.01");

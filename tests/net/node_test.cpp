@@ -34,6 +34,7 @@ TEST(Node, AnswersCallsOfAnySize) {
 TEST(Node, GivesEachThreadItsOwnAnswers) {
   Peer peer({}, {.high_water_mark = 1});
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (std::uint32_t thread = 0; thread < 4; ++thread) {
     threads.emplace_back([&, thread] {
       for (std::uint32_t i = thread; i < 800; i += 4) {
