@@ -109,16 +109,27 @@ class Lz4::Compressor {
  private:
   std::uint8_t token(std::uint8_t method) const { return method | level_; }
 
+  // `to` has room for the worst case.
+  std::uint32_t shrink(ByteView raw, std::uint8_t* to) {
+    const char* from = as_text(raw).data();
+    auto* into = reinterpret_cast<char*>(to);
+    const auto size = static_cast<int>(raw.size());
+    const int room = LZ4_COMPRESSBOUND(size);
+    // The plain function has the faster loop, but first clears a table of 16 KiB.
+    if (raw.size() >= kKiB) {
+      return static_cast<std::uint32_t>(
+          LZ4_compress_fast_extState(&state_, from, into, size, room, 1));
+    }
+    LZ4_resetStream_fast(&state_);
+    return static_cast<std::uint32_t>(
+        LZ4_compress_fast_continue(&state_, from, into, size, room, 1));
+  }
+
   void write_block(ByteView raw, kit::Output out) {
     const auto size = static_cast<std::uint32_t>(raw.size());
-    const std::uint32_t bound = LZ4_COMPRESSBOUND(size);
-    std::uint8_t* block = out.room(kHeaderSize + bound);
-    Header header{token(kCompressed), 0, size, checksum(raw.data(), size)};
-    // Unlike LZ4_compress_default, this does not clear a 16 KiB table for each block.
-    LZ4_resetStream_fast(&state_);
-    header.stored = static_cast<std::uint32_t>(LZ4_compress_fast_continue(
-        &state_, as_text(raw).data(), reinterpret_cast<char*>(block + kHeaderSize),
-        static_cast<int>(size), static_cast<int>(bound), 1));
+    std::uint8_t* block = out.room(kHeaderSize + LZ4_COMPRESSBOUND(size));
+    Header header{token(kCompressed), shrink(raw, block + kHeaderSize), size,
+                  checksum(raw.data(), size)};
     if (header.stored == 0 || header.stored >= size) {
       header.token = token(kStored);
       header.stored = size;
