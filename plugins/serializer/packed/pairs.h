@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "faro/kit/serializer.h"
+#include "layout.h"
+
+namespace faro::packed {
+
+/// Loops for the records that most shuffles carry: a run, alone or with another run or a number.
+/// Each takes at most kChunk records.
+struct PairLoops {
+  void (*encode)(const Layout& layout, const std::uint8_t* records, std::size_t count,
+                 kit::Output out, std::size_t* ends);
+  /// Stops before a record that is incomplete, malformed or has a length above 2 bytes.
+  kit::Progress (*decode)(const Layout& layout, ByteView input, std::uint8_t* records,
+                          std::size_t capacity);
+};
+
+/// Null for another shape.
+const PairLoops* find_pair_loops(const Layout& layout);
+
+}  // namespace faro::packed
