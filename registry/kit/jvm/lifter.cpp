@@ -1,0 +1,151 @@
+#include <new>
+#include <string>
+
+#include "faro/kit/boundary.h"
+#include "faro/kit/jvm/convert.h"
+#include "faro/kit/jvm/text.h"
+
+namespace faro::kit::jvm {
+namespace {
+
+faro_span view(const faro_type& type, const void* object) {
+  faro_span span{};
+  type.view(&type, object, type.size, 1, &span);
+  return span;
+}
+
+ByteView view_bytes(const faro_type& type, const void* object) {
+  const faro_span span = view(type, object);
+  return {static_cast<const std::uint8_t*>(span.data), span.size};
+}
+
+std::uint64_t load_bits(const void* object, std::size_t size) {
+  std::uint64_t bits = 0;
+  copy_bytes(&bits, object, std::min(size, sizeof bits));
+  return bits;
+}
+
+NodeId lift_constant(const Shape& shape, const void* object, Graph& graph) {
+  const faro_type& type = *shape.type;
+  const std::uint64_t bits = load_bits(object, type.size);
+  for (std::size_t i = 0; i < type.field_count; ++i) {
+    if (load_bits(&type.fields[i]->value, type.size) == bits) {
+      return graph.add_bytes(Kind::constant, as_bytes(type.fields[i]->name), shape.jvm_class);
+    }
+  }
+  refuse("the enum " + shape.jvm_class->name + " has no constant " + std::to_string(bits) +
+         "; list them all in FARO_ENUM");
+}
+
+NodeId lift_numbers(const Shape& element, faro_span numbers, Graph& graph) {
+  const std::size_t size = element.type->size;
+  const std::size_t width = primitive(element.kind).width;
+  if (size == width) return graph.add_numbers(element.kind, numbers.data, numbers.size);
+  std::uint8_t* wide = graph.arena().allocate(numbers.size * width);
+  for (std::size_t i = 0; i < numbers.size; ++i) {
+    const std::uint64_t bits = load_bits(static_cast<std::byte*>(numbers.data) + i * size, size);
+    copy_bytes(wide + i * width, &bits, std::min(width, sizeof bits));
+  }
+  return graph.add_numbers(element.kind, wide, numbers.size);
+}
+
+}  // namespace
+
+void DestroyStandIn::operator()(void* object) const {
+  type->destroy(type, object, 1);
+  operator delete(object, std::align_val_t{type->alignment});
+}
+
+StandIn make_stand_in(const faro_type& type) {
+  const std::align_val_t alignment{type.alignment};
+  void* memory = operator new(type.size, alignment);
+  try {
+    call(type.construct, &type, memory, std::size_t{1});
+  } catch (...) {
+    operator delete(memory, alignment);
+    throw;
+  }
+  return {memory, DestroyStandIn{&type}};
+}
+
+Member child_of(const Shape& shape, std::size_t index) {
+  if (!shape.members.empty()) return shape.members[index];
+  if (shape.kind != Kind::map) return {shape.element, index * shape.element->type->size};
+  const Shape& entry = *shape.element->element;
+  const Member& member = entry.members[index % 2];
+  return {member.shape, index / 2 * entry.type->size + member.offset};
+}
+
+NodeId Lifter::lift(const Shape& shape, const void* object, Graph& graph) {
+  frames_.clear();
+  stand_ins_.clear();
+  const NodeId root = start(&shape, object, graph);
+  while (!frames_.empty()) {
+    const Frame frame = frames_.back();
+    if (frame.next == graph[frame.node].size) {
+      frames_.pop_back();
+      continue;
+    }
+    ++frames_.back().next;
+    const Member child = child_of(*frame.shape, frame.next);
+    graph.set_child(frame.node, frame.next, start(child.shape, frame.base + child.offset, graph));
+  }
+  return root;
+}
+
+NodeId Lifter::start(const Shape* shape, const void* object, Graph& graph) {
+  for (;; shape = shape->element) {
+    const faro_type& type = *shape->type;
+    if (is_number(shape->kind)) return graph.add_number(shape->kind, load_bits(object, type.size));
+    switch (type.kind) {
+      case FARO_KIND_STRING: {
+        const std::string_view text = as_text(view_bytes(type, object));
+        check_utf8(text);
+        return graph.add_string(text);
+      }
+      case FARO_KIND_BYTES: {
+        const faro_span bytes = view(type, object);
+        return graph.add_numbers(Kind::i8, bytes.data, bytes.size);
+      }
+      case FARO_KIND_DYNAMIC: return read_tape(view_bytes(type, object), graph);
+      case FARO_KIND_ENUM: return lift_constant(*shape, object, graph);
+      case FARO_KIND_ARRAY:
+        return start_sequence(*shape, {const_cast<void*>(object), type.length}, graph);
+      case FARO_KIND_LIST: return start_sequence(*shape, view(type, object), graph);
+      case FARO_KIND_OPTIONAL: {
+        const faro_span value = view(type, object);
+        if (value.size == 0) return kNullNode;
+        if (shape->wraps) return open(*shape, Kind::tuple, value, graph);
+        object = value.data;
+        break;
+      }
+      case FARO_KIND_MAP:
+      case FARO_KIND_STAND_IN: {
+        void* stand_in = stand_ins_.emplace_back(make_stand_in(*type.element)).get();
+        call(type.to_stand_in, &type, object, type.size, std::size_t{1}, stand_in);
+        object = stand_in;
+        if (type.kind == FARO_KIND_STAND_IN) break;
+        const faro_span entries = view(*type.element, object);
+        return open(*shape, Kind::map, {entries.data, 2 * entries.size}, graph);
+      }
+      default:
+        if (shape->kind == Kind::null) return kNullNode;
+        return open(*shape, shape->kind, {const_cast<void*>(object), type.field_count}, graph);
+    }
+  }
+}
+
+NodeId Lifter::start_sequence(const Shape& shape, faro_span elements, Graph& graph) {
+  if (shape.kind == Kind::numbers) return lift_numbers(*shape.element, elements, graph);
+  return open(shape, shape.kind, elements, graph);
+}
+
+NodeId Lifter::open(const Shape& shape, Kind kind, faro_span children, Graph& graph) {
+  if (frames_.size() == kMaxTypedDepth) refuse_depth(kMaxTypedDepth);
+  const NodeId id = graph.add_parent(kind, shape.jvm_class);
+  graph.make_room(id, children.size);
+  frames_.push_back({&shape, static_cast<const std::byte*>(children.data), id, 0});
+  return id;
+}
+
+}  // namespace faro::kit::jvm

@@ -1,0 +1,265 @@
+#include "faro/kit/jvm/tape.h"
+
+#include <string>
+
+#include "faro/base/error.h"
+#include "faro/kit/jvm/text.h"
+
+namespace faro::kit::jvm {
+namespace {
+
+bool has_class(Kind kind) {
+  return kind == Kind::constant || kind == Kind::class_object ||
+         (has_children(kind) && kind != Kind::tuple && kind != Kind::data);
+}
+
+// Whether a value of this kind can have this class, or none.
+bool fits(Kind kind, const Class* type) {
+  if (type == nullptr) return kind == Kind::list || kind == Kind::map;
+  if (kind == Kind::class_object) return true;
+  const bool of_array = type->name[0] == '[';
+  if (kind == Kind::array) return of_array && type->name.size() > 2;
+  return !of_array && (kind == Kind::constant) == ((type->flags & FARO_CLASS_ENUM) != 0);
+}
+
+class TapeReader {
+ public:
+  TapeReader(ByteView tape, Graph& graph) : rest_(tape), graph_(graph) {}
+
+  NodeId read() {
+    const NodeId root = value(Kind::null, false);
+    while (!open_.empty()) {
+      const auto [parent, index] = open_.back();
+      const Node& node = graph_[parent];
+      if (index == node.size) {
+        open_.pop_back();
+        continue;
+      }
+      ++open_.back().next;
+      --owed_;
+      const Kind wanted = node.kind == Kind::object ? node.type->slots[index].kind : Kind::null;
+      graph_.set_child(parent, index, value(wanted, node.kind == Kind::data));
+    }
+    if (!rest_.empty()) refuse("bytes follow its value");
+    return root;
+  }
+
+  std::size_t left() const { return rest_.size(); }
+
+ private:
+  struct Frame {
+    NodeId parent;
+    std::uint32_t next;
+  };
+
+  ByteView take(std::size_t size) {
+    if (size > rest_.size()) refuse("it is cut short");
+    const ByteView bytes = rest_.first(size);
+    rest_ = rest_.subspan(size);
+    return bytes;
+  }
+
+  std::size_t count() {
+    std::uint64_t value = 0;
+    for (int shift = 0; shift < 35; shift += 7) {
+      const std::uint8_t byte = take(1)[0];
+      value |= std::uint64_t{byte & 0x7fU} << shift;
+      if (byte == 0 && shift > 0) break;
+      if (byte < 0x80) return checked_length(value);
+    }
+    refuse("a count is malformed");
+  }
+
+  Text text() { return check_text(as_text(take(count()))); }
+
+  const Class* defined_class() {
+    const std::size_t number = count();
+    if (number > classes_.size()) refuse("a class is not defined");
+    return number == 0 ? nullptr : classes_[number - 1];
+  }
+
+  void define() {
+    Definition definition{std::string(text().text), take(1)[0],
+                          load_le<std::int64_t>(take(8).data()), defined_class()};
+    for (std::size_t left = count(); left > 0; --left) {
+      definition.fields.push_back({std::string(text().text), std::string(text().text)});
+    }
+    classes_.push_back(&graph_.classes().intern(std::move(definition)));
+  }
+
+  NodeId value(Kind wanted, bool in_data) {
+    std::uint8_t tag = take(1)[0];
+    for (; tag == FARO_VALUE_DEFINITION; tag = take(1)[0]) define();
+    const Kind kind{tag};
+    const bool in_place = wanted != Kind::null
+                              ? kind == wanted
+                              : kind != Kind::data && (kind != Kind::block || in_data);
+    if (tag > FARO_VALUE_REFERENCE || !in_place) {
+      refuse("the tag " + std::to_string(tag) + " cannot stand here");
+    }
+    if (tag == FARO_VALUE_REFERENCE) {
+      const std::size_t number = count();
+      if (number >= identities_.size()) refuse("a reference leads nowhere");
+      return identities_[number];
+    }
+    const NodeId id = content(kind);
+    if (has_identity(kind)) identities_.push_back(id);
+    return id;
+  }
+
+  NodeId content(Kind kind) {
+    const Class* type = has_class(kind) ? defined_class() : nullptr;
+    if (has_class(kind) && !fits(kind, type)) refuse("a value does not fit its class");
+    if (has_children(kind)) return open(kind, type);
+    switch (kind) {
+      case Kind::null: return kNullNode;
+      case Kind::string: {
+        const Text string = text();
+        return graph_.add_string(string.text, string.lone_surrogate);
+      }
+      case Kind::constant: return graph_.add_bytes(kind, as_bytes(text().text), type);
+      case Kind::class_object: return graph_.add_parent(kind, type);
+      case Kind::block: return graph_.add_bytes(kind, take(count()));
+      case Kind::numbers: {
+        const Kind element{take(1)[0]};
+        if (!is_number(element)) refuse("an array of numbers has another type");
+        const std::size_t size = count();
+        return graph_.add_numbers(element, numbers(element, size).data(), size);
+      }
+      default: {
+        const ByteView bytes = numbers(kind, 1);
+        std::uint64_t bits = 0;
+        copy_bytes(&bits, bytes.data(), std::min(bytes.size(), sizeof bits));
+        return graph_.add_number(kind, bits);
+      }
+    }
+  }
+
+  ByteView numbers(Kind kind, std::size_t size) {
+    const ByteView bytes = take(size * primitive(kind).width);
+    if (kind == Kind::boolean) check_booleans(bytes);
+    return bytes;
+  }
+
+  NodeId open(Kind kind, const Class* type) {
+    const std::size_t size = kind == Kind::object ? type->slots.size() : count();
+    if (kind == Kind::map && size % 2 != 0) refuse("a map has a key without a value");
+    // Each child takes a byte at least, so the tape's own size bounds the room for them.
+    owed_ += size;
+    if (owed_ > rest_.size()) refuse("it is cut short");
+    if (open_.size() == kMaxDepth) refuse_depth(kMaxDepth);
+    const NodeId id = graph_.add_parent(kind, type);
+    graph_.make_room(id, size);
+    open_.push_back({id, 0});
+    return id;
+  }
+
+  ByteView rest_;
+  Graph& graph_;
+  std::size_t owed_ = 0;
+  std::vector<Frame> open_;
+  std::vector<NodeId> identities_;
+  std::vector<const Class*> classes_;
+};
+
+}  // namespace
+
+NodeId read_tape(ByteView tape, Graph& graph) {
+  TapeReader reader(tape, graph);
+  try {
+    return reader.read();
+  } catch (const Error& error) {
+    throw error.within("a Value, at its byte " + std::to_string(tape.size() - reader.left()));
+  }
+}
+
+void check_tape(ByteView tape) {
+  Graph graph;
+  read_tape(tape, graph);
+}
+
+ByteView TapeWriter::write(const Graph& graph, NodeId root, Allowance& allowance) {
+  tape_.clear();
+  open_.clear();
+  identities_.clear();
+  if (!classes_.empty()) classes_ = {};
+  if (numbers_.size() < graph.size()) numbers_.resize(graph.size());
+
+  put(graph, root, allowance);
+  while (!open_.empty()) {
+    const std::span<const NodeId> left = open_.back();
+    if (left.empty()) {
+      open_.pop_back();
+    } else {
+      open_.back() = left.subspan(1);
+      put(graph, left.front(), allowance);
+    }
+  }
+  return tape_.view();
+}
+
+void TapeWriter::put(const Graph& graph, NodeId id, Allowance& allowance) {
+  const Node& node = graph[id];
+  if (has_identity(node.kind)) {
+    if (numbers_[id] < identities_.size() && identities_[numbers_[id]] == id) {
+      tape_.append_le<std::uint8_t>(FARO_VALUE_REFERENCE);
+      put_count(numbers_[id]);
+      return;
+    }
+    numbers_[id] = static_cast<std::uint32_t>(identities_.size());
+    identities_.push_back(id);
+  }
+  allowance.spend(node);
+  put_head(node);
+  if (has_children(node.kind)) {
+    if (open_.size() == kMaxDepth) refuse_depth(kMaxDepth);
+    open_.push_back(graph.children(node));
+  }
+}
+
+void TapeWriter::put_head(const Node& node) {
+  const std::size_t type = define(node.type);
+  tape_.append_le(node.kind);
+  if (has_class(node.kind)) put_count(type);
+  if (is_number(node.kind)) {
+    store_le(tape_.room(sizeof node.bits), node.bits);
+    tape_.commit(primitive(node.kind).width);
+    return;
+  }
+  if (node.kind == Kind::null || node.kind == Kind::class_object || node.kind == Kind::object) {
+    return;
+  }
+  if (node.kind == Kind::numbers) tape_.append_le(node.element);
+  put_count(node.size);
+  if (!has_children(node.kind)) tape_.append(node.bytes());
+}
+
+// It recurses over a class's ancestors, which are few.
+std::size_t TapeWriter::define(const Class* type) {
+  if (type == nullptr) return 0;
+  if (const auto found = classes_.find(type); found != classes_.end()) return found->second;
+  const std::size_t parent = define(type->parent);
+  tape_.append_le<std::uint8_t>(FARO_VALUE_DEFINITION);
+  put_text(type->name);
+  tape_.append_le(type->flags);
+  tape_.append_le(type->uid);
+  put_count(parent);
+  put_count(type->fields.size());
+  for (const Field& field : type->fields) {
+    put_text(field.name);
+    put_text(field.signature);
+  }
+  return classes_.emplace(type, classes_.size() + 1).first->second;
+}
+
+void TapeWriter::put_count(std::size_t count) {
+  for (; count >= 0x80; count >>= 7) tape_.append_le(static_cast<std::uint8_t>(count | 0x80));
+  tape_.append_le(static_cast<std::uint8_t>(count));
+}
+
+void TapeWriter::put_text(std::string_view text) {
+  put_count(text.size());
+  tape_.append(as_bytes(text));
+}
+
+}  // namespace faro::kit::jvm

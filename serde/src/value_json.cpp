@@ -1,0 +1,242 @@
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cmath>
+
+#include "faro/kit/jvm/text.h"
+#include "faro/serde/value.h"
+
+namespace faro {
+namespace {
+
+namespace jvm = kit::jvm;
+using jvm::Kind;
+
+void put_hex(std::string& out, unsigned byte) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  out += kDigits[byte >> 4 & 15];
+  out += kDigits[byte & 15];
+}
+
+void put_string(std::string& out, std::string_view text) {
+  const ByteView bytes = as_bytes(text);
+  out += '"';
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    const bool surrogate = jvm::is_surrogate(&bytes[i]);
+    if (surrogate || bytes[i] < 0x20) {
+      const unsigned unit = surrogate ? jvm::wide_unit(&bytes[i]) : bytes[i];
+      out += "\\u";
+      put_hex(out, unit >> 8);
+      put_hex(out, unit);
+      if (surrogate) i += 2;
+    } else {
+      if (text[i] == '"' || text[i] == '\\') out += '\\';
+      out += text[i];
+    }
+  }
+  out += '"';
+}
+
+// As Java prints it: plain from 0.001 to below 10^7, and always with a fraction.
+void put_double(std::string& out, double number) {
+  if (!std::isfinite(number)) {
+    out += R"({"double":")";
+    out += std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity";
+    out += "\"}";
+    return;
+  }
+  std::array<char, 40> buffer{};
+  const auto print = [&](auto... format) {
+    return std::string_view(buffer.data(),
+                            std::to_chars(buffer.begin(), buffer.end(), number, format...).ptr);
+  };
+  if (number == 0 || (std::abs(number) >= 1e-3 && std::abs(number) < 1e7)) {
+    const std::string_view plain = print(std::chars_format::fixed);
+    out += plain;
+    if (plain.find('.') == std::string_view::npos) out += ".0";
+    return;
+  }
+  std::string_view text = print(std::chars_format::scientific);
+  if (text.find('.') == std::string_view::npos) text = print(std::chars_format::scientific, 1);
+  const std::size_t e = text.find('e');
+  out += text.substr(0, e);
+  out += text[e + 1] == '-' ? "E-" : "E";
+  out += text.substr(text.find_first_not_of('0', e + 2));
+}
+
+void put_number(std::string& out, const jvm::Node& node) {
+  switch (node.kind) {
+    case Kind::boolean: out += node.bits != 0 ? "true" : "false"; break;
+    case Kind::char16: out += "{\"char\":" + std::to_string(node.bits) + "}"; break;
+    case Kind::f32:
+      put_double(out, std::bit_cast<float>(static_cast<std::uint32_t>(node.bits)));
+      break;
+    case Kind::f64: put_double(out, std::bit_cast<double>(node.bits)); break;
+    default: out += std::to_string(integer_of(node));
+  }
+}
+
+void put_leaf(std::string& out, const jvm::Node& node) {
+  if (node.kind == Kind::null) {
+    out += "null";
+  } else if (is_number(node.kind)) {
+    put_number(out, node);
+  } else if (node.kind == Kind::string) {
+    put_string(out, node.text());
+  } else if (node.kind == Kind::constant) {
+    out += "{\"enum\":";
+    put_string(out, node.type->name);
+    out += ",\"name\":";
+    put_string(out, node.text());
+    out += '}';
+  } else if (node.kind == Kind::class_object) {
+    out += R"({"class":"java.lang.Class","fields":{"name":)";
+    put_string(out, node.type->name);
+    out += "}}";
+  } else if (node.kind == Kind::block || node.element == Kind::i8) {
+    out += R"({"bytes":")";
+    for (const std::uint8_t byte : node.bytes()) put_hex(out, byte);
+    out += "\"}";
+  } else {
+    out += '[';
+    for (std::size_t i = 0; i < node.size; ++i) {
+      if (i > 0) out += ',';
+      put_number(out, node.number_at(i));
+    }
+    out += ']';
+  }
+}
+
+/// Only what is met again has an id, which is not known where it first appears. So a graph that
+/// turns out to have references is printed twice.
+class JsonPrinter {
+ public:
+  explicit JsonPrinter(const jvm::Graph& graph) : graph_(graph), states_(graph.size()) {}
+
+  std::string print(jvm::NodeId root) {
+    walk(root);
+    if (has_references_) {
+      for (State& state : states_) state = {.needs_id = state.needs_id};
+      next_id_ = 0;
+      out_.clear();
+      walk(root);
+    }
+    return std::move(out_);
+  }
+
+ private:
+  struct State {
+    bool needs_id = false;
+    bool started = false;
+    std::uint32_t open_objects = 0;  // How many objects were open when it started.
+    std::uint32_t id = 0;
+  };
+  struct Frame {
+    jvm::NodeId node;
+    std::size_t next;
+    State before;
+  };
+
+  void walk(jvm::NodeId root) {
+    allowance_ = jvm::Allowance(graph_);
+    start(root);
+    while (!frames_.empty()) {
+      const jvm::Node& node = graph_[frames_.back().node];
+      const std::size_t index = frames_.back().next++;
+      if (index == node.size) {
+        finish(node);
+      } else if (node.kind == Kind::object) {
+        start_slot(node, index);
+      } else {
+        if (index > 0) out_ += node.kind == Kind::map && index % 2 == 0 ? "],[" : ",";
+        start(graph_.children(node)[index]);
+      }
+    }
+  }
+
+  void start(jvm::NodeId id) {
+    const jvm::Node& node = graph_[id];
+    State& state = states_[id];
+    // A collection is printed again, unless no object would ever end that.
+    if (state.started && (node.kind == Kind::object || state.open_objects == open_objects_)) {
+      state.needs_id = has_references_ = true;
+      out_ += "{\"ref\":" + std::to_string(state.id) + "}";
+      return;
+    }
+    allowance_.spend(node);
+    if (!has_children(node.kind)) {
+      put_leaf(out_, node);
+      return;
+    }
+    frames_.push_back({id, 0, state});
+    state = {state.needs_id, true, open_objects_, state.needs_id ? next_id_++ : 0};
+    const std::string label = state.needs_id ? "\"id\":" + std::to_string(state.id) + "," : "";
+    if (node.kind == Kind::object) {
+      ++open_objects_;
+      out_ += "{\"class\":";
+      put_string(out_, node.type->name);
+      out_ += "," + label + "\"fields\":{";
+    } else if (node.kind == Kind::map) {
+      out_ += "{" + label + (node.size > 0 ? "\"map\":[[" : "\"map\":[");
+    } else {
+      out_ += state.needs_id ? "{" + label + "\"items\":[" : "[";
+    }
+  }
+
+  // The fields come by name, and then a list of what each class's own code wrote.
+  void start_slot(const jvm::Node& object, std::size_t index) {
+    const jvm::Class& type = *object.type;
+    if (index >= type.by_name.size()) {
+      out_ += index == type.by_name.size() ? "},\"data\":[" : ",";
+      std::size_t before = index - type.by_name.size();
+      const auto slot = std::find_if(type.slots.begin(), type.slots.end(), [&](const auto& each) {
+        return each.kind == Kind::data && before-- == 0;
+      });
+      start(graph_.children(object)[static_cast<std::size_t>(slot - type.slots.begin())]);
+      return;
+    }
+    const jvm::Slot& slot = type.slots[type.by_name[index]];
+    if (index > 0) out_ += ',';
+    if (index > 0 && type.slots[type.by_name[index - 1]].field->name == slot.field->name) {
+      put_string(out_, slot.owner->name + "." + slot.field->name);
+    } else {
+      put_string(out_, slot.field->name);
+    }
+    out_ += ':';
+    start(graph_.children(object)[type.by_name[index]]);
+  }
+
+  void finish(const jvm::Node& node) {
+    const Frame& frame = frames_.back();
+    State& state = states_[frame.node];
+    if (node.kind == Kind::object) {
+      --open_objects_;
+      out_ += node.size > node.type->by_name.size() ? "]}" : "}}";
+    } else {
+      if (node.kind == Kind::map && node.size > 0) out_ += ']';
+      out_ += node.kind == Kind::map || state.needs_id ? "]}" : "]";
+      state = {state.needs_id, frame.before.started, frame.before.open_objects, frame.before.id};
+    }
+    frames_.pop_back();
+  }
+
+  const jvm::Graph& graph_;
+  std::vector<State> states_;
+  std::vector<Frame> frames_;
+  jvm::Allowance allowance_;
+  std::uint32_t open_objects_ = 0;
+  std::uint32_t next_id_ = 0;
+  bool has_references_ = false;
+  std::string out_;
+};
+
+}  // namespace
+
+std::string to_json(const Value& value) {
+  jvm::Graph graph;
+  const jvm::NodeId root = jvm::read_tape(value.bytes(), graph);
+  return JsonPrinter(graph).print(root);
+}
+
+}  // namespace faro
