@@ -119,10 +119,11 @@ const Class& ClassPool::enumeration(std::string_view name) {
   return intern({std::string(name), FARO_CLASS_SERIALIZABLE | FARO_CLASS_ENUM});
 }
 
-void ClassPool::trim() {
-  if (bytes_ <= kKeptPoolBytes) return;
+bool ClassPool::trim() {
+  if (bytes_ <= kKeptPoolBytes) return false;
   classes_.clear();
   bytes_ = 0;
+  return true;
 }
 
 void sort_fields(std::vector<Field>& fields) {

@@ -57,8 +57,8 @@ class ClassPool {
   /// The class of an array or a collection, of which only the name matters.
   const Class& named(std::string_view name);
   const Class& enumeration(std::string_view name);
-  /// Frees the classes if they take much memory. Nothing may point to them.
-  void trim();
+  /// Frees the classes if they take much memory, and says whether it did.
+  bool trim();
 
  private:
   std::unordered_map<std::string, std::unique_ptr<Class>> classes_;

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "faro/kit/jvm/stream.h"
+#include "faro/kit/jvm/text.h"
+
+/// The Java object stream protocol.
+namespace faro::java {
+
+using namespace kit::jvm;
+
+inline constexpr std::string_view kStreamHeader{"\xac\xed\x00\x05", 4};
+inline constexpr std::uint32_t kFirstHandle = 0x7e0000;
+inline constexpr std::size_t kMaxShortString = 0xffff;
+
+enum class Code : std::uint8_t {
+  null = 0x70,
+  reference,
+  descriptor,
+  object,
+  string,
+  array,
+  class_object,
+  block,
+  end_of_data,
+  reset,
+  long_block,
+  exception,
+  long_string,
+  proxy_descriptor,
+  constant,
+};
+
+/// Numbers, strings and lengths, as FlatCoder needs them.
+struct Wire {
+  static std::uint8_t* put_number(std::uint8_t* out, Kind kind, std::uint64_t bits) {
+    return put_big(out, kind, bits);
+  }
+  static std::uint64_t get_number(Cursor& in, Kind kind) { return get_big(in, kind); }
+
+  static std::uint8_t* put_length(std::uint8_t* out, std::size_t length) {
+    return put_big(out, Kind::i32, length);
+  }
+  static bool get_length(Cursor& in, std::size_t& length) {
+    length = checked_length(in.big<std::uint32_t>());
+    return true;
+  }
+
+  [[gnu::always_inline]] static std::uint8_t* put_string(std::uint8_t* out, std::string_view text,
+                                                         bool checked) {
+    if (text.size() > kMaxShortString || !is_plain<Nul::two_bytes>(as_bytes(text))) [[unlikely]] {
+      return put_any_string(out, text, checked);
+    }
+    store_le(out, Code::string);
+    store_be(out + 1, static_cast<std::uint16_t>(text.size()));
+    copy_bytes(out + 3, text.data(), text.size());
+    return out + 3 + text.size();
+  }
+
+  /// What follows the code of a string.
+  [[gnu::always_inline]] static ByteView get_units(Cursor& in, Code code) {
+    return in.take(code == Code::string ? in.big<std::uint16_t>()
+                                        : checked_length(in.big<std::uint64_t>()));
+  }
+
+  /// The text may lie in the input.
+  [[gnu::always_inline]] static bool get_string(Cursor& in, Arena& arena, Text& string) {
+    const Code code{in.byte()};
+    if (code != Code::string && code != Code::long_string) return false;
+    const ByteView units = get_units(in, code);
+    string = is_plain<Nul::one_byte>(units) ? Text{as_text(units)} : from_units(units, arena);
+    return true;
+  }
+
+ private:
+  [[gnu::noinline]] static std::uint8_t* put_any_string(std::uint8_t* out, std::string_view text,
+                                                        bool checked) {
+    if (!checked) check_utf8(text);
+    std::uint8_t* const units = out + 9;
+    const std::size_t size =
+        checked_length(static_cast<std::size_t>(put_units(text, Nul::two_bytes, units) - units));
+    if (size > kMaxShortString) {
+      store_le(out, Code::long_string);
+      store_be<std::uint64_t>(out + 1, size);
+      return units + size;
+    }
+    store_le(out, Code::string);
+    store_be(out + 1, static_cast<std::uint16_t>(size));
+    std::memmove(out + 3, units, size);
+    return out + 3 + size;
+  }
+};
+
+}  // namespace faro::java
