@@ -6,3 +6,6 @@ add_dependencies(faro faro_plugins)
 # CLI11 takes long to optimize, and runs once.
 set_source_files_properties(src/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS FARO_VERSION="${PROJECT_VERSION}")
+# So does the conformance suite, whose time goes into the plugin and the C library.
+file(GLOB check_sources CONFIGURE_DEPENDS src/check/*.cpp)
+set_source_files_properties(${check_sources} PROPERTIES COMPILE_OPTIONS -O0)

@@ -6,6 +6,7 @@
 
 namespace faro::cli {
 
+Command check_plugin_command();
 Command compress_command();
 Command decompress_command();
 Command plugins_command();
@@ -16,6 +17,7 @@ inline std::vector<Command> all_commands() {
       compress_command(),
       decompress_command(),
       plugins_command(),
+      check_plugin_command(),
   };
 }
 

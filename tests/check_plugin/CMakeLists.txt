@@ -1,0 +1,10 @@
+faro_test(check_plugin)
+
+set(folder ${PROJECT_BINARY_DIR}/tests/plugins/broken)
+faro_module(broken_components ${folder} plugins/components.cpp)
+foreach(fault IN ITEMS crashes exits hangs offers_nothing)
+  faro_module(broken_${fault} ${folder} plugins/entry.c)
+  target_compile_definitions(broken_${fault} PRIVATE FAULT="${fault}")
+  add_dependencies(check_plugin_test broken_${fault})
+endforeach()
+add_dependencies(check_plugin_test faro broken_components)
