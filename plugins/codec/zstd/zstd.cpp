@@ -57,6 +57,11 @@ std::size_t checked(std::size_t result) {
   return result;
 }
 
+std::size_t undamaged(std::size_t result) {
+  if (ZSTD_isError(result) != 0) fail(result, ErrorCode::bad_data, "a frame is damaged");
+  return result;
+}
+
 struct Zstd {
   static constexpr kit::Info kInfo{.name = "zstd",
                                    .aliases = "org.apache.spark.io.ZStdCompressionCodec",
@@ -75,9 +80,8 @@ struct Zstd {
 
 class Zstd::Compressor {
  public:
-  explicit Compressor(kit::Settings settings) {
-    const auto level = static_cast<int>(settings.number(kLevel));
-    checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level));
+  explicit Compressor(kit::Settings settings) : level_(static_cast<int>(settings.number(kLevel))) {
+    checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level_));
   }
 
   void compress(ByteView input, kit::Then then, kit::Output out) {
@@ -92,14 +96,16 @@ class Zstd::Compressor {
   // This needs no copy of the input, and a frame that states its size is read without one too.
   void write_frame(ByteView raw, kit::Output out) {
     const std::size_t bound = ZSTD_COMPRESSBOUND(raw.size());
-    out.commit(
-        checked(ZSTD_compress2(context_.get(), out.room(bound), bound, raw.data(), raw.size())));
+    out.commit(checked(
+        ZSTD_compressCCtx(context_.get(), out.room(bound), bound, raw.data(), raw.size(), level_)));
   }
 
   void continue_frame(ByteView raw, kit::Then then, kit::Output out) {
     const ZSTD_EndDirective directive = then == kit::Then::go_on   ? ZSTD_e_continue
                                         : then == kit::Then::flush ? ZSTD_e_flush
                                                                    : ZSTD_e_end;
+    // `write_frame` leaves its size behind, as a promise about the next frame.
+    if (!in_frame_) checked(ZSTD_CCtx_reset(context_.get(), ZSTD_reset_session_only));
     const std::size_t step = ZSTD_CStreamOutSize();
     ZSTD_inBuffer from{raw.data(), raw.size(), 0};
     std::size_t unwritten = 0;
@@ -112,6 +118,7 @@ class Zstd::Compressor {
   }
 
   Owned<ZSTD_CCtx> context_ = own(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  int level_;
   bool in_frame_ = false;
 };
 
@@ -128,7 +135,7 @@ class Zstd::Decompressor {
       if (rest.empty() && !holds_output_) return;
       if (wanted_ > 0) {
         // One block at a time, so that an error has the offset of its block.
-        consumed += advance(rest.first(std::min(wanted_, rest.size())), ZSTD_BLOCKSIZE_MAX, out);
+        consumed += advance(rest.first(std::min(wanted_, rest.size())), out);
       } else if (rest.size() >= kMagicSize) {
         consumed += start_frame(rest, out);
       } else {
@@ -149,18 +156,24 @@ class Zstd::Decompressor {
         (magic & ZSTD_MAGIC_SKIPPABLE_MASK) != ZSTD_MAGIC_SKIPPABLE_START) {
       bad_data("a frame does not start with zstd's magic bytes; the data is damaged or not zstd");
     }
-    // With all of a frame and room for it, zstd does not go through a buffer of its own. A size
-    // that is unknown or incomplete shows as a huge number.
-    const auto size = ZSTD_getFrameContentSize(input.data(), input.size());
-    if (size <= largest_at_once_) return advance(input, std::max<std::size_t>(size, 1), out);
-    return advance(input.first(kMagicSize), 1, out);
+    // A whole frame need not go through zstd's own buffer. Each of the two sizes is a huge number
+    // if it is unknown.
+    const auto raw = ZSTD_getFrameContentSize(input.data(), input.size());
+    if (raw <= largest_at_once_) {
+      const std::size_t stored = ZSTD_findFrameCompressedSize(input.data(), input.size());
+      if (stored <= input.size()) {
+        out.commit(undamaged(
+            ZSTD_decompressDCtx(context_.get(), out.room(raw), raw, input.data(), stored)));
+        return stored;
+      }
+    }
+    return advance(input.first(kMagicSize), out);
   }
 
-  std::size_t advance(ByteView input, std::size_t room, kit::Output out) {
+  std::size_t advance(ByteView input, kit::Output out) {
     ZSTD_inBuffer from{input.data(), input.size(), 0};
-    ZSTD_outBuffer to{out.room(room), room, 0};
-    wanted_ = ZSTD_decompressStream(context_.get(), &to, &from);
-    if (ZSTD_isError(wanted_) != 0) fail(wanted_, ErrorCode::bad_data, "a frame is damaged");
+    ZSTD_outBuffer to{out.room(ZSTD_BLOCKSIZE_MAX), ZSTD_BLOCKSIZE_MAX, 0};
+    wanted_ = undamaged(ZSTD_decompressStream(context_.get(), &to, &from));
     out.commit(to.pos);
     holds_output_ = wanted_ > 0 && to.pos == to.size;
     return from.pos;

@@ -248,7 +248,7 @@ TEST(Codecs, NameTheFaultAndItsOffsetWithoutBelievingALength) {
       {"snappy", be32(0x10000000) + "\x80\x80\x80\x80\x01x", "cut short"},
       {"snappy", be32(3) + "\x05\0x"s, "does not expand"},
       {"zstd", "\x27\xb5\x2f\xfd....", "magic bytes"},
-      {"zstd", "\x28\xb5\x2f\xfd\x20\x01\x0f\0\0x"s, "a frame is damaged"},
+      {"zstd", "\x28\xb5\x2f\xfd\x20\x02\x09\0\0x"s, "a frame is damaged"},
       {"lzf", "ZW", "does not start with \"ZV\""},
       {"lzf", "ZV\2\0\0"s, "unknown type 2"},
       {"lzf", "ZV\1\0\0\0\1"s, "does not expand"},
