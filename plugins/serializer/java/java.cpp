@@ -99,9 +99,6 @@ class JavaDecoder final : public RecordDecoder {
   }
 
  private:
-  /// Up to this size, the fast path waits for the rest of a record and reads it again.
-  static constexpr std::size_t kWorthWaiting = 1024;
-
   void run(ByteView input, void* records, std::size_t capacity, kit::Progress& progress) override {
     if (!has_header_ && !read_header(input, progress)) return;
     while (progress.produced < capacity && progress.consumed < input.size()) {
@@ -142,8 +139,7 @@ class JavaDecoder final : public RecordDecoder {
     progress.consumed = input.size() - in.left();
     skipped_.append({since_reset, in.at});
 
-    using Stop = FlatCoder<Wire>::Stop;
-    if (stop == Stop::done || (stop == Stop::incomplete && in.left() < kWorthWaiting)) return false;
+    if (stop == Flat::Stop::done) return false;
     for (ByteView rest = skipped_.view(); !rest.empty(); rest = rest.subspan(reader_.position())) {
       reader_.read(rest, plan_.parts.size());
     }

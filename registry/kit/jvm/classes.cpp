@@ -1,6 +1,7 @@
 #include "faro/kit/jvm/classes.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "faro/base/text.h"
@@ -80,17 +81,20 @@ void find_slots(Class& type) {
   }
 }
 
-// A specialized tuple, such as Tuple2$mcII$sp, leaves `_1` null and has its own `_1$mcI$sp`.
+// A specialized tuple, such as Tuple2$mcII$sp, leaves `_1` null and has its own `_1$mcI$sp`,
+// which comes later by name.
 void find_elements(Class& type) {
   if (!type.name.starts_with("scala.Tuple") || type.by_name.size() != type.slots.size()) return;
   std::vector<std::uint32_t> elements;
   while (elements.size() < kMaxTuple) {
     const std::string name = "_" + std::to_string(elements.size() + 1);
-    const auto found = std::find_if(type.slots.rbegin(), type.slots.rend(), [&](const Slot& slot) {
-      return slot.field->name == name || slot.field->name.starts_with(name + "$mc");
-    });
-    if (found == type.slots.rend()) break;
-    elements.push_back(static_cast<std::uint32_t>(type.slots.rend() - found - 1));
+    std::optional<std::uint32_t> found;
+    for (const std::uint32_t slot : type.by_name) {
+      const std::string& field = type.slots[slot].field->name;
+      if (field == name || field.starts_with(name + "$mc")) found = slot;
+    }
+    if (!found) break;
+    elements.push_back(*found);
   }
   if (type.name.substr(0, type.name.find("$mc")) == tuple_class(elements.size())) {
     type.elements = std::move(elements);

@@ -30,6 +30,14 @@ struct Flat {
   /// A string or byte array up to this size needs no check for room.
   static constexpr std::size_t kShort = 64;
 
+  /// Up to this size, an incomplete record is simply read again.
+  static constexpr std::size_t kWorthWaiting = 1024;
+
+  enum class Stop : std::uint8_t {
+    done,        ///< The records are full, or more input is needed.
+    other_form,  ///< The next record needs the general path.
+  };
+
   /// Some fixed bytes and then a leaf.
   struct Step {
     std::uint64_t head = 0;  ///< The first eight of the fixed bytes.
@@ -76,8 +84,7 @@ template <class Visit>
 template <class Wire>
 class FlatCoder {
  public:
-  /// Why `decode` stopped.
-  enum class Stop : std::uint8_t { done, incomplete, other_form };
+  using Stop = Flat::Stop;
 
   FlatCoder(const Flat& flat, Wire wire)
       : flat_(flat), wire_(wire), spans_(flat.columns.size() * Flat::kRows) {}
@@ -110,7 +117,8 @@ class FlatCoder {
   Stop decode(Cursor& in, void* records, std::size_t capacity, std::size_t& produced, Arena& arena,
               Pick pick) {
     Stop stop = Stop::done;
-    while (stop == Stop::done && produced < capacity && in.left() > 0) {
+    bool incomplete = false;
+    while (stop == Stop::done && !incomplete && produced < capacity && in.left() > 0) {
       auto* const first = static_cast<std::byte*>(records) + produced * flat_.stride;
       const std::size_t most = std::min(capacity - produced, Flat::kRows);
       std::size_t rows = 0;
@@ -124,7 +132,8 @@ class FlatCoder {
           }
         }
       } catch (const Incomplete&) {
-        stop = Stop::incomplete;
+        incomplete = true;
+        if (in.left() > Flat::kWorthWaiting) stop = Stop::other_form;
       } catch (const Error&) {
         stop = Stop::other_form;  // The general path meets the fault again, and knows its place.
       }

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "builtins.h"
+#include "setup.h"
+
+namespace faro::kryo {
+
+/// How the objects of one class are written.
+struct Form {
+  std::string name;
+  std::optional<std::uint32_t> id;
+  Kind kind = Kind::null;  ///< What its objects are, or Kind::null if they cannot be coded.
+  Style style = Style::by_name;
+  bool is_final = false;  ///< A field of this type has no tag.
+  const Class* type = nullptr;
+  /// The elements of an array of numbers, or of a specialized tuple.
+  std::vector<Kind> numbers;
+  /// The form of each field, by name; of a tuple's elements; or of all of an array's. Null where
+  /// each has a tag, or is primitive.
+  std::vector<const Form*> children;
+  std::vector<std::string_view> constants;
+  std::string obstacle;  ///< Why its objects cannot be coded.
+
+  /// Whether its objects can stand for null themselves.
+  bool has_null() const {
+    return kind == Kind::string || kind == Kind::constant || kind == Kind::numbers ||
+           kind == Kind::array;
+  }
+};
+
+/// Works out the forms of classes as it meets them. It belongs to one thread.
+class Forms {
+ public:
+  explicit Forms(const Setup& setup) : setup_(setup) {}
+
+  /// These throw bad_data, and say what to do, for a class that cannot be coded.
+  const Form& named(std::string_view name) { return usable(find(name)); }
+  const Form& numbered(std::uint32_t id) {
+    return id < by_id_.size() && by_id_[id] != nullptr ? *by_id_[id] : find_numbered(id);
+  }
+  const Form& of(const Node& node);
+  const Form& tuple(std::size_t size) {
+    return of({.kind = Kind::tuple, .size = static_cast<std::uint32_t>(size)});
+  }
+  static const Form& usable(const Form& form) {
+    if (form.kind == Kind::null) refuse(form.obstacle);
+    return form;
+  }
+
+ private:
+  const Form& find(std::string_view name);
+  const Form& find_numbered(std::uint32_t id);
+  void fill(Form& form);
+  void fill_array(Form& form);
+  bool fill_tuple(Form& form);
+  void fill_collection(Form& form, const Builtin& builtin);
+  void fill_described(Form& form, const Shape& shape);
+  void fill_object(Form& form, std::string_view fields);
+  void find_fields_of(Form& form);
+
+  const Setup& setup_;
+  ClassPool pool_;
+  std::unordered_map<std::string_view, std::unique_ptr<Form>> by_name_;
+  std::array<const Form*, 512> by_id_{};
+  /// Of nodes without a class: by kind, and then by element or by size.
+  std::array<std::array<const Form*, kMaxTuple + 1>, FARO_VALUE_OBJECT> by_kind_{};
+};
+
+}  // namespace faro::kryo

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "forms.h"
+
+namespace faro::kryo {
+
+/// Writes top-level objects, each on its own.
+class Writer {
+ public:
+  explicit Writer(const Setup& setup) : setup_(setup), wire_(setup.wire()), forms_(setup) {}
+
+  void write(const Graph& graph, NodeId root, Sink& out);
+
+ private:
+  struct Frame {
+    NodeId node;
+    std::uint32_t next;
+    const Form* form;
+  };
+
+  void step(Sink& out);
+  /// `declared` is null where the value needs a tag.
+  void put(NodeId id, const Form* declared, Sink& out);
+  void put_null(const Form* declared, Sink& out) const;
+  void put_tag(const Form& form, Sink& out);
+  void put_content(NodeId id, const Form& form, Sink& out);
+  void put_numbers(NodeId id, Sink& out) const;
+  void open(NodeId id, const Form& form, Sink& out);
+
+  const Setup& setup_;
+  Wire wire_;
+  Forms forms_;
+  const Graph* graph_ = nullptr;
+  Allowance allowance_;
+  std::vector<Frame> frames_;
+  std::vector<const Form*> names_;
+  // The numbers of shared objects count on through top-level objects, so that they need no
+  // clearing.
+  std::vector<std::uint64_t> numbers_;
+  std::uint64_t first_number_ = 1;
+  std::uint64_t next_number_ = 1;
+};
+
+}  // namespace faro::kryo
