@@ -1,0 +1,2 @@
+faro_test(packed_and_capnp faro::serde)
+add_dependencies(packed_and_capnp_test faro_plugin_packed faro_plugin_capnp)
