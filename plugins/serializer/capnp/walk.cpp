@@ -14,8 +14,8 @@ namespace {
   std::string_view cause(exception.getDescription().begin(), exception.getDescription().size());
   if (cause.find("traversal limit") != std::string_view::npos) {
     cause = "a message holds more than its bytes: parts overlap, or a list has empty elements";
-  } else if (const std::size_t end = cause.find("; Message"); end != std::string_view::npos) {
-    cause.remove_prefix(end + 2);
+  } else if (cause.starts_with("expected ") && cause.rfind("; ") != std::string_view::npos) {
+    cause.remove_prefix(cause.rfind("; ") + 2);
   }
   throw Error(ErrorCode::bad_data, quote_if_needed(cause));
 }

@@ -23,7 +23,7 @@ void Encoder::encode(const void* records, std::size_t count, kit::Output out, st
 
 void Encoder::write(const Layout& layout, const std::uint8_t* objects, std::size_t count,
                     std::size_t* ends) {
-  const PairLoops* loops = &layout == &plan_->record() ? plan_->loops() : nullptr;
+  const Loops* loops = &layout == &plan_->record() ? plan_->loops() : nullptr;
   while (count > 0) {
     const std::size_t chunk = std::min(count, kChunk);
     if (loops != nullptr) {

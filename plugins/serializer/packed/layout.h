@@ -17,7 +17,7 @@ struct Layout;
 
 enum class Action : std::uint8_t {
   copy,         ///< `size` bytes, as they lie in the object.
-  choice,       ///< The same, for a bool or an enum, which must be one of `values`.
+  choice,       ///< The same, for a bool or an enum, which must be valid.
   run,          ///< A length, and as many items of `size` bytes, as they lie in memory.
   dynamic,      ///< A run of bytes that its type may refuse.
   sequence,     ///< A list or optional that is no run: a length, and as many `element`s.
@@ -35,7 +35,7 @@ struct Step {
   std::size_t size = 0;
   const faro_type* type = nullptr;
   const Layout* element = nullptr;
-  std::vector<std::uint64_t> values;  ///< Sorted.
+  std::vector<std::uint64_t> values;  ///< An enum's, sorted.
 };
 
 /// A type with its tuples and records flattened into steps.
@@ -53,8 +53,17 @@ struct Layout {
   }
 };
 
-/// Throws unless the bytes are one of a choice's values.
-void check_choice(const Step& choice, const std::uint8_t* bytes);
+/// Whether the bytes are one of a choice's values.
+bool is_listed(const Step& choice, const std::uint8_t* bytes);
+[[noreturn]] void refuse_choice(const Step& choice, const std::uint8_t* bytes);
+
+inline bool is_valid(const Step& choice, const std::uint8_t* bytes) {
+  return choice.type->kind == FARO_KIND_BOOL ? *bytes <= 1 : is_listed(choice, bytes);
+}
+
+inline void check_choice(const Step& choice, const std::uint8_t* bytes) {
+  if (!is_valid(choice, bytes)) refuse_choice(choice, bytes);
+}
 
 /// Counts a level of nesting while it lives, and throws beyond kMaxDepth.
 class Nesting {

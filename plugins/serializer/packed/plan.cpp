@@ -27,7 +27,6 @@ void add(Layout& layout, Step step, std::size_t min_size, bool fixed) {
 
 Step choice_of(const faro_type& type, std::size_t offset) {
   Step choice{Action::choice, offset, type.size, &type};
-  if (type.kind == FARO_KIND_BOOL) choice.values = {0, 1};
   const std::uint64_t mask = ~std::uint64_t{0} >> (64 - 8 * type.size);
   for (std::size_t i = 0; i < type.field_count; ++i) {
     choice.values.push_back(static_cast<std::uint64_t>(type.fields[i]->value) & mask);
@@ -49,7 +48,7 @@ Plan::Plan(const faro_plan_request& request) {
     record_.steps.push_back(Step{Action::close_frame});
     outline_ = {{Segment{.width = 1}}};
   }
-  loops_ = find_pair_loops(record_);
+  loops_ = find_loops(record_);
 }
 
 const Layout& Plan::layout_of(const faro_type& type, std::size_t depth) {

@@ -7,7 +7,7 @@
 
 #include "faro/abi/serializer.h"
 #include "layout.h"
-#include "pairs.h"
+#include "loops.h"
 
 namespace faro::packed {
 
@@ -31,7 +31,7 @@ class Plan {
   const Layout& record() const { return record_; }
   const Outline& outline() const { return outline_; }
   /// The loops made for this shape of record, or null.
-  const PairLoops* loops() const { return loops_; }
+  const Loops* loops() const { return loops_; }
 
  private:
   const Layout& layout_of(const faro_type& type, std::size_t depth);
@@ -45,7 +45,7 @@ class Plan {
   std::unordered_map<const faro_type*, const Layout*> known_;
   Layout record_;
   Outline outline_;
-  const PairLoops* loops_ = nullptr;
+  const Loops* loops_ = nullptr;
 };
 
 }  // namespace faro::packed

@@ -109,6 +109,17 @@ TEST_P(Format, ReadsEveryKindWithItsTypeAndWithItsText) {
   expect_round_trip<Link>({chain(3), {}, chain(1)});
 }
 
+TEST_P(Format, ReadsRecordsOfManyStrings) {
+  std::minstd_rand random(1);
+  for (const std::size_t strings : {16, 17}) {
+    const ParsedType parsed("tuple<" + join(Lines(strings, "string"), ",") + ">");
+    const Plan plan(serializer_of(GetParam()), parsed.type());
+    const Objects rows = random_rows(parsed.type(), 300, random);
+    EXPECT_EQ(decode_lines(plan, encode_rows(plan, rows.data(), 300), {}, 300),
+              lines_of(parsed.type(), rows.data(), 300));
+  }
+}
+
 TEST_P(Format, LetsViewsPointIntoTheInput) {
   using Pair = std::pair<std::string_view, std::int64_t>;
   for (const std::size_t size : {0, 1, 3, 4, 7, 8, 15, 16, 17, 127, 128, 16383, 16384}) {
@@ -161,6 +172,8 @@ TEST_P(Format, NestsUpToItsLimitAndNoFurther) {
 TEST_P(Format, RefusesToWriteAValueThatIsNoConstant) {
   EXPECT_TRUE(fails_with(ErrorCode::bad_data, {"example.Color", "0x7"},
                          [&] { encode(GetParam(), Color{7}); }));
+  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {"example.Color", "0x7"},
+                         [&] { encode(GetParam(), std::pair(std::string("a"), Color{7})); }));
 }
 
 TEST_P(Format, RefusesAKindThatItDoesNotKnow) {
@@ -176,6 +189,7 @@ TEST(Packed, KeepsItsBytes) {
   EXPECT_EQ(encode("packed", Pair(std::string(300, 'x'), 0)).substr(0, 3), unhex("ac02 78"));
   EXPECT_EQ(encode("packed", std::monostate()), unhex("00"));
   EXPECT_EQ(encode("packed", std::vector<std::monostate>(2)), unhex("02 00 00"));
+  EXPECT_EQ(encode("packed", Lines{"a", ""}), unhex("04 02 0161 00"));
   EXPECT_EQ(encode("packed", chain(2)), unhex("03 01 01 00"));
   EXPECT_EQ(encode("packed", chain(200)).substr(0, 3), unhex("c901 01"));
   EXPECT_EQ(encode("packed", a_leg()),
@@ -194,26 +208,25 @@ TEST(Packed, LeavesPaddingOut) {
 
 TEST(Packed, SaysWhereAndWhyAStreamIsMalformed) {
   expect_refusals(
-      "packed",
-      {{"tuple<i8,bool>", "0701 0702", "byte 3:", "a bool is 2"},
-       {"tuple<string,bool>", "0161 ff", "byte 2:", "a bool is 255"},
-       {"enum(a.B,i16){X=1}", "0100 0200", "byte 2:", "0x2 is not a constant of the enum a.B"},
-       {"optional<i8>", "00 0207", "byte 1:", "flag is 2"},
-       {"optional<string>", "02 0500", "byte 1:", "flag is 5"},
-       {"null", "00 01", "byte 1:", "must be 0"},
-       {"string", "0161 8100 61", "byte 2:", "needless"},
-       {"string", "ffffffffffffffff01", "byte 0:", "more than 8 bytes"},
-       {"dynamic", "01 63", "byte 1:", ""},
-       {"list<string>", "00", "byte 0:", "too short"},
-       {"list<string>", "03 01 00 00", "byte 3:", "1 bytes after its last field"},
-       {"list<string>", "02 01 80", "byte 2:", "ends inside a length"},
-       // Lengths that would take all memory.
-       {"string", "ffffffffffffff7f 61", "byte 0:", "cut short"},
-       {"list<array<i64,1024>>", "8080808080808004 61", "byte 0:", "cut short"},
-       {"list<null>", "ffffffff07 00", "byte 0:", "cut short"},
-       {"list<string>", "06 ffffffff07 00", "byte 1:", "2147483647 is more than"},
-       // The inner list claims the bytes that the outer one needs.
-       {"#1=list<#1>", "04 03 02 00 00", "byte 2:", "2 is more than"}});
+      "packed", {{"tuple<i8,bool>", "0701 0702", "byte 3:", "a bool is 2"},
+                 {"tuple<string,bool>", "0161 ff", "byte 2:", "a bool is 255"},
+                 {"enum(a.B,i16){X=1}", "0100 0200", "byte 2:", "the enum a.B has no constant 0x2"},
+                 {"optional<i8>", "00 0207", "byte 1:", "flag is 2"},
+                 {"optional<string>", "02 0500", "byte 1:", "flag is 5"},
+                 {"null", "00 01", "byte 1:", "must be 0"},
+                 {"string", "0161 8100 61", "byte 2:", "needless"},
+                 {"string", "ffffffffffffffff01", "byte 0:", "more than 8 bytes"},
+                 {"dynamic", "01 63", "byte 1:", ""},
+                 {"list<string>", "00", "byte 0:", "too short"},
+                 {"list<string>", "03 01 00 00", "byte 3:", "1 bytes after its last field"},
+                 {"list<string>", "02 01 80", "byte 2:", "ends inside a length"},
+                 // Lengths that would take all memory.
+                 {"string", "ffffffffffffff7f 61", "byte 0:", "cut short"},
+                 {"list<array<i64,1024>>", "8080808080808004 61", "byte 0:", "cut short"},
+                 {"list<null>", "ffffffff07 00", "byte 0:", "cut short"},
+                 {"list<string>", "06 ffffffff07 00", "byte 1:", "2147483647 is more than"},
+                 // The inner list claims the bytes that the outer one needs.
+                 {"#1=list<#1>", "04 03 02 00 00", "byte 2:", "2 is more than"}});
 }
 
 TEST(Packed, RefusesDeepInput) {

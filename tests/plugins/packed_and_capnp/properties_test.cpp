@@ -111,7 +111,8 @@ TEST_P(AnyType, ComesBackInLongBatches) {
   for (const char* type :
        {"string", "tuple<string,i32>", "tuple<string,i64>", "tuple<string,bytes>",
         "tuple<i32,string>", "tuple<i64,string>", "tuple<i64,list<i64>>", "tuple<i64,f64>",
-        "tuple<i8,i64,bool>", "tuple<string,i16,optional<f64>,string>", "list<string>", "null"}) {
+        "tuple<i8,i64,bool>", "tuple<string,i16,optional<f64>,string>", "list<string>", "null",
+        "tuple<string,null,bool,list<bool>>"}) {
     const Sample sample(GetParam(), 1, 700, type);
     EXPECT_EQ(decode_lines(sample.plan, sample.stream, {}, 600), sample.lines) << type;
     EXPECT_EQ(decode_lines(sample.plan, sample.stream, {0, 40, 3}), sample.lines) << type;

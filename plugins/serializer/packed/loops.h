@@ -8,9 +8,9 @@
 
 namespace faro::packed {
 
-/// Loops for the records that most shuffles carry: a run, alone or with another run or a number.
+/// Loops for the records that most shuffles carry: numbers and a few runs, with nothing nested.
 /// Each takes at most kChunk records.
-struct PairLoops {
+struct Loops {
   void (*encode)(const Layout& layout, const std::uint8_t* records, std::size_t count,
                  kit::Output out, std::size_t* ends);
   /// Stops before a record that is incomplete, malformed or has a length above 2 bytes.
@@ -18,7 +18,7 @@ struct PairLoops {
                           std::size_t capacity);
 };
 
-/// Null for another shape.
-const PairLoops* find_pair_loops(const Layout& layout);
+/// Null for another shape, and for numbers alone, which go a column at a time.
+const Loops* find_loops(const Layout& layout);
 
 }  // namespace faro::packed
