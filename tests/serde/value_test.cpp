@@ -31,6 +31,7 @@ TEST(Value, PrintsEachKind) {
   using Limits = std::numeric_limits<double>;
   const std::pair<Value, std::string_view> cases[] = {
       {{}, "null"},
+      {nullptr, "null"},
       {true, "true"},
       {std::int8_t{-128}, "-128"},
       {std::uint16_t{65535}, "65535"},
@@ -116,6 +117,8 @@ TEST(Value, RefusesWhatIsNoTape) {
       {"", "cut short"},
       {"\0\0"sv, "bytes follow"},
       {"\x63", "tag 99"},
+      {"\x04\x01\x02\x03", "cut short"},
+      {"\x09\x01xy", "bytes follow"},
       {"\x01\x02", "boolean"},
       {"\x09\x01\xff", "UTF-8"},
       {"\x09\x06\xed\xa0\xbd\xed\xb8\xa7", "UTF-8"},

@@ -51,12 +51,11 @@ struct Wire {
 
   [[gnu::always_inline]] static std::uint8_t* put_string(std::uint8_t* out, std::string_view text,
                                                          bool checked) {
-    if (text.size() > kMaxShortString || !is_plain<Nul::two_bytes>(as_bytes(text))) [[unlikely]] {
+    if (text.size() - 1 >= kWord || !copy_word<Nul::two_bytes>(out + 3, as_bytes(text))) {
       return put_any_string(out, text, checked);
     }
     store_le(out, Code::string);
     store_be(out + 1, static_cast<std::uint16_t>(text.size()));
-    copy_bytes(out + 3, text.data(), text.size());
     return out + 3 + text.size();
   }
 
@@ -71,26 +70,26 @@ struct Wire {
     const Code code{in.byte()};
     if (code != Code::string && code != Code::long_string) return false;
     const ByteView units = get_units(in, code);
-    string = is_plain<Nul::one_byte>(units) ? Text{as_text(units)} : from_units(units, arena);
+    const bool plain_word = in.left() >= kWord && ascii_prefix(units.data()) >= units.size();
+    string = plain_word || is_plain<Nul::one_byte>(units) ? Text{as_text(units)}
+                                                          : from_units(units, arena);
     return true;
   }
 
  private:
   [[gnu::noinline]] static std::uint8_t* put_any_string(std::uint8_t* out, std::string_view text,
                                                         bool checked) {
-    if (!checked) check_utf8(text);
-    std::uint8_t* const units = out + 9;
-    const std::size_t size =
-        checked_length(static_cast<std::size_t>(put_units(text, Nul::two_bytes, units) - units));
-    if (size > kMaxShortString) {
-      store_le(out, Code::long_string);
-      store_be<std::uint64_t>(out + 1, size);
-      return units + size;
-    }
-    store_le(out, Code::string);
-    store_be(out + 1, static_cast<std::uint16_t>(size));
-    std::memmove(out + 3, units, size);
-    return out + 3 + size;
+    const bool plain = is_plain<Nul::two_bytes>(as_bytes(text));
+    if (!plain && !checked) check_utf8(text);
+    std::uint8_t* const converted = out + 9;
+    const ByteView units =
+        plain ? as_bytes(text) : ByteView(converted, put_units(text, Nul::two_bytes, converted));
+    const std::size_t size = checked_length(units.size());
+    const bool is_long = size > kMaxShortString;
+    store_le(out, is_long ? Code::long_string : Code::string);
+    out = put_big(out + 1, is_long ? Kind::i64 : Kind::i16, size);
+    if (size > 0) std::memmove(out, units.data(), size);
+    return out + size;
   }
 };
 

@@ -2,10 +2,15 @@
 
 namespace faro::kryo {
 
-// The count is that of UTF-16 units, plus one. Its first byte has a mark and six bits.
-std::uint8_t* Wire::put_counted(std::uint8_t* out, std::string_view text, bool checked) {
+std::uint8_t* Wire::put_any_string(std::uint8_t* out, std::string_view text, bool checked) {
   const bool plain = is_plain<Nul::one_byte>(as_bytes(text));
+  if (plain && text.size() >= 2 && text.size() <= kMaxBare) {
+    copy_bytes(out, text.data(), text.size());
+    out[text.size() - 1] |= 0x80;
+    return out + text.size();
+  }
   if (!plain && !checked) check_utf8(text);
+  // The count is that of UTF-16 units, plus one. Its first byte has a mark and six bits.
   const std::size_t count = (plain ? text.size() : count_units(text)) + 1;
   *out++ = static_cast<std::uint8_t>((count < 0x40 ? 0x80 : 0xc0) | (count & 0x3f));
   if (count >= 0x40) out = put_varint(out, count >> 6);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -101,31 +100,25 @@ class Wire {
   [[gnu::always_inline]] static std::uint8_t* put_string(std::uint8_t* out, std::string_view text,
                                                          bool checked) {
     const ByteView bytes = as_bytes(text);
-    if (bytes.size() < 2 || bytes.size() > kMaxBare || !is_plain<Nul::one_byte>(bytes)) {
-      return put_counted(out, text, checked);
+    if (bytes.size() < 2 || bytes.size() > kWord || !copy_word<Nul::one_byte>(out, bytes)) {
+      return put_any_string(out, text, checked);
     }
-    const std::uint8_t last = bytes.back() | 0x80;
-    copy_bytes(out, bytes.data(), bytes.size());
-    out[bytes.size() - 1] = last;
+    out[bytes.size() - 1] = bytes.back() | 0x80;
     return out + bytes.size();
   }
 
   /// False for null. The text lies in the arena.
   [[gnu::always_inline]] static bool get_string(Cursor& in, Arena& arena, Text& string) {
-    constexpr std::uint64_t kHighBits = 0x8080808080808080;
-    if (in.left() >= 16 && *in.at < 0x80) [[likely]] {
+    const std::size_t before_last = in.left() >= kWord ? ascii_prefix(in.at) : 0;
+    if (before_last > 0 && before_last < kWord) [[likely]] {
       const auto low = load_le<std::uint64_t>(in.at);
       const auto high = load_le<std::uint64_t>(in.at + 8);
-      if (((low | high) & kHighBits) != 0) [[likely]] {
-        const int in_low = std::countr_zero(low & kHighBits);
-        const int bit = in_low + ((0 - (in_low >> 6)) & std::countr_zero(high & kHighBits));
-        std::uint8_t* copy = arena.allocate(16);
-        store_le(copy, low & ~kHighBits);
-        store_le(copy + 8, high & ~kHighBits);
-        string = {as_text({copy, static_cast<std::size_t>(bit) / 8 + 1})};
-        in.at += string.text.size();
-        return true;
-      }
+      std::uint8_t* copy = arena.allocate(kWord);
+      store_le(copy, low & ~kHighBits);
+      store_le(copy + 8, high & ~kHighBits);
+      string = {as_text({copy, before_last + 1})};
+      in.at += before_last + 1;
+      return true;
     }
     Cursor rest = in;  // A copy, so that the caller's can stay in registers.
     Text any;
@@ -139,7 +132,7 @@ class Wire {
   /// ASCII from 2 characters up to this many has no length: its last byte is marked.
   static constexpr std::size_t kMaxBare = 63;
 
-  static std::uint8_t* put_counted(std::uint8_t* out, std::string_view text, bool checked);
+  static std::uint8_t* put_any_string(std::uint8_t* out, std::string_view text, bool checked);
   static bool get_any_string(Cursor& in, Arena& arena, Text& string);
 
   bool unsafe_;

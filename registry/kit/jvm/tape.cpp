@@ -174,6 +174,13 @@ NodeId read_tape(ByteView tape, Graph& graph) {
 }
 
 void check_tape(ByteView tape) {
+  // Most Values are one number or one short string, which need no graph.
+  if (tape.size() >= 2) {
+    const Kind kind{tape[0]};
+    if (is_number(kind) && kind != Kind::boolean && tape.size() == 1U + primitive(kind).width)
+      return;
+    if (kind == Kind::string && tape[1] == tape.size() - 2 && is_plain<Nul::one_byte>(tape)) return;
+  }
   Graph graph;
   read_tape(tape, graph);
 }

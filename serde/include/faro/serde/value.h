@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -30,6 +31,7 @@ class Value {
 
   /// Null.
   Value() = default;
+  Value(std::nullptr_t) {}
   template <detail::Number T>
   Value(T number) : Value(of(number)) {}
   /// Throws if the text is not UTF-8.

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "faro/base/arena.h"
 #include "faro/base/bytes.h"
@@ -13,26 +15,62 @@ namespace faro::kit::jvm {
 
 enum class Nul : std::uint8_t { one_byte, two_bytes };
 
+inline constexpr std::uint64_t kHighBits = 0x8080808080808080;
+
+/// Has one of kHighBits set if a byte of the word is not its own unit.
+template <Nul Form>
+std::uint64_t wide_marks(std::uint64_t word) {
+  return Form == Nul::two_bytes ? word | (word - (kHighBits >> 7)) : word;
+}
+
 /// Whether a text is all ASCII that its units leave as it is.
 template <Nul Form>
-[[gnu::always_inline]] inline bool is_plain(ByteView text) {
-  constexpr std::uint64_t kOnes = 0x0101010101010101;
-  const auto marks = [](std::uint64_t word) {
-    return Form == Nul::two_bytes ? word | (word - kOnes) : word;
-  };
-  const std::uint8_t* at = text.data();
+bool is_plain(ByteView text) {
+  std::uint64_t marks = 0;
+  std::size_t i = 0;
+  for (; i + 8 <= text.size(); i += 8) marks |= wide_marks<Form>(load_le<std::uint64_t>(&text[i]));
+  for (; i < text.size(); ++i) marks |= wide_marks<Form>(text[i]) & 0x80;
+  return (marks & kHighBits) == 0;
+}
+
+/// The lengths of words cannot be predicted, so up to this size they are handled without a branch.
+inline constexpr std::size_t kWord = 16;
+
+/// Copies a text of 1 to kWord bytes, and says whether it is plain. It reads no other byte, and
+/// writes at least four.
+template <Nul Form>
+[[gnu::always_inline]] inline bool copy_word(std::uint8_t* out, ByteView text) {
+  static constexpr std::uint8_t kFiller[4] = {1, 1, 1, 1};
   const std::size_t size = text.size();
-  std::uint64_t seen = 0;
-  if (size >= 8) {
-    seen = marks(load_le<std::uint64_t>(at + size - 8));
-    for (std::size_t i = 0; i + 8 < size; i += 8) seen |= marks(load_le<std::uint64_t>(at + i));
-  } else if (size >= 4) {
-    seen = marks(std::uint64_t{load_le<std::uint32_t>(at)} << 32 |
-                 load_le<std::uint32_t>(at + size - 4));
-  } else if (size > 0) {
-    seen = marks(kOnes << 24 | at[0] | unsigned{at[size / 2]} << 8 | unsigned{at[size - 1]} << 16);
-  }
-  return (seen & kOnes * 0x80) == 0;
+  const std::size_t has_four = size >= 4 ? 1 : 0;
+  const std::uint8_t* const sources[] = {kFiller, text.data()};
+  std::uint64_t marks = 0;
+  const auto copy = [&]<class T>(T, const std::uint8_t* from, std::size_t at) {
+    const T piece = load_le<T>(from + at);
+    store_le(out + at, piece);
+    marks |= wide_marks<Form>(piece);
+  };
+  const std::size_t last = (size - 4) * has_four;
+  const std::size_t inner = size / 8 * 4;
+  copy(std::uint32_t(), sources[has_four], 0);
+  copy(std::uint32_t(), sources[has_four], inner);
+  copy(std::uint32_t(), sources[has_four], last - inner);
+  copy(std::uint32_t(), sources[has_four], last);
+  const std::uint64_t of_fours = std::exchange(marks, 0);
+  copy(std::uint8_t(), text.data(), 0);
+  copy(std::uint8_t(), text.data(), size / 2);
+  copy(std::uint8_t(), text.data(), size - 1);
+  return ((of_fours & 0x80808080) | (marks & 0x80)) == 0;
+}
+
+/// How many of kWord bytes are ASCII, before the first that is not.
+[[gnu::always_inline]] inline std::size_t ascii_prefix(const std::uint8_t* at) {
+  const auto gather = [](std::uint64_t word) {
+    return (word & kHighBits) * 0x02040810204081 >> 56;
+  };
+  return static_cast<std::size_t>(std::countr_zero(gather(load_le<std::uint64_t>(at)) |
+                                                   gather(load_le<std::uint64_t>(at + 8)) << 8 |
+                                                   1U << kWord));
 }
 
 /// A string as a tape has it.
