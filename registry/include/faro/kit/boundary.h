@@ -37,9 +37,10 @@ faro_status guard(faro_error* error, Action&& action) noexcept {
           error.message[0] != '\0' ? error.message : "a plugin failed and gave no reason"};
 }
 
-/// Calls a function on the other side, whose last parameter is the faro_error.
+/// Calls a function on the other side, whose last parameter is the faro_error. It is not inlined,
+/// so that a caller that recurses does not keep that kilobyte on the stack at each level.
 template <class Function, class... Arguments>
-void call(Function function, Arguments... arguments) {
+[[gnu::noinline]] void call(Function function, Arguments... arguments) {
   faro_error error;  // Clearing its kilobyte would cost more than many calls.
   error.struct_size = sizeof error;
   error.message[0] = '\0';
