@@ -6,6 +6,7 @@
 #include <cstring>
 #include <new>
 #include <utility>
+#include <vector>
 
 #include "faro/base/bytes.h"
 #include "faro/kit/boundary.h"
@@ -22,26 +23,55 @@ Block& block_at(const void* objects, std::size_t stride, std::size_t index) {
   return *reinterpret_cast<Block*>(at(objects, stride, index));
 }
 
-/// Calls `visit` with each block that the objects own, after those inside it, and its items' size.
+bool owns(const faro_type* type) {
+  return type != nullptr && static_cast<const GenericType*>(type)->owns;
+}
+
+/// Calls `visit` with each block that some objects own, and its size in bytes. It recurses only
+/// inside one object, since blocks can nest deeper than a stack holds.
 template <class Visit>
-void for_each_block(const faro_type& type, const void* objects, std::size_t stride,
-                    std::size_t count, const Visit& visit) {
-  if (!static_cast<const GenericType&>(type).owns) return;
-  const faro_type* element = type.kind == FARO_KIND_MAP ? type.element->element : type.element;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (type.kind == FARO_KIND_TUPLE || type.kind == FARO_KIND_RECORD) {
-      for (const faro_field* field : std::span(type.fields, type.field_count)) {
-        for_each_block(*field->type, at(objects, stride, i) + field->offset, 0, 1, visit);
-      }
-    } else if (type.kind == FARO_KIND_ARRAY) {
-      for_each_block(*element, at(objects, stride, i), element->size, type.length, visit);
-    } else if (const Block& block = block_at(objects, stride, i); block.capacity > 0) {
-      if (element != nullptr)
-        for_each_block(*element, block.data, element->size, block.size, visit);
-      visit(block, element != nullptr ? element->size : 1);
+class BlockWalk {
+ public:
+  explicit BlockWalk(Visit visit) : visit_(visit) {}
+
+  void run(const faro_type& type, const void* objects, std::size_t stride, std::size_t count) {
+    find(type, objects, stride, count);
+    while (!pending_.empty()) {
+      const auto [element, block] = pending_.back();
+      pending_.pop_back();
+      find(*element, block.data, element->size, block.size);
+      visit_(block.data, block.capacity * element->size);
     }
   }
-}
+
+ private:
+  void find(const faro_type& type, const void* objects, std::size_t stride, std::size_t count) {
+    for (std::size_t i = 0; i < count && owns(&type); ++i) {
+      if (type.kind == FARO_KIND_TUPLE || type.kind == FARO_KIND_RECORD) {
+        for (const faro_field* field : std::span(type.fields, type.field_count)) {
+          find(*field->type, at(objects, stride, i) + field->offset, 0, 1);
+        }
+      } else if (type.kind == FARO_KIND_ARRAY) {
+        find(*type.element, at(objects, stride, i), type.element->size, type.length);
+      } else {
+        found(type.kind == FARO_KIND_MAP ? type.element->element : type.element,
+              block_at(objects, stride, i));
+      }
+    }
+  }
+
+  void found(const faro_type* element, const Block& block) {
+    if (block.capacity == 0) return;
+    if (owns(element)) {
+      pending_.emplace_back(element, block);
+    } else {
+      visit_(block.data, block.capacity * (element != nullptr ? element->size : 1));
+    }
+  }
+
+  Visit visit_;
+  std::vector<std::pair<const faro_type*, Block>> pending_;
+};
 
 void reserve(Block& block, std::size_t count, std::size_t item_size) {
   if (block.capacity == 0) block = {};
@@ -58,16 +88,15 @@ faro_status construct(const faro_type* self, void* memory, std::size_t count, fa
 }
 
 void destroy(const faro_type* self, void* objects, std::size_t count) {
-  for_each_block(*self, objects, self->size, count,
-                 [](const Block& block, std::size_t) { std::free(block.data); });
+  BlockWalk([](void* data, std::size_t) {
+    std::free(data);
+  }).run(*self, objects, self->size, count);
 }
 
 std::size_t heap_bytes(const faro_type* self, const void* objects, std::size_t stride,
                        std::size_t count) {
   std::size_t bytes = 0;
-  for_each_block(*self, objects, stride, count, [&](const Block& block, std::size_t item_size) {
-    bytes += block.capacity * item_size;
-  });
+  BlockWalk([&](void*, std::size_t size) { bytes += size; }).run(*self, objects, stride, count);
   return bytes;
 }
 

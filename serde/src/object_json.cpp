@@ -95,8 +95,10 @@ void put_dynamic(std::string& out, ByteView tape) {
     const faro_type& record) {
   const auto name = [&](std::size_t i) { return std::string_view(record.fields[i]->name); };
   std::vector<std::size_t> order(record.field_count);
-  std::iota(order.rbegin(), order.rend(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return name(a) < name(b); });
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+    return std::pair(name(a), b) < std::pair(name(b), a);
+  });
 
   std::vector<std::pair<std::string, const faro_field*>> keys;
   for (std::size_t i = 0; i < order.size(); ++i) {

@@ -22,8 +22,10 @@ class Decoder {
  private:
   using Object = std::uint8_t*;
 
+  // Inlined into itself, it would take a kilobyte of stack at each level.
   template <class Read>
-  void converted(const Shape& shape, Object object, const Read& read, std::size_t done = 0);
+  [[gnu::noinline]] void converted(const Shape& shape, Object object, const Read& read,
+                                   std::size_t done = 0);
 
   ByteView aligned(ByteView message);
   void read_message(ByteView message, Object record);

@@ -21,8 +21,10 @@ class Encoder {
  private:
   using Object = const std::uint8_t*;
 
+  // Inlined into itself, it would take a kilobyte of stack at each level.
   template <class Write>
-  void converted(const Shape& shape, Object object, const Write& write, std::size_t done = 0);
+  [[gnu::noinline]] void converted(const Shape& shape, Object object, const Write& write,
+                                   std::size_t done = 0);
 
   void write_struct(const Shape& shape, Object object, capnp::AnyStruct::Builder to);
   void write_bits(const Shape& shape, Object object, std::uint8_t* data, std::size_t bit);

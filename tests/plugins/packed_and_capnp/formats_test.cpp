@@ -235,6 +235,20 @@ TEST(Packed, RefusesDeepInput) {
                          [&] { decode("packed", "#1=list<#1>", stream); }));
 }
 
+TEST(Packed, ReadsTheDeepestObjectThatTheLimitsAllow) {
+  std::string type = "#1";
+  for (int i = 0; i < 32; ++i) type = "tuple<" + type + ">";
+  const std::string stream = unhex("e907") + std::string(1000, '\1') + '\0';
+  const ParsedType parsed("#1=list<" + type + ">");
+  const Plan plan(serializer_of("packed"), parsed.type());
+  const Objects row(parsed.type(), 1);
+  ByteView input = as_bytes(stream);
+  ASSERT_EQ(Decoder(plan).decode(input, row.data(), 1), 1U);
+  EXPECT_EQ(encode_rows(plan, row.data(), 1), stream);
+  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {"more than 5000 deep"},
+                         [&] { to_json(parsed.type(), row.data()); }));
+}
+
 TEST(Packed, RefusesAMapThatRepeatsAKey) {
   const std::string stream = unhex("02 07000000 07000000");
   EXPECT_TRUE(fails_with(ErrorCode::bad_data, {"repeats a key"}, [&] {
