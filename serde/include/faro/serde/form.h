@@ -160,6 +160,7 @@ void for_each_field(T& product, Visit&& visit) {
 /// Whether `Test<U>::value` holds for T or a type inside it. A stand-in is not looked into.
 template <template <class> class Test, class T, class... Seen>
 constexpr bool any_within() {
+  // NOLINTNEXTLINE(bugprone-branch-clone): the order of the tests ends the recursion.
   if constexpr ((std::same_as<T, Seen> || ...)) {
     return false;
   } else if constexpr (Test<T>::value) {
@@ -182,7 +183,7 @@ struct IsOpaque : std::bool_constant<!(Converted<T> || Null<T> || Number<T> || E
                                        Product<T> || Sequence<T>)> {};
 
 /// A bool that a vector does not pack into bits.
-enum class Flag : bool {};
+enum class Flag : bool { off, on };
 
 }  // namespace detail
 

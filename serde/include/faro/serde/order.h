@@ -134,6 +134,7 @@ int compare(const T& a, const T& b) {
 template <class T>
 std::uint64_t sort_prefix(const T& key, std::size_t depth, bool& more) {
   using namespace detail;
+  // NOLINTNEXTLINE(bugprone-branch-clone): a type's own order comes before its form.
   if constexpr (HasOwnOrder<T>) {
     return 0;
   } else if constexpr (Number<T> || Enum<T>) {
