@@ -152,6 +152,7 @@ std::vector<std::pair<std::string, Value>> Value::fields() const {
   Nodes nodes;
   const jvm::Node node = nodes.read(*this, Kind::object, Kind::object, "an object");
   std::vector<std::pair<std::string, Value>> fields;
+  fields.reserve(node.type->by_name.size());
   for (const std::uint32_t slot : node.type->by_name) {
     fields.emplace_back(node.type->slots[slot].field->name, nodes.make(nodes.children(node)[slot]));
   }

@@ -129,6 +129,8 @@ TEST(Value, RefusesWhatIsNoTape) {
       {"\x10\0\x01\0"sv, "without a value"},
       {"\x11\x01", "not defined"},
       {"\x11\0"sv, "does not fit"},
+      {"\x15\x01P\0\0\0\0\0\0\0\0\0\0\0\x11\x01"sv, "does not fit"},
+      {"\x15\x01P\x13\0\0\0\0\0\0\0\0\0\0\0"sv, "flags"},
       {"\x13\0"sv, "cannot stand here"},
       {"\x14\0"sv, "nowhere"},
       {"\x15\x01P\x02\0\0\0\0\0\0\0\0\0\x01\x01x\x01Z\x11\x01\0"sv, "cannot stand here"},

@@ -25,8 +25,6 @@ void check_size(const Cursor& in, const std::uint8_t* start) {
   }
 }
 
-bool is_array(const Class& type) { return type.name[0] == '['; }
-
 }  // namespace
 
 void Reader::reset() {
@@ -137,9 +135,7 @@ void Reader::read_object(Cursor& in) {
     return;
   }
   const Class& type = *handle.type;
-  constexpr int kExternal = FARO_CLASS_EXTERNAL | FARO_CLASS_BLOCK_DATA;
-  const int flags = type.flags & (FARO_CLASS_SERIALIZABLE | FARO_CLASS_ENUM | kExternal);
-  if ((flags != FARO_CLASS_SERIALIZABLE && flags != kExternal) || is_array(type)) {
+  if (!has_objects(type)) {
     refuse(fmt::format("the class {}, with the flags {:#04x}, cannot have this object",
                        quote(type.name), type.flags));
   }
@@ -151,7 +147,7 @@ void Reader::read_object(Cursor& in) {
 
 void Reader::read_array(Cursor& in) {
   const Class& type = *read_class(in).type;
-  if (!is_array(type)) refuse("an array has the class " + quote(type.name));
+  if (type.name[0] != '[') refuse("an array has the class " + quote(type.name));
   const std::size_t length = checked_length(in.big<std::uint32_t>());
   if (type.name.size() == 2) {
     add(remember(read_numbers(in, number_of(type.name[1]), length, true, nodes())));

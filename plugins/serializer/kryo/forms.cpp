@@ -44,8 +44,8 @@ const Form& Forms::find_numbered(std::uint32_t id) {
         "it had them; otherwise {}",
         id, kClassesToRegister.key, kRegistrator.key, form.obstacle));
   }
-  if (id < by_id_.size()) by_id_[id] = &usable(form);
-  return usable(form);
+  if (id < by_id_.size()) by_id_[id] = &form.usable();
+  return form.usable();
 }
 
 // It recurses over the types of fields and the dimensions of an array, which are few.

@@ -30,6 +30,10 @@ struct Form {
   std::vector<std::string_view> constants;
   std::string obstacle;  ///< Why its objects cannot be coded.
 
+  const Form& usable() const {
+    if (kind == Kind::null) refuse(obstacle);
+    return *this;
+  }
   /// Whether its objects can stand for null themselves.
   bool has_null() const {
     return kind == Kind::string || kind == Kind::constant || kind == Kind::numbers ||
@@ -43,17 +47,13 @@ class Forms {
   explicit Forms(const Setup& setup) : setup_(setup) {}
 
   /// These throw bad_data, and say what to do, for a class that cannot be coded.
-  const Form& named(std::string_view name) { return usable(find(name)); }
+  const Form& named(std::string_view name) { return find(name).usable(); }
   const Form& numbered(std::uint32_t id) {
     return id < by_id_.size() && by_id_[id] != nullptr ? *by_id_[id] : find_numbered(id);
   }
   const Form& of(const Node& node);
   const Form& tuple(std::size_t size) {
     return of({.kind = Kind::tuple, .size = static_cast<std::uint32_t>(size)});
-  }
-  static const Form& usable(const Form& form) {
-    if (form.kind == Kind::null) refuse(form.obstacle);
-    return form;
   }
 
  private:

@@ -52,7 +52,7 @@ void Reader::close_scala_map() {
 }
 
 void Reader::read_value(Cursor& in, const Form* declared) {
-  const Form* form = declared != nullptr ? &Forms::usable(*declared) : read_tag(in);
+  const Form* form = declared != nullptr ? &declared->usable() : read_tag(in);
   if (form == nullptr) {
     add(kNullNode);
     return;

@@ -21,6 +21,18 @@ bool is_signature(std::string_view text) {
   return text.size() > 2 && text.front() == 'L' && text.back() == ';';
 }
 
+// An array, an enum and a proxy have nothing but their names.
+bool has_sound_flags(const Definition& definition) {
+  constexpr int kUnassigned = 0x20;
+  const int flags = definition.flags;
+  const int special = flags & (FARO_CLASS_ENUM | FARO_CLASS_PROXY);
+  if (definition.name[0] == '[')
+    return flags == FARO_CLASS_SERIALIZABLE && definition.fields.empty();
+  if (special == 0) return (flags & kUnassigned) == 0;
+  return (special == FARO_CLASS_ENUM || special == FARO_CLASS_PROXY) &&
+         flags == (special | FARO_CLASS_SERIALIZABLE) && definition.fields.empty();
+}
+
 void check(const Definition& definition) {
   const auto require = [&](bool holds, const char* fault) {
     if (!holds) refuse("the class " + quote(definition.name) + " has " + fault);
@@ -28,6 +40,7 @@ void check(const Definition& definition) {
   require(!definition.name.empty() && definition.name.size() <= kMaxName,
           "a name that is empty or too long");
   require(definition.name[0] != '[' || is_signature(definition.name), "a malformed name");
+  require(has_sound_flags(definition), "flags that do not go together");
   require(definition.fields.size() <= kMaxName / 2, "too many fields");
   for (const Field& field : definition.fields) {
     require(field.name.size() <= kMaxName && is_signature(field.signature), "a malformed field");
@@ -128,6 +141,12 @@ bool ClassPool::trim() {
   classes_.clear();
   bytes_ = 0;
   return true;
+}
+
+bool has_objects(const Class& type) {
+  constexpr int kExternal = FARO_CLASS_EXTERNAL | FARO_CLASS_BLOCK_DATA;
+  const int flags = type.flags & (FARO_CLASS_SERIALIZABLE | FARO_CLASS_ENUM | kExternal);
+  return (flags == FARO_CLASS_SERIALIZABLE || flags == kExternal) && type.name[0] != '[';
 }
 
 void sort_fields(std::vector<Field>& fields) {

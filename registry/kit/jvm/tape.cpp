@@ -17,9 +17,8 @@ bool has_class(Kind kind) {
 bool fits(Kind kind, const Class* type) {
   if (type == nullptr) return kind == Kind::list || kind == Kind::map;
   if (kind == Kind::class_object) return true;
-  const bool of_array = type->name[0] == '[';
-  if (kind == Kind::array) return of_array && type->name.size() > 2;
-  return !of_array && (kind == Kind::constant) == ((type->flags & FARO_CLASS_ENUM) != 0);
+  if (kind == Kind::array) return type->name[0] == '[' && type->name.size() > 2;
+  return kind == Kind::constant ? (type->flags & FARO_CLASS_ENUM) != 0 : has_objects(*type);
 }
 
 class TapeReader {

@@ -65,6 +65,8 @@ class ClassPool {
   std::size_t bytes_ = 0;
 };
 
+/// Whether a Kind::object can be of this class.
+bool has_objects(const Class& type);
 /// Puts fields in the order of the Java object stream protocol: primitives first, then by name.
 void sort_fields(std::vector<Field>& fields);
 /// From "java.lang.String" to "Ljava/lang/String;", and back. An array keeps its brackets.

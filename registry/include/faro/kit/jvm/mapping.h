@@ -56,6 +56,6 @@ class Mapping {
 /// The top-level objects of a record in one of faro_plan_request's layouts.
 std::vector<Member> parts_of(const Shape& shape, std::int32_t layout);
 /// The signature of a field of this type.
-std::string signature_of(const faro_type& type);
+std::string signature_of(const faro_type& declared);
 
 }  // namespace faro::kit::jvm
