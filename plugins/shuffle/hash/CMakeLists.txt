@@ -1,0 +1,1 @@
+faro_plugin(hash)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "faro/kit/partition_buffers.h"
+#include "faro/kit/shuffle.h"
+
+/// A spill is frames in the order of their partitions: the partition, the size and the bytes. It
+/// needs no index, so memory does not grow with spills times partitions.
+namespace faro {
+
+void write_frame(kit::MapTask task, std::uint32_t partition, ByteView bytes);
+
+/// Reads one spill, a partition at a time.
+class SpillCursor {
+ public:
+  SpillCursor(kit::MapTask task, std::uint32_t spill);
+
+  /// Partitions are asked for in order, and none is left out.
+  void copy(std::uint32_t partition, const kit::PartitionBuffers::PieceSink& sink);
+
+ private:
+  void next_frame();
+
+  kit::MapTask task_;
+  std::uint32_t spill_;
+  std::uint32_t partition_ = 0;
+  std::size_t size_ = 0;
+};
+
+/// Merges neighbours until few enough are left to be read at once, and opens those.
+std::vector<SpillCursor> open_spills(kit::MapTask task, std::vector<std::uint32_t> spills);
+
+}  // namespace faro

@@ -1,0 +1,160 @@
+#include "faro/kit/partition_buffers.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace faro::kit {
+namespace {
+
+// What the partitions' open chunks may take together: about the cache of one core.
+constexpr std::size_t kOpenChunkBytes = 8 * kMiB;
+constexpr std::size_t kSmallestChunk = 128;
+// A row up to this size is copied as this many bytes, which takes no branch on its size.
+constexpr std::size_t kShortRow = 32;
+
+}  // namespace
+
+void PartitionBuffers::List::append(Link* link) {
+  link->next = nullptr;
+  (last != nullptr ? last->next : first) = link;
+  last = link;
+}
+
+PartitionBuffers::PartitionBuffers(MapTask task, std::size_t own_bytes,
+                                   std::function<void()> on_full)
+    : task_(task), on_full_(std::move(on_full)), chunk_size_(task.block_size()) {
+  const std::size_t count = task.partitions();
+  fixed_bytes_ = own_bytes + count * (sizeof(Cursor) + sizeof(Partition)) + task.block_size();
+  // Open chunks must leave most of the budget to data.
+  while (chunk_size_ >= 2 * kSmallestChunk &&
+         (count * chunk_size_ > kOpenChunkBytes || !task.try_hold(4 * count * chunk_size_))) {
+    chunk_size_ /= 2;
+  }
+  floor_bytes_ = std::max(kMiB, 4 * task.block_size());
+  task.hold(fixed_bytes_);
+  cursors_.resize(count);
+  partitions_.resize(count);
+}
+
+void PartitionBuffers::write(const faro_rows& rows) {
+  if (rows.count == 0) return;
+  // Copies of these stay in registers, although the stores below might alias anything.
+  const std::uint8_t* const data = rows.data;
+  const std::size_t* const ends = rows.ends;
+  const std::uint32_t* const partitions = rows.partitions;
+  const std::size_t count = rows.count;
+  const std::size_t total = ends[count - 1];
+  Cursor* const cursors = cursors_.data();
+  std::size_t start = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t size = ends[i] - start;
+    Cursor& cursor = cursors[partitions[i]];
+    std::uint8_t* const at = cursor.at;
+    const auto room = static_cast<std::size_t>(cursor.end - at);
+    if (size <= kShortRow && room >= kShortRow && total - start >= kShortRow) {
+      std::memcpy(at, data + start, kShortRow);
+      cursor.at = at + size;
+    } else if (size <= room) {
+      copy_bytes(at, data + start, size);
+      cursor.at = at + size;
+    } else {
+      write_across_chunks(partitions[i], {data + start, size});
+    }
+    start += size;
+  }
+}
+
+// A block is only a run of bytes, so a piece or a spill may end inside a row.
+void PartitionBuffers::write_across_chunks(std::uint32_t partition, ByteView row) {
+  Cursor& cursor = cursors_[partition];
+  while (!row.empty()) {
+    while (cursor.at == cursor.end && !try_next_chunk(partition)) on_full_();
+    const std::size_t size = std::min(row.size(), static_cast<std::size_t>(cursor.end - cursor.at));
+    std::memcpy(cursor.at, row.data(), size);
+    cursor.at += size;
+    row = row.subspan(size);
+  }
+}
+
+bool PartitionBuffers::try_next_chunk(std::uint32_t partition) {
+  Partition& state = partitions_[partition];
+  const bool block_is_full = (state.chunk_count + 1) * chunk_size_ > task_.block_size();
+  if (block_is_full && !try_compress(partition)) return false;
+  Link* chunk = free_chunks_;
+  if (chunk != nullptr) {
+    free_chunks_ = chunk->next;
+  } else {
+    chunk = try_allocate(chunk_size_);
+    if (chunk == nullptr) return false;
+  }
+  state.chunks.append(chunk);
+  ++state.chunk_count;
+  cursors_[partition] = {chunk->bytes(), chunk->bytes() + chunk_size_};
+  return true;
+}
+
+bool PartitionBuffers::try_compress(std::uint32_t partition) {
+  const ByteView compressed = task_.compress(raw_bytes(partition));
+  Link* piece = try_allocate(compressed.size());
+  if (piece == nullptr) return false;
+  copy_bytes(piece->bytes(), compressed.data(), compressed.size());
+  Partition& state = partitions_[partition];
+  state.pieces.append(piece);
+  state.chunks.last->next = free_chunks_;
+  free_chunks_ = state.chunks.first;
+  state.chunks = {};
+  state.chunk_count = 0;
+  return true;
+}
+
+ByteView PartitionBuffers::raw_bytes(std::uint32_t partition) {
+  const List& chunks = partitions_[partition].chunks;
+  const ByteView tail(chunks.last->bytes(), cursors_[partition].at);
+  if (chunks.first == chunks.last) return tail;
+  gathered_.clear();
+  for (Link* chunk = chunks.first; chunk != chunks.last; chunk = chunk->next) {
+    __builtin_prefetch(chunk->next);
+    gathered_.append({chunk->bytes(), chunk_size_});
+  }
+  gathered_.append(tail);
+  return gathered_.view();
+}
+
+PartitionBuffers::Link* PartitionBuffers::try_allocate(std::size_t size) {
+  const std::size_t needed = sizeof(Link) + (size + sizeof(Link) - 1) / sizeof(Link) * sizeof(Link);
+  if (unused_.size() < needed) {
+    const std::size_t slab = std::max(needed, std::clamp(slab_bytes_, 128 * kKiB, 2 * kMiB));
+    const std::size_t total = fixed_bytes_ + slab_bytes_ + slab;
+    if (slab_bytes_ < floor_bytes_) {
+      task_.hold(total);
+    } else if (!task_.try_hold(total)) {
+      return nullptr;
+    }
+    unused_ = {slabs_.emplace_back(slab).data(), slab};
+    slab_bytes_ += slab;
+  }
+  auto* link = new (unused_.data()) Link{nullptr, size};
+  unused_ = unused_.subspan(needed);
+  return link;
+}
+
+void PartitionBuffers::drain(std::uint32_t partition, const PieceSink& sink) {
+  const Partition& state = partitions_[partition];
+  for (Link* piece = state.pieces.first; piece != nullptr; piece = piece->next) {
+    sink(partition, {piece->bytes(), piece->size});
+  }
+  if (state.chunk_count > 0) sink(partition, task_.compress(raw_bytes(partition)));
+}
+
+void PartitionBuffers::clear() {
+  std::ranges::fill(cursors_, Cursor());
+  std::ranges::fill(partitions_, Partition());
+  slabs_.clear();
+  slab_bytes_ = 0;
+  unused_ = {};
+  free_chunks_ = nullptr;
+  task_.hold(fixed_bytes_);
+}
+
+}  // namespace faro::kit
