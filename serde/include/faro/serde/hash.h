@@ -21,17 +21,6 @@ inline std::uint64_t mix(std::uint64_t state, std::uint64_t word) {
   return fold(fold(state ^ word, kOdd1) + kOdd2, kOdd2);
 }
 
-/// Up to eight bytes as a little-endian number. It reads no other byte.
-inline std::uint64_t load_short(const std::uint8_t* bytes, std::size_t size) {
-  if (size >= 4) {
-    const std::uint64_t high = load_le<std::uint32_t>(bytes + size - 4);
-    return load_le<std::uint32_t>(bytes) | high << (8 * (size - 4));
-  }
-  if (size == 0) return 0;
-  return bytes[0] | std::uint64_t{bytes[size / 2]} << (8 * (size / 2)) |
-         std::uint64_t{bytes[size - 1]} << (8 * (size - 1));
-}
-
 inline std::uint64_t hash_bytes(ByteView bytes, std::uint64_t state) {
   const std::uint8_t* at = bytes.data();
   const std::size_t size = bytes.size();

@@ -44,6 +44,17 @@ std::uint64_t ordered_bits(T number) {
   }
 }
 
+/// Up to eight bytes as a little-endian number. It reads no other byte.
+inline std::uint64_t load_short(const std::uint8_t* bytes, std::size_t size) {
+  if (size >= 4) {
+    const std::uint64_t high = load_le<std::uint32_t>(bytes + size - 4);
+    return load_le<std::uint32_t>(bytes) | high << (8 * (size - 4));
+  }
+  if (size == 0) return 0;
+  return bytes[0] | std::uint64_t{bytes[size / 2]} << (8 * (size / 2)) |
+         std::uint64_t{bytes[size - 1]} << (8 * (size - 1));
+}
+
 template <class T>
 int three_way(const T& a, const T& b) {
   return a < b ? -1 : static_cast<int>(b < a);
@@ -146,9 +157,8 @@ std::uint64_t sort_prefix(const T& key, std::size_t depth, bool& more) {
       more |= bytes.size() > start + 8;
       return load_be<std::uint64_t>(bytes.data() + start);
     }
-    std::array<std::uint8_t, 8> padded{};
-    if (bytes.size() > start) copy_bytes(padded.data(), bytes.data() + start, bytes.size() - start);
-    return load_be<std::uint64_t>(padded.data());
+    return bytes.size() > start ? swap_bytes(load_short(bytes.data() + start, bytes.size() - start))
+                                : 0;
   } else if constexpr (Product<T>) {
     if constexpr (kFieldCount<T> > 1 && Number<FieldType<T, 0>>) {
       // A number is used up by one prefix, so the next field can go on from there.

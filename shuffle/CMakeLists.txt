@@ -1,0 +1,1 @@
+faro_layer(shuffle PUBLIC faro::serde faro::net)

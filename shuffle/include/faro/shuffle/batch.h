@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <utility>
+
+#include "faro/base/bytes.h"
+
+namespace faro {
+
+/// Records of a type that both sides know. They, and what their views point to, last for one call.
+struct Batch {
+  const void* data = nullptr;
+  std::size_t count = 0;
+  /// Bytes that last as long, all readable, in which most views lie. It may be empty.
+  ByteView backing;
+
+  template <class T>
+  std::span<const T> as() const {
+    return {static_cast<const T*>(data), count};
+  }
+};
+
+/// No batch has more records than this.
+inline constexpr std::size_t kMaxBatch = 512;
+
+/// How many records of this size make a batch that stays in the cache.
+constexpr std::size_t batch_capacity(std::size_t record_size) {
+  const std::size_t fitting = 32 * kKiB / record_size;
+  if (fitting > kMaxBatch) return kMaxBatch;
+  return fitting > 0 ? fitting : 1;
+}
+
+/// Where records flow to, one call per batch.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  virtual void push(const Batch& batch) = 0;
+};
+
+/// A sink that calls a function.
+template <class Function>
+class SinkOf final : public Sink {
+ public:
+  explicit SinkOf(Function function) : function_(std::move(function)) {}
+  void push(const Batch& batch) override { function_(batch); }
+
+ private:
+  Function function_;
+};
+
+}  // namespace faro

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "faro/shuffle/manager.h"
+#include "faro/shuffle/map_status.h"
+#include "faro/shuffle/pieces.h"
+#include "faro/shuffle/task_scope.h"
+
+namespace faro {
+
+/// Reads the raw bytes of a list of blocks, in its order: its own from disk, and the others through
+/// the transport. No byte reaches the codec unverified. It throws LostMapOutput for a block that
+/// cannot be had whole, and is of no use after an error. It belongs to one thread.
+class BlockReader final : public ByteSource {
+ public:
+  BlockReader(ShuffleManager& manager, BlockList list, const TaskScope& scope);
+  ~BlockReader() override;
+
+  /// Moves to the first block, or from the end of one to the next. Returns false after the last.
+  bool next_block();
+  /// How many records the block has.
+  std::uint64_t records() const;
+  /// Returns false at the end of the block.
+  bool read(Buffer& out) override;
+
+ private:
+  class Stored;
+
+  TaskScope scope_;
+  std::unique_ptr<Stored> stored_;
+  PieceDecompressor raw_;
+  std::uint64_t raw_bytes_ = 0;
+};
+
+}  // namespace faro

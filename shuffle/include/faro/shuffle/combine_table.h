@@ -1,0 +1,214 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "faro/base/pages.h"
+#include "faro/shuffle/combiner.h"
+#include "faro/shuffle/key_cell.h"
+
+namespace faro {
+
+/// The `Create` of a table whose values are combined ones already.
+struct Unchanged {
+  template <class T>
+  const T& operator()(const T& value) const {
+    return value;
+  }
+};
+
+/// Open addressing by the hash's top bits, probed a batch at a time with the slots prefetched.
+/// `Create` makes a Combined from a key's first Value, and `Merge` one from a Combined and a Value.
+template <class Key, class Value, class Combined, class Create, class Merge>
+class CombineTableOf final : public CombineTable {
+  using In = std::pair<Key, Value>;
+  using Out = std::pair<Key, Combined>;
+  using Cell = detail::KeyCell<Key>;
+  using Probe = typename Cell::Probe;
+  struct Slot {
+    Cell key;
+    detail::Uninitialized<Combined> value;
+  };
+  static constexpr bool kOwns = !std::is_trivially_destructible_v<Combined> ||
+                                (!detail::Blob<Key> && !std::is_trivially_destructible_v<Key>);
+
+ public:
+  CombineTableOf(Create create, Merge merge, std::uint64_t seed)
+      : create_(std::move(create)), merge_(std::move(merge)), seed_(detail::mix(seed, 1)) {}
+  CombineTableOf(const CombineTableOf&) = delete;
+  CombineTableOf& operator=(const CombineTableOf&) = delete;
+  ~CombineTableOf() override { destroy_all(); }
+
+  std::size_t size() const override { return size_; }
+  std::size_t slots() const override { return memory_.size() / sizeof(Slot); }
+  std::size_t slot_size() const override { return sizeof(Slot); }
+  std::uint64_t checksum() const override { return checksum_; }
+
+  // Measuring takes a walk over everything, so it waits until the guess has grown by half.
+  std::size_t owned_bytes() override {
+    if (kOwns && guessed_ > (measured_ + memory_.size()) / 2) {
+      measured_ = guessed_ = 0;
+      for_each_filled([&](Slot& slot) { measured_ += owned_by(slot); });
+    }
+    return arena_.capacity() + measured_ + guessed_;
+  }
+
+  void resize(std::size_t count) override {
+    Pages memory(count * sizeof(Slot));
+    Slot* const table = memory.as<Slot>();
+    const int shift = 64 - std::countr_zero(count);
+    for_each_filled([&](Slot& slot) {
+      std::size_t index = slot.key.hash(seed_) >> shift;
+      while (!table[index].key.empty()) index = (index + 1) & (count - 1);
+      table[index].value.construct(std::move(slot.value.get()));
+      table[index].key.fill_from(slot.key);
+    });
+    destroy_all();
+    memory_ = std::move(memory);
+  }
+
+  void add(const Batch& pairs) override {
+    constexpr std::size_t kAhead = 24;
+    const std::span<const In> in = pairs.as<In>();
+    const Probe* const probes = prepare(pairs);
+    Slot* const table = memory_.as<Slot>();
+    const std::size_t mask = slots() - 1;
+    const int shift = 64 - std::countr_zero(slots());
+    for (std::size_t i = 0; i < kAhead && i < in.size(); ++i) {
+      __builtin_prefetch(table + (probes[i].hash >> shift));
+    }
+    for (std::size_t i = 0; i < in.size(); ++i) {
+      if (i + kAhead < in.size()) __builtin_prefetch(table + (probes[i + kAhead].hash >> shift));
+      for (std::size_t index = probes[i].hash >> shift;; index = (index + 1) & mask) {
+        Slot& slot = table[index];
+        if (slot.key.holds(probes[i])) {
+          merge_into(slot.value.get(), in[i].second);
+          break;
+        }
+        if (slot.key.empty()) {
+          insert(slot, probes[i], in[i].second);
+          break;
+        }
+      }
+    }
+  }
+
+  void pass(const Batch& pairs, Sink& out) override {
+    prepare(pairs);
+    if constexpr (std::same_as<Create, Unchanged> && std::same_as<In, Out>) {
+      out.push(pairs);
+    } else {
+      out_.clear();
+      for (const In& pair : pairs.as<In>()) out_.emplace_back(pair.first, create_(pair.second));
+      out.push({out_.data(), out_.size(), pairs.backing});
+    }
+  }
+
+  void drain(Sink& out) override {
+    out_.resize(std::min(size_, batch_capacity(sizeof(Out))));
+    std::size_t count = 0;
+    const auto flush = [&] {
+      out.push({out_.data(), std::exchange(count, 0), {memory_.data(), memory_.size()}});
+    };
+    for_each_filled([&](Slot& slot) {
+      slot.key.move_to(out_[count].first);
+      out_[count].second = std::move(slot.value.get());
+      if (++count == out_.size()) flush();
+    });
+    if (count > 0) flush();
+    destroy_all();
+    out_.clear();
+    memory_ = Pages();
+    arena_ = Arena();
+    size_ = measured_ = guessed_ = 0;
+  }
+
+  static void hash_keys(const Batch& pairs, std::uint64_t seed, std::uint64_t* hashes) {
+    for (const Out& pair : pairs.as<Out>()) *hashes++ = faro::hash(pair.first, seed);
+  }
+
+ private:
+  const Probe* prepare(const Batch& pairs) {
+    if (probes_.size() < pairs.count) probes_.resize(pairs.count);
+    Probe* probe = probes_.data();
+    const ByteView readable = pairs.backing;
+    const std::uint64_t seed = seed_;
+    std::uint64_t checksum = 0;
+    for (const In& pair : pairs.as<In>()) {
+      *probe = Cell::probe(pair.first, seed, readable);
+      // Values need no description if only their combined form is ever stored.
+      if constexpr (Described<Value>) {
+        checksum += faro::hash(pair.second, probe->hash);
+      } else {
+        checksum += probe->hash;
+      }
+      ++probe;
+    }
+    checksum_ += checksum;
+    return probes_.data();
+  }
+
+  void insert(Slot& slot, const Probe& probe, const Value& value) {
+    Combined combined = create_(value);
+    copy_views(combined, arena_);
+    slot.key.fill(probe, arena_);
+    slot.value.construct(std::move(combined));
+    ++size_;
+    if constexpr (kOwns) measured_ += owned_by(slot);
+  }
+
+  void merge_into(Combined& combined, const Value& value) {
+    // The result may be a reference to the argument, and must not be assigned onto itself.
+    Combined merged = merge_(std::move(combined), value);
+    combined = std::move(merged);
+    copy_views(combined, arena_);
+    if constexpr (kOwns) guessed_ += 2 * (sizeof(Value) + heap_bytes(value));
+  }
+
+  static std::size_t owned_by(Slot& slot) {
+    return slot.key.owned_bytes() + heap_bytes(slot.value.get());
+  }
+
+  // Whether a slot is filled is a coin flip, so the filled ones are first listed without a branch.
+  template <class Visit>
+  void for_each_filled(Visit visit) {
+    std::array<Slot*, 64> filled{};
+    Slot* slot = memory_.as<Slot>();
+    for (Slot* const end = slot + slots(); slot != end;) {
+      std::size_t count = 0;
+      for (std::size_t i = 0; i < filled.size() && slot != end; ++i, ++slot) {
+        filled[count] = slot;
+        count += slot->key.empty() ? 0U : 1U;
+      }
+      for (std::size_t i = 0; i < count; ++i) visit(*filled[i]);
+    }
+  }
+
+  void destroy_all() {
+    if constexpr (kOwns) {
+      for_each_filled([](Slot& slot) {
+        slot.key.destroy();
+        slot.value.destroy();
+      });
+    }
+  }
+
+  Create create_;
+  Merge merge_;
+  std::uint64_t seed_;
+  Pages memory_;
+  Arena arena_;
+  std::size_t size_ = 0;
+  std::size_t measured_ = 0;
+  std::size_t guessed_ = 0;
+  std::uint64_t checksum_ = 0;
+  std::vector<Probe> probes_;
+  std::vector<Out> out_;
+};
+
+}  // namespace faro

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "faro/shuffle/map_status.h"
+
+namespace faro {
+
+/// The driver's record of which attempt won each map. It is shared between threads.
+class MapOutputs {
+ public:
+  enum class Verdict : std::uint8_t {
+    accepted,
+    changed,   ///< Accepted, but its rows are not those of the lost output that it replaces.
+    rejected,  ///< Another attempt has won, or the shuffle is gone.
+  };
+
+  void add_shuffle(ShuffleId shuffle, std::uint32_t maps);
+  void remove_shuffle(ShuffleId shuffle);
+
+  Verdict offer(ShuffleId shuffle, std::uint32_t map, MapStatus status);
+  /// Returns false, and does nothing, unless that attempt is the map's winner.
+  bool lose(OutputId output, std::uint32_t map);
+  /// Loses all that a peer serves.
+  void lose(const Address& peer);
+  /// Loses all of a shuffle, and forgets what its rows were.
+  void reset(ShuffleId shuffle);
+
+  /// Whether the shuffle is known and each of its maps has an output.
+  bool complete(ShuffleId shuffle) const;
+  bool has(ShuffleId shuffle, std::uint32_t map) const;
+  std::uint64_t raw_bytes(ShuffleId shuffle) const;
+  /// Throws LostMapOutput if a map has no output.
+  BlockList blocks(ShuffleId shuffle, std::uint32_t partition) const;
+
+ private:
+  struct Map {
+    std::optional<MapStatus> status;  // Stays, without its sizes, when the output is lost.
+    bool present = false;
+  };
+  struct Shuffle {
+    std::vector<Map> maps;
+    std::size_t present = 0;
+    void lose(Map& map);
+  };
+
+  mutable std::mutex mutex_;
+  std::map<ShuffleId, Shuffle> shuffles_;
+};
+
+}  // namespace faro

@@ -1,0 +1,117 @@
+#include "faro/shuffle/combiner.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "faro/shuffle/record_store.h"
+
+namespace faro {
+namespace {
+
+constexpr const char* kPurpose = "keys to combine";
+constexpr std::uint64_t kFirstTrial = 64 * kKiB;
+
+// A table is at most half full. While it is small, it grows in fewer and larger steps.
+std::size_t slots_for(const CombineTable& table, std::size_t more_keys) {
+  std::size_t slots = std::max<std::size_t>(table.slots(), 64);
+  while (2 * (table.size() + more_keys) > slots)
+    slots *= slots * table.slot_size() < 4 * kMiB ? 4U : 2U;
+  return slots;
+}
+
+// Makes room for a batch. Unless the table must take it, this fails when the budget denies.
+bool make_room(CombineTable& table, std::size_t more_keys, Reservation& memory, bool must) {
+  const std::size_t slots = slots_for(table, more_keys);
+  const bool grows = slots != table.slots();
+  const std::size_t after = slots * table.slot_size() + table.owned_bytes();
+  const std::size_t during = after + (grows ? table.slots() * table.slot_size() : 0);
+  if (!reserve_or_spill(memory, during, kPurpose)) {
+    if (!must) return false;
+    memory.require(during, kPurpose);
+  }
+  if (grows) {
+    table.resize(slots);
+    memory.try_resize(after);
+  }
+  return true;
+}
+
+}  // namespace
+
+MapCombiner::MapCombiner(CombineTable& table, Sink& out, const TaskScope& scope)
+    : table_(&table), out_(&out), memory_(scope.memory), trial_length_(kFirstTrial) {}
+
+void MapCombiner::push(const Batch& batch) {
+  if (pairs_to_pass_ > 0) {
+    pairs_to_pass_ -= std::min<std::uint64_t>(pairs_to_pass_, batch.count);
+    table_->pass(batch, *out_);
+    return;
+  }
+  if (!make_room(*table_, batch.count, memory_, false)) {
+    finish();
+    make_room(*table_, batch.count, memory_, true);
+  }
+  const std::size_t before = table_->size();
+  table_->add(batch);
+  trial_keys_ += table_->size() - before;
+  trial_pairs_ += batch.count;
+  if (trial_keys_ < trial_length_) return;
+
+  // A new key costs more than the shuffle of a pair. Later keys may repeat more, so the table gets
+  // ever longer trials, which take about a sixteenth of the pairs.
+  if (4 * trial_keys_ > 3 * trial_pairs_) {
+    pairs_to_pass_ = 15 * trial_length_;
+    trial_length_ *= 2;
+  }
+  trial_keys_ = 0;
+  trial_pairs_ = 0;
+}
+
+void MapCombiner::finish() {
+  table_->drain(*out_);
+  memory_.try_resize(0);
+}
+
+Combiner::Combiner(const Spec& spec, const TaskScope& scope, unsigned depth)
+    : spec_(&spec),
+      scope_(scope),
+      depth_(depth),
+      memory_(scope.memory),
+      table_((depth == 0 ? spec.for_input : spec.for_combined)(seed())) {}
+
+void Combiner::push(const Batch& batch) {
+  // Buckets cannot divide one key, whose value must then fit. Nor can they help for ever.
+  constexpr unsigned kDeepest = 10;
+  const bool can_spill = depth_ < kDeepest && (table_->size() > 1 || depth_ < 2);
+  if (!make_room(*table_, batch.count, memory_, !can_spill || table_->size() == 0)) {
+    spill();
+    make_room(*table_, batch.count, memory_, true);
+  }
+  table_->add(batch);
+}
+
+void Combiner::spill() {
+  if (!buckets_) {
+    buckets_ = std::make_unique<SpillBuckets>(spec_->kernels, spec_->hash_keys, seed(),
+                                              spec_->format, scope_);
+  }
+  table_->drain(*buckets_);
+  memory_.try_resize(0);
+}
+
+void Combiner::drain(Sink& out) {
+  if (!buckets_) {
+    table_->drain(out);
+    memory_.try_resize(0);
+    return;
+  }
+  spill();
+  std::vector<RecordSpill> buckets = std::exchange(buckets_, nullptr)->finish();
+  for (; !buckets.empty(); buckets.pop_back()) {
+    Combiner deeper(*spec_, scope_, depth_ + 1);
+    RecordSpillReader(buckets.back(), spec_->format, scope_).drain(deeper);
+    deeper.drain(out);
+  }
+}
+
+}  // namespace faro

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "faro/serde/objects.h"
+#include "faro/shuffle/batch.h"
+#include "faro/shuffle/kernels.h"
+
+namespace faro {
+
+/// Makes batches of scattered records, whose contents it takes when it flushes.
+class Gatherer {
+ public:
+  Gatherer(const RecordKernels& kernels, Sink& out)
+      : kernels_(&kernels),
+        out_(&out),
+        batch_(kernels.type(), batch_capacity(kernels.type().size)) {}
+
+  void add(void* record) {
+    records_[count_++] = record;
+    if (count_ == batch_.size()) flush();
+  }
+
+  void flush() {
+    if (count_ == 0) return;
+    kernels_->gather(batch_.data(), records_.data(), count_);
+    out_->push({batch_.data(), count_, {}});
+    count_ = 0;
+  }
+
+ private:
+  const RecordKernels* kernels_;
+  Sink* out_;
+  Objects batch_;
+  std::array<void*, kMaxBatch> records_{};
+  std::size_t count_ = 0;
+};
+
+}  // namespace faro

@@ -1,0 +1,132 @@
+#include "faro/shuffle/manager.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "faro/shuffle/sidecar.h"
+
+namespace faro {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kKeySize = 16;
+
+class StoredBlock final : public OpenBlock {
+ public:
+  StoredBlock(Bytes entry, const BlockEntry& where, std::unique_ptr<File> file)
+      : entry_(std::move(entry)),
+        offset_(where.offset),
+        size_(where.stored_bytes),
+        file_(std::move(file)) {}
+
+  std::uint64_t size() const override { return entry_.size() + size_; }
+
+  void read(std::uint64_t offset, MutableByteView into) override {
+    if (offset > size() || into.size() > size() - offset) {
+      throw Error(ErrorCode::bad_data, fmt::format("a block of {} is cut short", file_->path()));
+    }
+    if (offset < entry_.size()) {
+      const std::size_t size = std::min(into.size(), entry_.size() - offset);
+      copy_bytes(into.data(), entry_.data() + offset, size);
+      into = into.subspan(size);
+      offset += size;
+    }
+    if (!into.empty()) file_->read_exactly(offset_ + offset - entry_.size(), into);
+  }
+
+ private:
+  Bytes entry_;
+  std::uint64_t offset_;
+  std::uint64_t size_;
+  std::unique_ptr<File> file_;
+};
+
+Codec codec_if(const Setting& compress, const Registry& registry, const Conf& conf) {
+  Codec configured(registry, conf);  // A bad name is an error even where it is not used.
+  return conf.flag(compress) ? configured : Codec(registry, conf, "none");
+}
+
+std::string shuffle_folder(const std::string& scratch, ShuffleId shuffle) {
+  return fmt::format("{}/shuffle_{}", scratch, shuffle.value);
+}
+
+}  // namespace
+
+ShuffleManager::ShuffleManager(const Registry& registry, const Conf& conf, Scratch& scratch)
+    : plugin_(registry.find(ComponentKind::shuffle, conf, kShuffleManager), conf),
+      codec_(codec_if(kShuffleCompress, registry, conf)),
+      spill_codec_(codec_if(kSpillCompress, registry, conf)),
+      scratch_(&scratch) {}
+
+void ShuffleManager::connect(Address own, Transport& transport) {
+  address_ = std::move(own);
+  transport_ = &transport;
+}
+
+std::string ShuffleManager::key(BlockId block) {
+  std::string key(kKeySize, '\0');
+  store_le(key.data(), block.output.shuffle.value);
+  store_le(key.data() + 4, block.output.attempt.value);
+  store_le(key.data() + 12, block.partition);
+  return key;
+}
+
+std::unique_ptr<OpenBlock> ShuffleManager::open(ByteView key) {
+  if (key.size() != kKeySize)
+    throw Error(ErrorCode::invalid_argument, "that is no shuffle block's key");
+  return open(BlockId{{ShuffleId(load_le<std::uint32_t>(key.data())),
+                       AttemptId(load_le<std::uint64_t>(key.data() + 4))},
+                      load_le<std::uint32_t>(key.data() + 12)});
+}
+
+std::unique_ptr<OpenBlock> ShuffleManager::open(BlockId block) const {
+  const std::string place = folder(block.output) + "/";
+  Disk& disk = scratch_->disk();
+  SidecarEntry entry = read_sidecar_entry(
+      *disk.open(place + output_file_name(block.output, kSidecarSuffix), OpenMode::read),
+      block.partition);
+  const BlockEntry where = BlockEntry::decode(entry.bytes, block);
+  return std::make_unique<StoredBlock>(
+      std::move(entry.bytes), where,
+      disk.open(place + block_file_name(block.output, entry.slot, where.file), OpenMode::read));
+}
+
+void ShuffleManager::remove(OutputId output) const {
+  const std::string prefix = output_file_name(output, "");
+  std::error_code ignored;
+  for (fs::directory_iterator file(folder(output), ignored); file != fs::directory_iterator();
+       file.increment(ignored)) {
+    if (file->path().filename().string().starts_with(prefix)) scratch_->disk().remove(file->path());
+  }
+}
+
+void ShuffleManager::remove(ShuffleId shuffle) const {
+  std::error_code ignored;
+  for (const std::string& scratch : scratch_->folders()) {
+    fs::remove_all(shuffle_folder(scratch, shuffle), ignored);
+  }
+}
+
+std::string ShuffleManager::folder(OutputId output) const {
+  return shuffle_folder(scratch_->folder(output.attempt.value), output.shuffle);
+}
+
+std::uint32_t ShuffleManager::take_slot() {
+  const std::lock_guard lock(mutex_);
+  std::uint32_t slot = 0;
+  while (slot < busy_slots_.size() && busy_slots_[slot]) ++slot;
+  if (slot == busy_slots_.size()) busy_slots_.push_back(true);
+  busy_slots_[slot] = true;
+  return slot;
+}
+
+void ShuffleManager::return_slot(std::uint32_t slot) noexcept {
+  const std::lock_guard lock(mutex_);
+  busy_slots_[slot] = false;
+}
+
+}  // namespace faro

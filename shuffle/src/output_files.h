@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "faro/base/buffer.h"
+#include "faro/shuffle/manager.h"
+#include "faro/shuffle/sidecar.h"
+#include "faro/shuffle/task_scope.h"
+
+namespace faro {
+
+/// The files of one attempt. It notes each block's place and checksums as the bytes go by, keeps
+/// one file open at a time, and removes the attempt's own files unless they were committed.
+class OutputFiles {
+ public:
+  static constexpr std::size_t kBufferSize = 256 * kKiB;
+
+  /// Fills in `sidecar`, which outlives it.
+  OutputFiles(ShuffleManager& manager, Sidecar& sidecar, const TaskScope& scope);
+  OutputFiles(const OutputFiles&) = delete;
+  OutputFiles& operator=(const OutputFiles&) = delete;
+  ~OutputFiles();
+
+  void write_block(std::uint32_t partition, std::uint32_t file, ByteView bytes);
+  void write_file(std::string_view suffix, ByteView content);
+  /// Gives the files their names, the sidecar last, since readers start from it.
+  void commit();
+
+ private:
+  std::string path(std::string_view suffix) const;
+  std::unique_ptr<File> create(std::string_view suffix);
+  void switch_to(std::uint32_t file);
+  void flush();
+  void close();
+
+  ShuffleManager* manager_;
+  Sidecar* sidecar_;
+  TaskScope scope_;
+  std::string folder_;
+  std::vector<std::string> suffixes_;  // Of the attempt's own files.
+  bool committed_ = false;
+
+  std::unique_ptr<File> open_;
+  std::uint32_t open_number_ = 0;
+  std::uint64_t end_ = 0;  // Of the open file, with what is in the buffer.
+  Buffer buffer_;
+};
+
+}  // namespace faro

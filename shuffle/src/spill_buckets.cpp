@@ -1,0 +1,47 @@
+#include "faro/shuffle/spill_buckets.h"
+
+#include <algorithm>
+#include <array>
+
+#include "faro/shuffle/kernels.h"
+
+namespace faro {
+
+SpillBuckets::SpillBuckets(const RecordKernels& kernels, HashKeys hash_keys, std::uint64_t seed,
+                           const SpillFormat& format, const TaskScope& scope)
+    : kernels_(&kernels),
+      hash_keys_(hash_keys),
+      seed_(detail::mix(seed, 2)),
+      selected_(kernels.type(), batch_capacity(kernels.type().size)) {
+  for (std::size_t i = 0; i < kCount; ++i) {
+    writers_.push_back(std::make_unique<RecordSpillWriter>(format, scope));
+  }
+}
+
+void SpillBuckets::push(const Batch& batch) {
+  std::array<std::uint64_t, kMaxBatch> hashes;
+  hash_keys_(batch, seed_, hashes.data());
+  std::array<std::array<std::uint32_t, kMaxBatch>, kCount> indexes;
+  std::array<std::size_t, kCount> counts{};
+  for (std::uint32_t i = 0; i < batch.count; ++i) {
+    const std::size_t bucket = (hashes[i] >> 32) % kCount;
+    indexes[bucket][counts[bucket]++] = i;
+  }
+  for (std::size_t bucket = 0; bucket < kCount; ++bucket) {
+    for (std::size_t done = 0; done < counts[bucket]; done += selected_.size()) {
+      const std::size_t count = std::min(selected_.size(), counts[bucket] - done);
+      kernels_->select(selected_.data(), batch.data, indexes[bucket].data() + done, count);
+      writers_[bucket]->push({selected_.data(), count, batch.backing});
+    }
+  }
+}
+
+std::vector<RecordSpill> SpillBuckets::finish() {
+  std::vector<RecordSpill> buckets;
+  buckets.reserve(kCount);
+  for (const auto& writer : writers_) buckets.push_back(writer->finish());
+  writers_.clear();
+  return buckets;
+}
+
+}  // namespace faro
