@@ -11,6 +11,14 @@
 
 namespace faro {
 
+void remove_while_in_use(const std::string& folder) noexcept {
+  // Under another name, it cannot be reached by the paths that others hold.
+  const std::string moved = folder + ".removed";
+  std::error_code error;
+  std::filesystem::rename(folder, moved, error);
+  std::filesystem::remove_all(error ? folder : moved, error);
+}
+
 OwnedFolder::OwnedFolder(const std::string& parent, std::string_view prefix) {
   std::error_code error;
   path_ = std::filesystem::absolute(parent, error) / fmt::format("{}XXXXXX", prefix);

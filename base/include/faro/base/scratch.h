@@ -11,6 +11,9 @@
 
 namespace faro {
 
+/// Removes a folder with its contents, although others may still be creating files in it.
+void remove_while_in_use(const std::string& folder) noexcept;
+
 /// A new folder that only its user can open, removed with its contents on destruction.
 class OwnedFolder {
  public:

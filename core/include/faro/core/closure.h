@@ -1,0 +1,130 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "faro/core/plans.h"
+
+/// How users' functions reach executors: a closure as its bytes, and other values serialized.
+namespace faro {
+namespace detail {
+
+/// A bit cast is no constant expression if its type has a pointer, a reference or a union in it.
+template <class T>
+concept PointerFree =
+    std::is_trivially_copyable_v<T> && (std::is_empty_v<T> || requires {
+      typename std::bool_constant<(
+          static_cast<void>(__builtin_bit_cast(T, std::array<unsigned char, sizeof(T)>{})), true)>;
+    });
+
+template <auto Function>
+struct Named {
+  static_assert(sizeof(decltype(Function)) == 0, "faro::fn takes a free or static function");
+};
+template <class Result, class... Parameters, bool Noexcept,
+          Result (*Function)(Parameters...) noexcept(Noexcept)>
+struct Named<Function> {
+  Result operator()(Parameters... arguments) const {
+    return Function(std::forward<Parameters>(arguments)...);
+  }
+};
+
+template <class F, class... Values>
+struct Bound {
+  F function;
+  std::tuple<Values...> values;
+
+  template <class... Arguments>
+  std::invoke_result_t<F&, Arguments..., const Values&...> operator()(Arguments&&... arguments) {
+    return std::apply(
+        [&](const Values&... all) -> decltype(auto) {
+          return function(std::forward<Arguments>(arguments)..., all...);
+        },
+        values);
+  }
+};
+
+template <class Value>
+auto own_value(const Value& value) {
+  if constexpr (std::is_convertible_v<const Value&, const char*>) {
+    return std::string(value);
+  } else {
+    static_assert(
+        Described<Value>,
+        "a value that follows a function is serialized: add FARO_RECORD or faro::Describe");
+    return to_owned(value);
+  }
+}
+
+}  // namespace detail
+
+/// A named function, where an operator takes a closure: `map(faro::fn<parse_flight>)`.
+template <auto Function>
+inline constexpr detail::Named<Function> fn{};
+
+/// A function with values that are serialized, and arrive after its other arguments.
+template <class F, class... Values>
+auto with(F function, const Values&... values) {
+  if constexpr (sizeof...(Values) == 0) {
+    return function;
+  } else {
+    return detail::Bound<F, decltype(detail::own_value(values))...>{function,
+                                                                    {detail::own_value(values)...}};
+  }
+}
+
+/// The bytes of a function, for a Code's arguments.
+template <class F>
+Bytes ship(const F& function, Plans& plans) {
+  if constexpr (detail::kIsA<F, detail::Bound>) {
+    Bytes bytes = encode_value(plans, function.values);
+    const Bytes closure = ship(function.function, plans);
+    bytes.insert(bytes.end(), closure.begin(), closure.end());
+    return bytes;
+  } else {
+    static_assert(!std::is_pointer_v<F>,
+                  "Task not serializable: a function's address means nothing in another process. "
+                  "Write faro::fn<name> in place of the name.");
+    static_assert(
+        std::is_pointer_v<F> || detail::PointerFree<F>,
+        "Task not serializable: a closure may capture only numbers and other pointer-free, "
+        "trivially copyable values, by value. Pass anything else after the function, as "
+        "in filter([](const T& record, const std::string& s) {...}, s), or use "
+        "faro::with(function, s) or a broadcast.");
+    if constexpr (std::is_empty_v<F>) return {};
+    return to_bytes({reinterpret_cast<const std::uint8_t*>(&function), sizeof function});
+  }
+}
+
+namespace detail {
+
+template <class F>
+constexpr std::size_t closure_size() {
+  if constexpr (kIsA<F, Bound>) {
+    static_assert(!kIsA<decltype(F::function), Bound>, "give faro::with all values at once");
+    return closure_size<decltype(F::function)>();
+  } else {
+    return std::is_empty_v<F> ? 0 : sizeof(F);
+  }
+}
+
+}  // namespace detail
+
+template <class F>
+F unship(ByteView bytes, Plans& plans) {
+  constexpr std::size_t kSize = detail::closure_size<F>();
+  if constexpr (detail::kIsA<F, detail::Bound>) {
+    return F{unship<decltype(F::function)>(bytes.last(kSize), plans),
+             decode_value<decltype(F::values)>(plans, bytes.first(bytes.size() - kSize))};
+  } else {
+    alignas(F) std::array<unsigned char, sizeof(F)> copy{};
+    copy_bytes(copy.data(), bytes.data(), kSize);
+    return *std::launder(reinterpret_cast<F*>(copy.data()));
+  }
+}
+
+}  // namespace faro

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <typeinfo>
+#include <vector>
+
+#include "faro/base/bytes.h"
+#include "faro/base/id.h"
+
+/// Tasks name functions by their index in a table that fills before `main`, in the same order in
+/// every process of one binary. Addresses would differ from process to process.
+namespace faro {
+
+using FunctionId = Id<struct FunctionTag>;
+
+/// A function and the bytes that it is to be called with.
+struct Code {
+  FunctionId function;
+  std::vector<Bytes> arguments;
+
+  friend bool operator==(const Code&, const Code&) = default;
+};
+
+namespace detail {
+
+using AnyFunction = void (*)();
+
+FunctionId register_function(AnyFunction function, const char* name) noexcept;
+AnyFunction find_function(FunctionId id);
+
+template <auto Function>
+struct Registered {
+  static inline const FunctionId kId =
+      register_function(reinterpret_cast<AnyFunction>(Function), typeid(Registered).name());
+};
+
+}  // namespace detail
+
+template <auto Function>
+FunctionId function_id() {
+  return detail::Registered<Function>::kId;
+}
+
+/// `Pointer` must be the type that the function was named with.
+template <class Pointer>
+Pointer function_at(FunctionId id) {
+  return reinterpret_cast<Pointer>(detail::find_function(id));
+}
+
+}  // namespace faro

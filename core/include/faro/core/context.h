@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "faro/base/conf.h"
+#include "faro/base/disk.h"
+#include "faro/core/rdd_node.h"
+#include "faro/registry/registry.h"
+
+namespace faro {
+
+class Driver;
+class Plans;
+template <class T>
+class Rdd;
+
+inline constexpr Setting kMaster{
+    .key = "spark.master",
+    .fallback = "local[*]",
+    .doc = "Where tasks run: local[N] threads, or local-cluster[N,cores,MB] child processes."};
+inline constexpr Setting kMetricsFile{
+    .key = "spark.faro.metrics.file",
+    .doc =
+        "A file that gets the metrics of all stages and tasks as JSON when the application ends."};
+
+/// Files, folders and globs: one text, in which commas may part several, or a list of such texts.
+struct Paths : std::vector<std::string> {
+  Paths() = default;
+  Paths(const char* paths) : vector(1, paths) {}
+  Paths(const std::string& paths) : vector(1, paths) {}
+  Paths(std::vector<std::string> list) : vector(std::move(list)) {}
+};
+
+struct ContextOptions {
+  Registry registry;                   ///< The program's own plugins, which go before loaded ones.
+  std::vector<std::string> arguments;  ///< For Context::arguments.
+  Disk* disk = &local_disk();          ///< For the scratch files of this process.
+};
+
+/// What an action asks of the scheduler.
+struct JobSpec {
+  /// Reads its parent and writes to Compute::result, once for each partition.
+  std::shared_ptr<RddNode> last;
+  std::vector<std::uint32_t> partitions;
+  /// Whether tasks change anything outside, so that their work cannot be replaced by a rerun's.
+  bool side_effects = false;
+};
+
+/// An application: its settings, executors and scratch files. Several threads may run jobs on it at
+/// once. Its RDDs are of no use once it is gone.
+class Context {
+ public:
+  /// Loads plugins, and throws for a bad setting. Masters other than `local` need faro::run.
+  explicit Context(const Conf& conf = {}, ContextOptions options = {});
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
+
+  const Conf& conf() const;
+  const Registry& registry() const;
+  /// The command line without the program's name and faro's own options.
+  const std::vector<std::string>& arguments() const { return arguments_; }
+  /// `spark.default.parallelism`, or else the number of cores of all executors.
+  std::uint32_t default_parallelism() const;
+
+  /// Cuts the records into slices as Spark does. By default there are `default_parallelism`.
+  template <class T>
+  Rdd<T> parallelize(const std::vector<T>& records, std::size_t slices = 0);
+  /// The lines of the files, without their ends. It is split as
+  /// Spark would, by default into at least two partitions if there are two cores.
+  Rdd<std::string_view> text_file(const Paths& paths, std::size_t min_partitions = 0);
+
+  /// Each running job throws a `cancelled` error.
+  void cancel_all_jobs();
+  /// Ends the executors, removes the scratch files and writes the metrics. The destructor does it
+  /// too, but cannot report an error.
+  void stop();
+
+  /// For the authors of sources, operators and actions.
+  Plans& plans() const;
+  /// A node with an id, to be filled in before anything is built on it.
+  std::shared_ptr<RddNode> new_node(std::string name, std::size_t partitions, Code compute);
+  /// A node that computes each partition from the same one of `parent`.
+  std::shared_ptr<RddNode> new_child(const std::shared_ptr<RddNode>& parent, std::string name,
+                                     Code compute);
+  std::shared_ptr<Shuffle> new_shuffle(std::shared_ptr<RddNode> writer,
+                                       std::shared_ptr<Placement> placement, bool combines);
+  /// Waits for the job, and returns a result for each of its partitions.
+  std::vector<Bytes> run_job(JobSpec job);
+  /// The same for all partitions of `last`, without side effects.
+  std::vector<Bytes> run_job(const std::shared_ptr<RddNode>& last);
+
+  Driver& driver() const { return *driver_; }
+
+ private:
+  std::shared_ptr<Driver> driver_;
+  std::vector<std::string> arguments_;
+};
+
+}  // namespace faro

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "faro/core/compute.h"
+#include "faro/core/rdd.h"
+
+namespace faro {
+namespace detail {
+
+/// A node whose arguments are a stream for each slice. `read` calls read_slice.
+std::shared_ptr<RddNode> sliced(Context& context, const faro_type& type, const void* records,
+                                std::size_t count, std::size_t slices, FunctionId read);
+void read_slice(const Compute& compute, const faro_type& type, Sink& out);
+
+template <class T>
+void compute_slice(const Compute& compute, Sink& out) {
+  read_slice(compute, type_of<T>(), out);
+}
+
+}  // namespace detail
+
+template <class T>
+Rdd<T> Context::parallelize(const std::vector<T>& records, std::size_t slices) {
+  const auto slice = [&](const auto& list) {
+    return Rdd<T>(*this, detail::sliced(*this, type_of<T>(), list.data(), list.size(), slices,
+                                        function_id<detail::compute_slice<T>>()));
+  };
+  if constexpr (std::same_as<T, bool>) {
+    return slice(Describe<std::vector<bool>>::to(records));
+  } else {
+    return slice(records);
+  }
+}
+
+}  // namespace faro

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "faro/core/code.h"
+#include "faro/shuffle/ids.h"
+
+/// The driver's untyped graph. It is plain data, and does not change once a job can see it.
+namespace faro {
+
+using RddId = Id<struct RddTag>;
+
+/// Where a pair RDD's keys lie: an untyped partitioner.
+struct Placement {
+  std::uint32_t partitions = 0;
+  Code router;  ///< A MakeRouter.
+  /// If set, gives the router's arguments before the first job that needs them. It may run jobs.
+  std::function<std::vector<Bytes>()> prepare;
+  std::mutex preparing;
+  bool prepared = false;
+};
+
+/// Whether both put each key into the same partition.
+bool same_placement(const Placement* a, const Placement* b);
+
+struct Shuffle;
+
+/// An RDD, or the last step of a stage.
+struct RddNode {
+  RddId id;
+  std::string name;
+  std::uint32_t partitions = 0;
+  Code compute;                                    ///< A ComputeFunction.
+  std::vector<std::shared_ptr<RddNode>> parents;   ///< Computed in the same task.
+  std::vector<std::shared_ptr<Shuffle>> shuffles;  ///< Written by earlier stages.
+  std::shared_ptr<Placement> placement;            ///< Null if keys lie anywhere.
+  std::uint64_t input_bytes = 0;                   ///< What a source reads in all, if it knows.
+
+  RddNode() = default;
+  RddNode(const RddNode&) = delete;
+  RddNode& operator=(const RddNode&) = delete;
+  /// Does not recurse, however long the lineage.
+  ~RddNode();
+};
+
+/// The edge between two stages. Its files are removed when no RDD leads to it any more.
+struct Shuffle {
+  ShuffleId id;
+  std::shared_ptr<RddNode> writer;  ///< Calls Compute::write_shuffle.
+  std::shared_ptr<Placement> placement;
+  bool combines = false;                       ///< Whether larger map tasks write less.
+  std::atomic<bool> lineage_prepared = false;  ///< Its placement is, and all before it.
+};
+
+}  // namespace faro

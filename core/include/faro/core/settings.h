@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "faro/base/conf.h"
+#include "faro/registry/registry.h"
+
+namespace faro {
+
+/// Every setting that faro or a loaded plugin reads, sorted by key.
+std::vector<Setting> all_settings(const Registry& registry);
+
+/// Throws for a `spark.faro.*` key that nothing reads, with the ones that there are.
+void check_keys(const Conf& conf, const Registry& registry);
+
+/// A message for each value that some command would refuse.
+std::vector<std::string> setting_problems(const Conf& conf, const Registry& registry);
+
+}  // namespace faro

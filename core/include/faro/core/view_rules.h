@@ -1,0 +1,60 @@
+#pragma once
+
+#include <type_traits>
+
+#include "faro/core/closure.h"
+
+namespace faro::detail {
+
+template <class T>
+struct HoldsBytes : std::bool_constant<!std::is_trivially_destructible_v<T> || Array<T>> {};
+
+template <class Result, class Class, class First, class... Rest, bool Noexcept>
+std::type_identity<First> first_parameter(Result (Class::*)(First, Rest...)
+                                              const noexcept(Noexcept));
+template <class Result, class Class, class First, class... Rest, bool Noexcept>
+std::type_identity<First> first_parameter(Result (Class::*)(First, Rest...) noexcept(Noexcept));
+
+template <class Parameter, class T>
+constexpr bool is_owning_copy() {
+  using Plain = std::remove_cvref_t<Parameter>;
+  const bool copy =
+      !std::is_reference_v<Parameter> || !(std::same_as<Plain, T> || std::is_base_of_v<Plain, T>);
+  return copy && any_within<HoldsBytes, Plain>();
+}
+
+/// Whether F gets a copy of a T that owns bytes, which is gone when F returns.
+template <class F, class T>
+constexpr bool takes_owning_copy() {
+  if constexpr (kIsA<F, Bound>) {
+    return takes_owning_copy<decltype(F::function), T>();
+  } else if constexpr (requires { first_parameter(&F::operator()); }) {
+    return is_owning_copy<typename decltype(first_parameter(&F::operator()))::type, T>();
+  } else if constexpr (!any_within<HoldsBytes, T>()) {
+    return false;
+  } else if constexpr (requires { first_parameter(&F::template operator()<const T>); }) {
+    using Parameter = typename decltype(first_parameter(&F::template operator()<const T>))::type;
+    return is_owning_copy<Parameter, T>();
+  } else {
+    return false;
+  }
+}
+
+/// What a function makes of a record, with the rules for that checked.
+template <class F, class T>
+struct Mapped {
+  static_assert(std::is_invocable_v<F&, const T&>,
+                "this function cannot be called with a record of this RDD: take the record by "
+                "const reference, and lines of text as std::string_view");
+  using Type = std::remove_cvref_t<std::invoke_result_t<F&, const T&>>;
+
+  static constexpr bool dangles() {
+    if constexpr (kHasViews<Type>) return takes_owning_copy<F, T>();
+    return false;
+  }
+  static_assert(!dangles(),
+                "this function returns a view, which would point into its own copy of the record: "
+                "take the record by const reference, or return a std::string");
+};
+
+}  // namespace faro::detail

@@ -1,0 +1,16 @@
+#pragma once
+
+// All that an application needs.
+
+#include <functional>
+
+#include "faro/core/context.h"
+#include "faro/core/ops/actions.h"
+#include "faro/core/ops/by_key.h"
+#include "faro/core/ops/files.h"
+#include "faro/core/ops/narrow.h"
+#include "faro/core/ops/sources.h"
+#include "faro/core/rdd.h"
+#include "faro/core/run.h"
+#include "faro/core/words.h"
+#include "faro/serde/record.h"

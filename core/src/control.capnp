@@ -1,0 +1,117 @@
+# What drivers and executors tell each other. Both are one binary, so this needs no versions.
+# messages.h has the same messages as plain structs, with their meanings.
+@0xc3a1f7d2b95e4086;
+
+using Cxx = import "/capnp/c++.capnp";
+$Cxx.namespace("faro::control");
+
+struct Code {
+  function @0 :UInt32;
+  arguments @1 :List(Data);
+}
+
+struct PlanNode {
+  id @0 :UInt32;
+  partitions @1 :UInt32;
+  compute @2 :Code;
+  parents @3 :List(UInt32);
+  shuffles @4 :List(UInt32);
+}
+
+struct StagePlan {
+  stage @0 :UInt32;
+  nodes @1 :List(PlanNode);
+  output @2 :Output;
+
+  struct Output {
+    shuffle @0 :UInt32;
+    partitions @1 :UInt32;
+    router @2 :Code;
+  }
+}
+
+struct Output {
+  shuffle @0 :UInt32;
+  attempt @1 :UInt64;
+}
+
+struct ToExecutor {
+  union {
+    plan @0 :StagePlan;
+    launch :group {
+      stage @1 :UInt32;
+      attempt @2 :UInt64;
+      first @3 :UInt32;
+      count @4 :UInt32;
+    }
+    cancel @5 :UInt64;
+    dropStage @6 :UInt32;
+    dropOutput @7 :Output;
+    dropShuffle @8 :UInt32;
+    forgetPeer @9 :Text;
+  }
+}
+
+struct MapStatus {
+  address @0 :Text;
+  sizes @1 :Data;
+  rawBytes @2 :UInt64;
+  rowChecksum @3 :UInt64;
+}
+
+struct Failure {
+  code @0 :UInt8;
+  message @1 :Data;
+  partition @2 :UInt32;
+  lostOutput @3 :Output;
+  lostMap @4 :UInt32;
+}
+
+struct ToDriver {
+  union {
+    hello :group {
+      executor @0 :UInt32;
+      address @1 :Text;
+      fingerprint @2 :Text;
+    }
+    finished :group {
+      attempt @3 :UInt64;
+      metrics @4 :List(UInt64);
+      result @5 :Data;
+      status @6 :MapStatus;
+      failure @7 :Failure;
+    }
+    askBlocks :group {
+      shuffle @8 :UInt32;
+      partition @9 :UInt32;
+    }
+  }
+}
+
+struct BlocksAnswer {
+  peers @0 :List(Text);
+  blocks @1 :List(Block);
+  failure @2 :Failure;
+
+  struct Block {
+    attempt @0 :UInt64;
+    map @1 :UInt32;
+    peer @2 :UInt32;
+    size @3 :UInt8;
+  }
+}
+
+struct Bootstrap {
+  executor @0 :UInt32;
+  cores @1 :UInt32;
+  driver @2 :Text;
+  secret @3 :Data;
+  settings @4 :List(Setting);
+  scratchParents @5 :List(Text);
+
+  struct Setting {
+    key @0 :Text;
+    value @1 :Data;
+    source @2 :Text;
+  }
+}

@@ -1,0 +1,170 @@
+#include "driver/dag_scheduler.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "driver/grouping.h"
+
+namespace faro {
+
+void DagScheduler::submit(JobId id, JobSpec spec, std::function<void(JobOutcome)> done) {
+  const std::size_t count = spec.partitions.size();
+  Job& job =
+      jobs_[id] = {.stage = {.last = spec.last, .inputs = stage_inputs(*spec.last), .jobs = {id}},
+                   .side_effects = spec.side_effects,
+                   .results = std::vector<std::optional<Bytes>>(count),
+                   .missing = count,
+                   .done = std::move(done)};
+  for (const std::uint32_t partition : spec.partitions) job.history.tasks.push_back({partition, 1});
+  environment_->tell(&Listener::job_started, id, *spec.last);
+  if (count == 0) end_job(id, std::vector<Bytes>());
+  changed_ = true;
+  refresh();
+}
+
+void DagScheduler::fail_all_jobs(const Error& error) {
+  while (!jobs_.empty()) end_job(jobs_.begin()->first, error);
+  refresh();
+}
+
+void DagScheduler::executor_added(ExecutorId executor, std::uint32_t cores,
+                                  const Address& address) {
+  addresses_[executor] = address;
+  tasks_.add_executor(executor, cores);
+  environment_->tell(&Listener::executor_added, executor, cores);
+  refresh();
+}
+
+void DagScheduler::shuffle_removed(ShuffleId shuffle) {
+  const auto state = shuffles_.extract(shuffle);
+  if (!state) return;
+  if (const auto& id = state.mapped().history.id) written_by_.erase(*id);
+  for (auto& [id, other] : shuffles_) other.readers.erase(shuffle);
+  outputs_->remove_shuffle(shuffle);
+  tasks_.broadcast(DropShuffle{shuffle});
+}
+
+void DagScheduler::refresh() {
+  while (std::exchange(changed_, false)) {
+    find_needed_stages();
+    std::erase_if(map_stages_, [&](auto& entry) {
+      if (!entry.second.jobs.empty()) return false;
+      close(map_stages_.at(entry.first), outputs_->complete(entry.first));
+      return true;
+    });
+    // A stage that changes what is needed ends the round, since it may have ended jobs.
+    const auto advance_map = [&](auto& entry) { return advance(entry.second); };
+    const auto advance_last = [&](auto& entry) { return advance(entry.second.stage); };
+    changed_ =
+        !std::ranges::all_of(map_stages_, advance_map) || !std::ranges::all_of(jobs_, advance_last);
+  }
+  tasks_.dispatch();
+}
+
+void DagScheduler::find_needed_stages() {
+  for (auto& [shuffle, stage] : map_stages_) stage.jobs.clear();
+  for (auto& [id, job] : jobs_) {
+    for (std::vector<const Stage*> unvisited{&job.stage}; !unvisited.empty();) {
+      const Stage& reader = *unvisited.back();
+      unvisited.pop_back();
+      for (const std::shared_ptr<Shuffle>& shuffle : reader.inputs.shuffles) {
+        if (outputs_->complete(shuffle->id)) continue;
+        Stage& stage = map_stages_[shuffle->id];
+        if (!stage.last) stage = {shuffle->writer, stage_inputs(*shuffle->writer), shuffle};
+        if (!stage.jobs.empty() && stage.jobs.back() == id) continue;
+        stage.jobs.push_back(id);
+        unvisited.push_back(&stage);
+      }
+    }
+  }
+}
+
+// Queues the stage's missing tasks if its inputs are complete. Returns false if it ended at once.
+bool DagScheduler::advance(Stage& stage) {
+  const bool ready = std::ranges::all_of(
+      stage.inputs.shuffles, [&](const auto& input) { return outputs_->complete(input->id); });
+  if (!stage.run && ready) {
+    try {
+      open(stage);
+    } catch (...) {
+      fail_jobs(stage, current_error());
+      return false;
+    }
+  }
+  if (!stage.run) return true;
+  tasks_.pause(stage.run->id, !ready);
+  for (std::uint32_t task = 0; ready && task < stage.failures.size(); ++task) {
+    if (!is_done(stage, task)) tasks_.need(stage.run->id, task);
+  }
+  return !stage.failures.empty();
+}
+
+void DagScheduler::open(Stage& stage) {
+  History& known = history(stage);
+  const Shuffle* output = stage.output.get();
+  if (!known.id) known.id = StageId(next_stage_++);
+  Bytes plan = encode(plan_stage(*known.id, *stage.last, output));
+  if (output != nullptr) {
+    std::uint64_t bytes = stage.inputs.source_bytes;
+    for (const auto& input : stage.inputs.shuffles) {
+      bytes += outputs_->raw_bytes(input->id);
+      shuffles_.at(input->id).readers.insert(output->id);
+    }
+    // The first run's grouping stays, since the outputs that are left were made by it.
+    if (known.runs == 0) {
+      known.tasks = group_partitions(
+          {stage.last->partitions, output->placement->partitions, bytes, output->combines},
+          limits_.grouping_cores);
+      outputs_->add_shuffle(output->id, static_cast<std::uint32_t>(known.tasks.size()));
+      written_by_[*known.id] = output->id;
+    }
+  }
+
+  stage.failures.assign(known.tasks.size(), 0);
+  StageInfo run{
+      .id = *known.id, .run = known.runs++, .last = stage.last, .started = environment_->clock()};
+  for (std::uint32_t task = 0; task < known.tasks.size(); ++task)
+    run.tasks += is_done(stage, task) ? 0U : 1U;
+  tasks_.open(run, std::move(plan), known.tasks);
+  open_[run.id] = &stage;
+  stage.run = run;
+  environment_->tell(&Listener::stage_started, run);
+}
+
+void DagScheduler::close(Stage& stage, bool complete) {
+  if (!stage.run) return;
+  tasks_.close(stage.run->id);
+  open_.erase(stage.run->id);
+  environment_->tell(&Listener::stage_ended, *stage.run, complete);
+  stage.run.reset();
+  changed_ = true;
+}
+
+bool DagScheduler::is_done(const Stage& stage, std::uint32_t task) const {
+  if (stage.output) return outputs_->has(stage.output->id, task);
+  return jobs_.at(stage.jobs.front()).results[task].has_value();
+}
+
+DagScheduler::History& DagScheduler::history(const Stage& stage) {
+  return stage.output ? shuffles_[stage.output->id].history : jobs_.at(stage.jobs.front()).history;
+}
+
+void DagScheduler::end_job(JobId id, JobOutcome outcome) {
+  auto entry = jobs_.extract(id);
+  if (!entry) return;
+  const Error* error = std::get_if<Error>(&outcome);
+  close(entry.mapped().stage, error == nullptr);
+  for (auto& [shuffle, state] : shuffles_) {
+    if (error == nullptr || jobs_.empty()) state.losses.clear();
+  }
+  changed_ = true;
+  environment_->tell(&Listener::job_ended, id, error);
+  entry.mapped().done(std::move(outcome));
+}
+
+void DagScheduler::fail_jobs(const Stage& stage, const Error& error) {
+  const std::vector<JobId> jobs = stage.jobs;  // The stage may end with its job.
+  for (const JobId job : jobs) end_job(job, error);
+}
+
+}  // namespace faro

@@ -1,0 +1,195 @@
+#include "driver/driver.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <future>
+#include <utility>
+
+#include "driver/grouping.h"
+#include "driver/limits.h"
+#include "faro/core/settings.h"
+#include "faro/net/node.h"
+#include "faro/shuffle/manager.h"
+#include "fingerprint.h"
+#include "parallelism.h"
+
+namespace faro {
+namespace {
+
+const Error kStopped(ErrorCode::cancelled, "the context has stopped");
+
+DagScheduler::Limits limits_of(const Conf& conf, const Master& master) {
+  const bool retries = master.in_processes || conf.find(kMaxFailures.key) != nullptr;
+  const auto failures = static_cast<std::uint32_t>(retries ? conf.number(kMaxFailures) : 1);
+  return {.task_failures = master.task_failures.value_or(failures),
+          .output_losses = static_cast<std::uint32_t>(conf.number(kMaxStageAttempts)),
+          .grouping_cores = conf.flag(kGroupMapTasks) ? master.total_cores() : 0};
+}
+
+}  // namespace
+
+Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
+    : conf_(conf),
+      registry_(std::move(registry)),
+      log_(stderr_logger(conf, "faro")),
+      master_(Master::parse(conf)),
+      plans_(registry_, conf),
+      scratch_(conf.list(kLocalDir)),
+      environment_{*this, std::chrono::steady_clock::now},
+      scheduler_(environment_, outputs_, limits_of(conf, master_)) {
+  // What an executor would refuse is refused here, once and before any work.
+  check_keys(conf, registry_);
+  conf.check(kDefaultParallelism);
+  const ShuffleManager checked(registry_, conf, scratch_);
+  const std::string secret = application_secret(conf);
+
+  if (const std::string path = conf.text(kMetricsFile); !path.empty()) {
+    metrics_ = std::make_unique<MetricsReport>(path, environment_.clock);
+    environment_.listeners.push_back(metrics_.get());
+  }
+  launcher_ =
+      make_launcher({master_, conf_, registry_, scratch_.folders(), disk, secret, log_}, *this);
+  try {
+    launcher_->start();
+  } catch (...) {
+    loop_.stop();
+    throw;
+  }
+}
+
+Driver::~Driver() { loop_.stop(); }
+
+// An event that throws has left the schedulers in no known state.
+void Driver::post(std::function<void()> event) {
+  loop_.post([this, event = std::move(event)] {
+    try {
+      event();
+    } catch (...) {
+      refusal_ = current_error().within("the scheduler failed");
+      scheduler_.fail_all_jobs(*refusal_);
+    }
+  });
+}
+
+std::vector<Bytes> Driver::run_job(JobSpec job) {
+  for (const std::uint32_t partition : job.partitions) {
+    if (partition < job.last->partitions) continue;
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("an RDD of {} partitions has no partition {}", job.last->partitions,
+                            partition));
+  }
+  if (!job.partitions.empty()) prepare_placements(*job.last);
+
+  auto promise = std::make_shared<std::promise<JobOutcome>>();
+  std::future<JobOutcome> future = promise->get_future();
+  post([this, promise = std::move(promise), job = std::move(job)]() mutable {
+    if (refusal_) return promise->set_value(*refusal_);
+    scheduler_.submit(JobId(next_job_++), std::move(job),
+                      [promise](JobOutcome outcome) { promise->set_value(std::move(outcome)); });
+  });
+  JobOutcome outcome;
+  try {
+    outcome = future.get();
+  } catch (const std::future_error&) {
+    outcome = kStopped;  // The loop dropped the event.
+  }
+  if (const Error* error = std::get_if<Error>(&outcome)) throw Error(*error);
+  return std::get<std::vector<Bytes>>(std::move(outcome));
+}
+
+void Driver::remove_shuffle(ShuffleId shuffle) {
+  post([this, shuffle] { scheduler_.shuffle_removed(shuffle); });
+}
+
+void Driver::cancel_all_jobs() {
+  post([this] { scheduler_.fail_all_jobs({ErrorCode::cancelled, "the job was cancelled"}); });
+}
+
+void Driver::give_up(const Error& error) {
+  post([this, error] {
+    refusal_ = error;
+    scheduler_.fail_all_jobs(error);
+  });
+}
+
+void Driver::interrupt() { give_up({ErrorCode::cancelled, "interrupted"}); }
+
+void Driver::stop() {
+  if (stopped_.exchange(true)) return;
+  give_up(kStopped);
+  loop_.stop();
+  launcher_->stop();
+  std::error_code ignored;
+  for (const std::string& folder : scratch_.folders()) std::filesystem::remove_all(folder, ignored);
+  if (metrics_) metrics_->write();
+}
+
+void Driver::abandon() {
+  launcher_->kill();
+  const std::lock_guard lock(mutex_);
+  for (const std::string& folder : scratch_.folders()) temporary_folders_.insert(folder);
+  for (const std::string& folder : temporary_folders_) remove_while_in_use(folder);
+}
+
+void Driver::set_temporary(const std::string& folder, bool temporary) {
+  const std::lock_guard lock(mutex_);
+  if (temporary) {
+    temporary_folders_.insert(folder);
+  } else {
+    temporary_folders_.erase(folder);
+  }
+}
+
+void Driver::send(ExecutorId executor, Bytes message) {
+  launcher_->send(executor, std::move(message));
+}
+
+Bytes Driver::handle(ByteView message) {
+  ToDriver decoded = decode_to_driver(message);
+  Bytes reply;
+  std::visit(Overloaded{[&](const Hello& hello) { welcome(hello); },
+                        [&](Finished& finished) {
+                          post([this, finished = std::move(finished)]() mutable {
+                            if (finished.failure)
+                              log_(LogLevel::info, "a task failed: " + finished.failure->message);
+                            scheduler_.task_finished(std::move(finished));
+                          });
+                        },
+                        [&](const AskBlocks& ask) { reply = answer(ask); }},
+             decoded);
+  return reply;
+}
+
+void Driver::welcome(const Hello& hello) {
+  if (hello.fingerprint != program_fingerprint()) {
+    give_up({ErrorCode::failed,
+             fmt::format("executor {} is another program than the driver ({} and {}); was it "
+                         "rebuilt while it ran, or does it load libraries late?",
+                         hello.executor.value, hello.fingerprint, program_fingerprint())});
+    return;
+  }
+  // In the loop, so that the news of the executor's end cannot come between these two.
+  post([this, hello] {
+    if (launcher_->joined(hello.executor, hello.address))
+      scheduler_.executor_added(hello.executor, master_.cores, hello.address);
+  });
+}
+
+Bytes Driver::answer(const AskBlocks& ask) const {
+  try {
+    BlockList list = outputs_.blocks(ask.shuffle, ask.partition);
+    return encode(BlocksAnswer{std::move(list.peers), std::move(list.blocks)});
+  } catch (const LostMapOutput&) {
+    return encode(BlocksAnswer{.failure = current_failure()});
+  }
+}
+
+void Driver::executor_lost(ExecutorId executor, const std::string& cause) {
+  post([this, executor, cause] {
+    log_(LogLevel::warn, fmt::format("executor {} was lost: {}", executor.value, cause));
+    scheduler_.executor_lost(executor, cause);
+  });
+}
+
+}  // namespace faro

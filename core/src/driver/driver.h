@@ -1,0 +1,83 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "driver/dag_scheduler.h"
+#include "driver/event_loop.h"
+#include "driver/metrics_report.h"
+#include "faro/base/log.h"
+#include "faro/core/plans.h"
+#include "launch/launcher.h"
+#include "launch/master.h"
+
+namespace faro {
+
+/// What is behind a Context: it joins users' threads and the executors to the schedulers' loop.
+class Driver final : Backend, LauncherHost {
+ public:
+  Driver(const Conf& conf, Registry registry, Disk& disk);
+  ~Driver() override;
+
+  const Conf& conf() const { return conf_; }
+  const Registry& registry() const { return registry_; }
+  const Master& master() const { return master_; }
+  Plans& plans() { return plans_; }
+  void log(LogLevel level, std::string_view message) const { log_(level, message); }
+
+  RddId new_rdd_id() { return RddId(next_rdd_++); }
+  ShuffleId new_shuffle_id() { return ShuffleId(next_shuffle_++); }
+  void remove_shuffle(ShuffleId shuffle);
+
+  std::vector<Bytes> run_job(JobSpec job);
+  void cancel_all_jobs();
+  void stop();
+
+  /// Cancels all jobs, and later ones too.
+  void interrupt();
+  /// The process is about to end with its work undone: kills the executors and removes the files.
+  void abandon();
+  /// Says whether `abandon` is to remove a folder.
+  void set_temporary(const std::string& folder, bool temporary);
+
+ private:
+  void send(ExecutorId executor, Bytes message) override;
+  Bytes handle(ByteView message) override;
+  void executor_lost(ExecutorId executor, const std::string& cause) override;
+  void give_up(const Error& error) override;
+
+  void post(std::function<void()> event);
+  void welcome(const Hello& hello);
+  Bytes answer(const AskBlocks& ask) const;
+
+  Conf conf_;
+  Registry registry_;
+  Logger log_;
+  Master master_;
+  Plans plans_;
+  Scratch scratch_;
+  MapOutputs outputs_;
+  std::atomic<std::uint32_t> next_rdd_ = 0;
+  std::atomic<std::uint32_t> next_shuffle_ = 0;
+  std::atomic<std::uint32_t> next_job_ = 0;
+
+  // These belong to the loop.
+  EventLoop loop_;
+  SchedulerEnvironment environment_;
+  std::unique_ptr<MetricsReport> metrics_;
+  DagScheduler scheduler_;
+  std::optional<Error> refusal_;  // What any new job fails with.
+
+  std::mutex mutex_;
+  std::set<std::string> temporary_folders_;
+  std::atomic<bool> stopped_ = false;
+  std::unique_ptr<Launcher> launcher_;
+};
+
+}  // namespace faro

@@ -1,0 +1,32 @@
+#include "driver/grouping.h"
+
+#include <algorithm>
+
+namespace faro {
+
+std::vector<PartitionRange> group_partitions(const MapStageShape& stage, std::uint32_t cores) {
+  constexpr std::uint64_t kBlockBytes = 32 * kKiB;
+  const std::uint64_t task_bytes =
+      stage.combines ? 2 * kGiB
+                     : std::clamp<std::uint64_t>(stage.reducers * kBlockBytes, 32 * kMiB, kGiB);
+  std::uint64_t tasks = stage.partitions;
+  if (cores > 0) {
+    const std::uint64_t waves = (stage.input_bytes + task_bytes * cores - 1) / (task_bytes * cores);
+    const std::uint64_t least = stage.combines || stage.reducers > 1024 ? 1 : 2;
+    tasks = std::min(tasks, std::max(waves, least) * cores);
+  }
+
+  std::vector<PartitionRange> ranges;
+  ranges.reserve(tasks);
+  for (std::uint64_t task = 0; task < tasks; ++task) {
+    // Rounding up gives the odd partitions to the early tasks, and a file's short end to a late
+    // one.
+    const auto start = [&](std::uint64_t i) {
+      return static_cast<std::uint32_t>((i * stage.partitions + tasks - 1) / tasks);
+    };
+    ranges.push_back({start(task), start(task + 1) - start(task)});
+  }
+  return ranges;
+}
+
+}  // namespace faro

@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "driver/dag_scheduler.h"
+
+namespace faro {
+namespace {
+
+Error stage_error(const StageInfo& stage, const Failure& failure, std::uint32_t tries) {
+  return {failure.code,
+          fmt::format("stage {} ({}), partition {}{}: {}", stage.id.value, stage.last->name,
+                      failure.partition, tries > 1 ? fmt::format(", tried {} times", tries) : "",
+                      failure.message)};
+}
+
+}  // namespace
+
+void DagScheduler::task_finished(Finished finished) {
+  handle(std::move(finished));
+  refresh();
+}
+
+void DagScheduler::executor_lost(ExecutorId executor, const std::string& cause) {
+  const auto address = addresses_.extract(executor);
+  if (!address) return;
+  environment_->tell(&Listener::executor_lost, executor, cause);
+  const std::vector<TaskInfo> attempts = tasks_.remove_executor(executor);
+  outputs_->lose(address.mapped());
+  tasks_.broadcast(ForgetPeer{address.mapped()});
+  for (const TaskInfo& task : attempts) {
+    const std::string message = fmt::format("executor {} was lost: {}", executor.value, cause);
+    handle({.attempt = task.attempt,
+            .failure = Failure{ErrorCode::failed, message, task.partitions.first}});
+  }
+  changed_ = true;
+  refresh();
+}
+
+void DagScheduler::handle(Finished finished) {
+  const std::optional<TaskScheduler::Ended> ended = tasks_.end(finished);
+  if (!ended) return;
+  const TaskInfo& task = ended->task;
+  if (ended->wanted) {
+    Stage& stage = *open_.at(task.stage);
+    finished.failure ? failed(stage, task, *finished.failure)
+                     : succeeded(stage, task, std::move(finished));
+  } else if (const auto shuffle = written_by_.find(task.stage);
+             finished.status && shuffle != written_by_.end()) {
+    environment_->backend.send(task.executor, encode(DropOutput{{shuffle->second, task.attempt}}));
+  }
+}
+
+void DagScheduler::succeeded(Stage& stage, const TaskInfo& task, Finished finished) {
+  if (stage.output) {
+    const ShuffleId shuffle = stage.output->id;
+    const MapOutputs::Verdict verdict =
+        outputs_->offer(shuffle, task.index, std::move(finished.status.value()));
+    if (verdict == MapOutputs::Verdict::rejected) {
+      environment_->backend.send(task.executor, encode(DropOutput{{shuffle, task.attempt}}));
+    }
+    if (verdict == MapOutputs::Verdict::changed) roll_back(shuffle);
+    changed_ |= outputs_->complete(shuffle);
+    return;
+  }
+
+  const JobId id = stage.jobs.front();
+  Job& job = jobs_.at(id);
+  job.results[task.index] = std::move(finished.result);
+  if (--job.missing > 0) return;
+  std::vector<Bytes> results;
+  results.reserve(job.results.size());
+  for (std::optional<Bytes>& result : job.results) results.push_back(std::move(*result));
+  end_job(id, std::move(results));
+}
+
+void DagScheduler::failed(Stage& stage, const TaskInfo& task, const Failure& failure) {
+  std::uint32_t tries = 0;
+  bool hopeless = false;
+  if (const auto& lost = failure.lost) {
+    // The task is not to blame, and many may report one loss.
+    if (outputs_->lose(lost->output, lost->map)) {
+      tasks_.broadcast(DropOutput{lost->output});
+      tries = ++shuffles_.at(lost->output.shuffle).losses[lost->map];
+      hopeless = tries >= limits_.output_losses;
+      changed_ = true;
+    }
+  } else {
+    tries = ++stage.failures[task.index];
+    hopeless = tries >= limits_.task_failures || failure.code == ErrorCode::invalid_argument;
+  }
+  if (hopeless) {
+    fail_jobs(stage, stage_error(*stage.run, failure, tries));
+  } else {
+    tasks_.need(task.stage, task.index);
+  }
+}
+
+// A rerun gave other rows than the output that it replaces. Whatever was made from the old ones
+// would lose or repeat rows if it were mixed with what is made from the new.
+void DagScheduler::roll_back(ShuffleId changed) {
+  std::set<ShuffleId> stale{changed};
+  // A reader's id is above that of what it reads, so the walk meets what it adds.
+  for (const ShuffleId shuffle : stale) {
+    const std::set<ShuffleId>& readers = shuffles_.at(shuffle).readers;
+    stale.insert(readers.begin(), readers.end());
+    if (shuffle == changed) continue;
+    outputs_->reset(shuffle);
+    if (const auto stage = map_stages_.find(shuffle); stage != map_stages_.end())
+      close(stage->second, false);
+  }
+
+  std::vector<JobId> spoiled;
+  for (auto& [id, job] : jobs_) {
+    const auto is_stale = [&](const auto& input) { return stale.contains(input->id); };
+    if (!job.stage.run || std::ranges::none_of(job.stage.inputs.shuffles, is_stale)) continue;
+    if (job.side_effects && tasks_.has_launched(job.stage.run->id)) spoiled.push_back(id);
+    close(job.stage, false);
+    std::ranges::fill(job.results, std::nullopt);
+    job.missing = job.results.size();
+  }
+  for (const JobId id : spoiled) {
+    end_job(id,
+            Error(ErrorCode::failed,
+                  fmt::format(
+                      "lost output of shuffle {} came out differently when it was made again, and "
+                      "tasks with side effects have used the old rows; make the functions before "
+                      "the shuffle deterministic, or checkpoint their result",
+                      changed.value)));
+  }
+  changed_ = true;
+}
+
+}  // namespace faro

@@ -1,0 +1,104 @@
+#include "faro/core/compute.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "executor/task.h"
+#include "faro/shuffle/combiner.h"
+#include "faro/shuffle/kernels.h"
+
+namespace faro {
+
+std::uint32_t Compute::partitions() const { return node_->partitions; }
+
+std::span<const Bytes> Compute::arguments() const { return node_->compute.arguments; }
+
+std::uint64_t Compute::seed() const { return node_->id.value; }
+
+std::size_t Compute::parent_count() const { return node_->parents.size(); }
+
+std::uint32_t Compute::parent_partitions(std::size_t parent) const {
+  return task_->plan_->nodes[node_->parents.at(parent)].partitions;
+}
+
+void Compute::read(std::size_t parent, std::uint32_t partition, Sink& out) const {
+  if (depth_ >= Task::kDeepestStage) {
+    throw Error(
+        ErrorCode::invalid_argument,
+        fmt::format("a stage cannot chain more than {} operators; put a shuffle between them",
+                    Task::kDeepestStage));
+  }
+  const PlanNode& node = task_->plan_->nodes[node_->parents.at(parent)];
+  if (partition >= node.partitions) {
+    throw Error(
+        ErrorCode::invalid_argument,
+        fmt::format("an RDD of {} partitions has no partition {}", node.partitions, partition));
+  }
+  function_at<ComputeFunction>(node.compute.function)(Compute(*task_, node, partition, depth_ + 1),
+                                                      out);
+}
+
+void Compute::read_shuffle(std::size_t shuffle, std::uint32_t partition, const faro_type& pair,
+                           Sink& out) const {
+  const ShuffleId id = node_->shuffles.at(shuffle);
+  Executor& executor = *task_->executor_;
+  BlocksAnswer answer =
+      decode_blocks_answer(executor.link().call(encode(AskBlocks{id, partition}), scope().cancel));
+  if (answer.failure) {
+    const Failure::Lost lost = answer.failure->lost.value();
+    throw LostMapOutput(lost.output, lost.map, "the driver knows of none");
+  }
+  read_records(executor.shuffles(),
+               {id, partition, std::move(answer.peers), std::move(answer.blocks)},
+               plans().for_records(pair, Layout::key_value), scope(), out);
+}
+
+const TaskScope& Compute::scope() const { return task_->scope_; }
+
+const Conf& Compute::conf() const { return task_->executor_->conf(); }
+
+Plans& Compute::plans() const { return task_->executor_->plans(); }
+
+AttemptId Compute::attempt() const { return task_->launch_.attempt; }
+
+SpillFormat Compute::spill_format(const faro_type& type) const {
+  // Pairs are laid out as in shuffles, so that a serializer needs to know no other class for them.
+  const bool pair = type.kind == FARO_KIND_TUPLE && type.field_count == 2;
+  return {plans().for_records(type, pair ? Layout::key_value : Layout::objects),
+          task_->executor_->shuffles().spill_codec()};
+}
+
+Buffer& Compute::result() const { return task_->result_; }
+
+void Compute::write_shuffle(const RecordKernels& kernels, CombineTable* table) const {
+  const StagePlan::Output& output = task_->plan_->output.value();
+  const std::unique_ptr<KeyRouter> router = function_at<MakeRouter>(output.router.function)(
+      output.partitions, output.router.arguments, plans());
+  RecordWriter writer(task_->executor_->shuffles(),
+                      {.output = {output.shuffle, attempt()},
+                       .partitions = output.partitions,
+                       .plan = plans().for_records(kernels.type(), Layout::key_value),
+                       .kernels = kernels,
+                       .router = *router,
+                       .checksum_rows = table == nullptr},
+                      scope());
+  const auto read_all = [&](Sink& out) {
+    const PartitionRange range = task_->launch_.partitions;
+    for (std::uint32_t i = 0; i < range.count; ++i) {
+      task_->partition_ = range.first + i;
+      read(0, range.first + i, out);
+    }
+  };
+  if (table == nullptr) {
+    read_all(writer);
+  } else {
+    MapCombiner combiner(*table, writer, scope());
+    read_all(combiner);
+    combiner.finish();
+  }
+  task_->status_ = writer.commit();
+  if (table != nullptr) task_->status_->row_checksum = table->checksum();
+}
+
+}  // namespace faro

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <vector>
+
+namespace faro {
+
+/// Threads that take work in the order in which it is posted. The work must not throw.
+class WorkerPool {
+ public:
+  WorkerPool(std::size_t threads, std::size_t stack_size);
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
+  /// Waits for all work that was posted.
+  ~WorkerPool() { join(); }
+
+  void post(std::function<void()> work);
+
+ private:
+  void work();
+  void join() noexcept;
+
+  std::mutex mutex_;
+  std::condition_variable posted_;
+  std::deque<std::function<void()>> queue_;
+  bool closing_ = false;
+  std::vector<pthread_t> threads_;  // std::thread cannot be given a stack size.
+};
+
+}  // namespace faro

@@ -1,0 +1,135 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+
+#include "executor/executor.h"
+#include "faro/core/run.h"
+#include "faro/net/node.h"
+#include "fingerprint.h"
+#include "launch/child.h"
+
+namespace faro {
+namespace {
+
+std::atomic<bool> is_driver = false;
+
+// Returns false if the input ends first.
+bool read_exactly(int input, MutableByteView into) {
+  while (!into.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(read(input, into.data(), into.size()));
+    if (count <= 0) return false;
+    into = into.subspan(static_cast<std::size_t>(count));
+  }
+  return true;
+}
+
+Bootstrap read_bootstrap(int input) {
+  constexpr std::size_t kLargest = 64 * kMiB;
+  Bytes bytes(4);
+  const bool sized = read_exactly(input, bytes) && load_le<std::uint32_t>(bytes.data()) <= kLargest;
+  if (sized) bytes.resize(load_le<std::uint32_t>(bytes.data()));
+  if (!sized || !read_exactly(input, bytes)) {
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("{} is only for a driver to use", kExecutorFlag));
+  }
+  return decode_bootstrap(bytes);
+}
+
+// Tasks are not waited for: nobody wants their results, and a user's function may never return.
+[[noreturn]] void quit(const Bootstrap& bootstrap, int status) {
+  for (const std::string& folder : bootstrap.scratch_parents) {
+    remove_while_in_use(folder);
+    // A driver that was killed has left its own folder, which the last executor finds empty.
+    if (status == 0) rmdir(std::filesystem::path(folder).parent_path().c_str());
+  }
+  std::fflush(nullptr);
+  std::_Exit(status);
+}
+
+/// An executor on the network.
+class NetworkExecutor final : ExecutorLink {
+ public:
+  NetworkExecutor(const Bootstrap& bootstrap, const Registry& registry)
+      : driver_(bootstrap.driver),
+        log_(stderr_logger(bootstrap.conf, fmt::format("executor {}", bootstrap.executor.value))),
+        executor_({bootstrap.executor, bootstrap.cores, bootstrap.conf, registry,
+                   bootstrap.scratch_parents, local_disk()},
+                  *this),
+        node_(
+            bootstrap.conf, bootstrap.secret,
+            {.handler = [&](ByteView message) { return handle(bootstrap, message); },
+             .blocks = &executor_.shuffles(),
+             .on_lost_posts = [&](const Address&,
+                                  const Error& cause) { fail(bootstrap, cause, LogLevel::info); }},
+            log_) {
+    executor_.shuffles().connect(node_.address(), node_);
+    executor_.say_hello();
+  }
+
+ private:
+  void post(Bytes message) override { node_.post(driver_, std::move(message)); }
+  Bytes call(Bytes message, const CancelFlag& cancel) override {
+    return node_.call(driver_, std::move(message), cancel);
+  }
+  void forget(const Address& peer) override { node_.forget(peer); }
+
+  Bytes handle(const Bootstrap& bootstrap, ByteView message) {
+    try {
+      executor_.handle(message);
+    } catch (...) {
+      fail(bootstrap, current_error(), LogLevel::error);
+    }
+    return {};
+  }
+
+  // The driver would wait for ever for a message that was lost. It does notice an exit.
+  [[noreturn]] void fail(const Bootstrap& bootstrap, const Error& cause, LogLevel level) const {
+    log_(level, cause.what());
+    quit(bootstrap, 1);
+  }
+
+  Address driver_;
+  Logger log_;
+  Executor executor_;
+  Node node_;
+};
+
+[[noreturn]] void serve(const SetupFunction& setup) {
+  // Users' functions and their children must not read or hold the driver's socket.
+  const int input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
+  if (std::freopen("/dev/null", "r", stdin) == nullptr) throw_errno("open", "/dev/null");
+  const Bootstrap bootstrap = read_bootstrap(input);
+  Registry registry;
+  if (setup) setup(registry);
+  const NetworkExecutor executor(bootstrap, registry.load(bootstrap.conf));
+  Bytes nothing(1);
+  read_exactly(input, nothing);
+  quit(bootstrap, 0);
+}
+
+}  // namespace
+
+bool can_be_executor() { return is_driver; }
+
+void serve_if_executor(int argc, char** argv, const SetupFunction& setup) {
+  program_fingerprint();  // Taken at the same point in every process.
+  if (argc != 2 || std::string_view(argv[1]) != kExecutorFlag) {
+    is_driver = true;
+    return;
+  }
+  try {
+    serve(setup);
+  } catch (...) {
+    std::fprintf(stderr, "%s: executor: %s\n", program_invocation_short_name,
+                 current_error().what());
+    std::_Exit(1);
+  }
+}
+
+}  // namespace faro

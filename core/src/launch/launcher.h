@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "faro/base/disk.h"
+#include "faro/base/log.h"
+#include "faro/registry/registry.h"
+#include "launch/master.h"
+#include "messages.h"
+
+namespace faro {
+
+/// The driver, as a launcher sees it. It may be called from any thread, and does not wait.
+class LauncherHost {
+ public:
+  virtual ~LauncherHost() = default;
+
+  /// Takes a ToDriver, and returns its answer if it has one.
+  virtual Bytes handle(ByteView message) = 0;
+  virtual void executor_lost(ExecutorId executor, const std::string& cause) = 0;
+  /// No executor can be had, so no job can run.
+  virtual void give_up(const Error& error) = 0;
+};
+
+/// Starts executors, replaces lost ones, and carries messages. It is shared between threads.
+class Launcher {
+ public:
+  virtual ~Launcher() = default;
+
+  virtual void start() = 0;
+  /// An executor has said hello. Returns false if it is gone again.
+  virtual bool joined(ExecutorId executor, const Address& address) = 0;
+  /// Does nothing for an executor that is gone.
+  virtual void send(ExecutorId executor, Bytes message) = 0;
+  /// Ends the executors and waits for them. No `send` may follow.
+  virtual void stop() = 0;
+  /// Ends at once what would outlive this process.
+  virtual void kill() = 0;
+};
+
+/// The references outlive the launcher.
+struct LaunchSpec {
+  Master master;
+  const Conf& conf;
+  const Registry& registry;
+  std::vector<std::string> scratch_parents;
+  Disk& disk;
+  std::string secret;
+  Logger log;
+};
+
+std::unique_ptr<Launcher> make_thread_launcher(const LaunchSpec& spec, LauncherHost& host);
+std::unique_ptr<Launcher> make_process_launcher(const LaunchSpec& spec, LauncherHost& host);
+
+inline std::unique_ptr<Launcher> make_launcher(const LaunchSpec& spec, LauncherHost& host) {
+  return (spec.master.in_processes ? make_process_launcher : make_thread_launcher)(spec, host);
+}
+
+}  // namespace faro

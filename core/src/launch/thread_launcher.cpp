@@ -1,0 +1,42 @@
+#include <optional>
+
+#include "executor/executor.h"
+#include "launch/launcher.h"
+
+namespace faro {
+namespace {
+
+/// One executor in the driver's process. Messages are the same bytes, handed over by a call.
+class ThreadLauncher final : public Launcher, ExecutorLink {
+ public:
+  ThreadLauncher(const LaunchSpec& spec, LauncherHost& host) : host_(&host) {
+    ExecutorLink& link = *this;
+    executor_.emplace(Executor::Spec{ExecutorId(0), spec.master.cores, spec.conf, spec.registry,
+                                     spec.scratch_parents, spec.disk},
+                      link);
+  }
+  // Its tasks still report through this object while they end.
+  ~ThreadLauncher() override { executor_.reset(); }
+
+  void start() override { executor_->say_hello(); }
+  bool joined(ExecutorId, const Address&) override { return true; }
+  void send(ExecutorId, Bytes message) override { executor_->handle(message); }
+  void stop() override { executor_.reset(); }
+  void kill() override {}
+
+ private:
+  void post(Bytes message) override { host_->handle(message); }
+  Bytes call(Bytes message, const CancelFlag&) override { return host_->handle(message); }
+  void forget(const Address&) override {}
+
+  LauncherHost* host_;
+  std::optional<Executor> executor_;
+};
+
+}  // namespace
+
+std::unique_ptr<Launcher> make_thread_launcher(const LaunchSpec& spec, LauncherHost& host) {
+  return std::make_unique<ThreadLauncher>(spec, host);
+}
+
+}  // namespace faro

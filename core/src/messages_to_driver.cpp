@@ -1,0 +1,137 @@
+#include "metric_fields.h"
+#include "wire.h"
+
+namespace faro {
+namespace {
+
+using In = control::ToDriver;
+using wire::length;
+using wire::text_of;
+
+void write(control::Failure::Builder out, const Failure& failure) {
+  constexpr std::size_t kLongestMessage = 64 * kKiB;
+  out.setCode(static_cast<std::uint8_t>(failure.code));
+  out.setMessage(
+      wire::blob(as_bytes(std::string_view(failure.message).substr(0, kLongestMessage))));
+  out.setPartition(failure.partition);
+  if (!failure.lost) return;
+  wire::write(out.initLostOutput(), failure.lost->output);
+  out.setLostMap(failure.lost->map);
+}
+
+Failure read(control::Failure::Reader in) {
+  Failure failure{static_cast<ErrorCode>(in.getCode()), text_of(in.getMessage()),
+                  in.getPartition()};
+  if (in.hasLostOutput()) failure.lost = {wire::read(in.getLostOutput()), in.getLostMap()};
+  return failure;
+}
+
+void write(In::Finished::Builder out, const Finished& finished) {
+  out.setAttempt(finished.attempt.value);
+  auto metrics = out.initMetrics(length(kMetricFields));
+  for (unsigned i = 0; i < metrics.size(); ++i)
+    metrics.set(i, finished.metrics.*kMetricFields[i].member);
+  out.setResult(wire::blob(finished.result));
+  if (finished.failure) write(out.initFailure(), *finished.failure);
+  if (!finished.status) return;
+  auto status = out.initStatus();
+  status.setAddress(finished.status->address);
+  status.setSizes(wire::blob(finished.status->sizes));
+  status.setRawBytes(finished.status->raw_bytes);
+  status.setRowChecksum(finished.status->row_checksum);
+}
+
+Finished read(In::Finished::Reader in) {
+  Finished finished{.attempt = AttemptId(in.getAttempt()),
+                    .result = wire::bytes_of(in.getResult())};
+  const auto metrics = in.getMetrics();
+  for (unsigned i = 0; i < metrics.size(); ++i)
+    finished.metrics.*kMetricFields.at(i).member = metrics[i];
+  if (in.hasFailure()) finished.failure = read(in.getFailure());
+  if (in.hasStatus()) {
+    const auto status = in.getStatus();
+    finished.status = {finished.attempt, text_of(status.getAddress()),
+                       wire::bytes_of(status.getSizes()), status.getRawBytes(),
+                       status.getRowChecksum()};
+  }
+  return finished;
+}
+
+}  // namespace
+
+Failure current_failure() {
+  try {
+    throw;
+  } catch (const LostMapOutput& error) {
+    return {.code = error.code(), .message = error.what(), .lost = {{error.output(), error.map()}}};
+  } catch (...) {
+    const Error error = current_error();
+    return {error.code(), error.what()};
+  }
+}
+
+Bytes encode(const ToDriver& message) {
+  return wire::build<In>([&](In::Builder out) {
+    std::visit(Overloaded{[&](const Hello& hello) {
+                            auto fields = out.initHello();
+                            fields.setExecutor(hello.executor.value);
+                            fields.setAddress(hello.address);
+                            fields.setFingerprint(hello.fingerprint);
+                          },
+                          [&](const Finished& finished) { write(out.initFinished(), finished); },
+                          [&](const AskBlocks& ask) {
+                            auto fields = out.initAskBlocks();
+                            fields.setShuffle(ask.shuffle.value);
+                            fields.setPartition(ask.partition);
+                          }},
+               message);
+  });
+}
+
+ToDriver decode_to_driver(ByteView bytes) {
+  return wire::parse<In>(bytes, [](In::Reader in) -> ToDriver {
+    switch (in.which()) {
+      case In::HELLO: {
+        const auto fields = in.getHello();
+        return Hello{ExecutorId(fields.getExecutor()), text_of(fields.getAddress()),
+                     text_of(fields.getFingerprint())};
+      }
+      case In::FINISHED: return read(in.getFinished());
+      case In::ASK_BLOCKS:
+        return AskBlocks{ShuffleId(in.getAskBlocks().getShuffle()),
+                         in.getAskBlocks().getPartition()};
+    }
+    throw Error(ErrorCode::bad_data, "the driver got a message of an unknown kind");
+  });
+}
+
+Bytes encode(const BlocksAnswer& message) {
+  return wire::build<control::BlocksAnswer>([&](control::BlocksAnswer::Builder out) {
+    auto peers = out.initPeers(length(message.peers));
+    for (unsigned i = 0; i < peers.size(); ++i) peers.set(i, message.peers[i]);
+    auto blocks = out.initBlocks(length(message.blocks));
+    for (unsigned i = 0; i < blocks.size(); ++i) {
+      auto block = blocks[i];
+      block.setAttempt(message.blocks[i].attempt.value);
+      block.setMap(message.blocks[i].map);
+      block.setPeer(message.blocks[i].peer);
+      block.setSize(message.blocks[i].size);
+    }
+    if (message.failure) write(out.initFailure(), *message.failure);
+  });
+}
+
+BlocksAnswer decode_blocks_answer(ByteView bytes) {
+  return wire::parse<control::BlocksAnswer>(bytes, [](control::BlocksAnswer::Reader in) {
+    BlocksAnswer answer;
+    for (const auto peer : in.getPeers()) answer.peers.push_back(text_of(peer));
+    for (const auto block : in.getBlocks()) {
+      answer.blocks.push_back(
+          {AttemptId(block.getAttempt()), block.getMap(), block.getPeer(), block.getSize()});
+    }
+    if (in.hasFailure()) answer.failure = read(in.getFailure());
+    return answer;
+  });
+}
+
+}  // namespace faro

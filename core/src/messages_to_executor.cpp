@@ -1,0 +1,134 @@
+#include "wire.h"
+
+namespace faro {
+namespace {
+
+using wire::length;
+
+void write(control::Code::Builder out, const Code& code) {
+  out.setFunction(code.function.value);
+  auto arguments = out.initArguments(length(code.arguments));
+  for (unsigned i = 0; i < arguments.size(); ++i) arguments.set(i, wire::blob(code.arguments[i]));
+}
+
+Code read(control::Code::Reader in) {
+  Code code{FunctionId(in.getFunction())};
+  for (const auto argument : in.getArguments()) code.arguments.push_back(wire::bytes_of(argument));
+  return code;
+}
+
+void write(control::PlanNode::Builder out, const PlanNode& node) {
+  out.setId(node.id.value);
+  out.setPartitions(node.partitions);
+  write(out.initCompute(), node.compute);
+  out.setParents(kj::arrayPtr(node.parents.data(), node.parents.size()));
+  auto shuffles = out.initShuffles(length(node.shuffles));
+  for (unsigned i = 0; i < shuffles.size(); ++i) shuffles.set(i, node.shuffles[i].value);
+}
+
+PlanNode read(control::PlanNode::Reader in) {
+  PlanNode node{RddId(in.getId()), in.getPartitions(), read(in.getCompute())};
+  for (const std::uint32_t parent : in.getParents()) node.parents.push_back(parent);
+  for (const std::uint32_t shuffle : in.getShuffles()) node.shuffles.emplace_back(shuffle);
+  return node;
+}
+
+void write(control::StagePlan::Builder out, const StagePlan& plan) {
+  out.setStage(plan.stage.value);
+  auto nodes = out.initNodes(length(plan.nodes));
+  for (unsigned i = 0; i < nodes.size(); ++i) write(nodes[i], plan.nodes[i]);
+  if (!plan.output) return;
+  auto output = out.initOutput();
+  output.setShuffle(plan.output->shuffle.value);
+  output.setPartitions(plan.output->partitions);
+  write(output.initRouter(), plan.output->router);
+}
+
+StagePlan read(control::StagePlan::Reader in) {
+  StagePlan plan{StageId(in.getStage())};
+  for (const auto node : in.getNodes()) plan.nodes.push_back(read(node));
+  if (in.hasOutput()) {
+    const auto output = in.getOutput();
+    plan.output = {ShuffleId(output.getShuffle()), output.getPartitions(),
+                   read(output.getRouter())};
+  }
+  return plan;
+}
+
+}  // namespace
+
+Bytes encode(const ToExecutor& message) {
+  return wire::build<control::ToExecutor>([&](control::ToExecutor::Builder out) {
+    std::visit(
+        Overloaded{[&](const StagePlan& plan) { write(out.initPlan(), plan); },
+                   [&](const Launch& launch) {
+                     auto fields = out.initLaunch();
+                     fields.setStage(launch.stage.value);
+                     fields.setAttempt(launch.attempt.value);
+                     fields.setFirst(launch.partitions.first);
+                     fields.setCount(launch.partitions.count);
+                   },
+                   [&](const CancelAttempt& cancel) { out.setCancel(cancel.attempt.value); },
+                   [&](const DropStage& drop) { out.setDropStage(drop.stage.value); },
+                   [&](const DropOutput& drop) { wire::write(out.initDropOutput(), drop.output); },
+                   [&](const DropShuffle& drop) { out.setDropShuffle(drop.shuffle.value); },
+                   [&](const ForgetPeer& forget) { out.setForgetPeer(forget.address); }},
+        message);
+  });
+}
+
+ToExecutor decode_to_executor(ByteView bytes) {
+  using In = control::ToExecutor;
+  return wire::parse<In>(bytes, [](In::Reader in) -> ToExecutor {
+    switch (in.which()) {
+      case In::PLAN: return read(in.getPlan());
+      case In::LAUNCH: {
+        const auto fields = in.getLaunch();
+        return Launch{StageId(fields.getStage()),
+                      AttemptId(fields.getAttempt()),
+                      {fields.getFirst(), fields.getCount()}};
+      }
+      case In::CANCEL: return CancelAttempt{AttemptId(in.getCancel())};
+      case In::DROP_STAGE: return DropStage{StageId(in.getDropStage())};
+      case In::DROP_OUTPUT: return DropOutput{wire::read(in.getDropOutput())};
+      case In::DROP_SHUFFLE: return DropShuffle{ShuffleId(in.getDropShuffle())};
+      case In::FORGET_PEER: return ForgetPeer{wire::text_of(in.getForgetPeer())};
+    }
+    throw Error(ErrorCode::bad_data, "an executor got a message of an unknown kind");
+  });
+}
+
+Bytes encode(const Bootstrap& message) {
+  return wire::build<control::Bootstrap>([&](control::Bootstrap::Builder out) {
+    out.setExecutor(message.executor.value);
+    out.setCores(message.cores);
+    out.setDriver(message.driver);
+    out.setSecret(wire::blob(as_bytes(message.secret)));
+    const std::vector<Conf::Entry> entries = message.conf.entries();
+    auto settings = out.initSettings(length(entries));
+    for (unsigned i = 0; i < settings.size(); ++i) {
+      settings[i].setKey(entries[i].key);
+      settings[i].setValue(wire::blob(as_bytes(entries[i].value)));
+      settings[i].setSource(entries[i].source);
+    }
+    auto parents = out.initScratchParents(length(message.scratch_parents));
+    for (unsigned i = 0; i < parents.size(); ++i) parents.set(i, message.scratch_parents[i]);
+  });
+}
+
+Bootstrap decode_bootstrap(ByteView bytes) {
+  using wire::text_of;
+  return wire::parse<control::Bootstrap>(bytes, [](control::Bootstrap::Reader in) {
+    Bootstrap message{ExecutorId(in.getExecutor()), in.getCores(), text_of(in.getDriver()),
+                      text_of(in.getSecret())};
+    for (const auto setting : in.getSettings()) {
+      message.conf.set(text_of(setting.getKey()), text_of(setting.getValue()),
+                       text_of(setting.getSource()));
+    }
+    for (const auto parent : in.getScratchParents())
+      message.scratch_parents.push_back(text_of(parent));
+    return message;
+  });
+}
+
+}  // namespace faro

@@ -1,0 +1,49 @@
+#include "faro/core/plans.h"
+
+#include <algorithm>
+
+#include "faro/serde/objects.h"
+
+namespace faro {
+
+Plans::Plans(const Registry& registry, const Conf& conf)
+    : records_(Serializer::transient(registry, conf)), control_(registry, conf, "packed") {}
+
+const Plan& Plans::for_records(const faro_type& type, Layout layout) {
+  return find(records_, type, layout);
+}
+
+const Plan& Plans::for_control(const faro_type& type) {
+  return find(control_, type, Layout::objects);
+}
+
+const Plan& Plans::find(const Serializer& serializer, const faro_type& type, Layout layout) {
+  const std::lock_guard lock(mutex_);
+  return plans_.try_emplace({&serializer, &type, layout}, serializer, type, layout).first->second;
+}
+
+Bytes encode_records(const Plan& plan, const void* records, std::size_t count) {
+  if (count == 0) return {};
+  Buffer out;
+  out.append(plan.serializer().header());
+  Encoder encoder(plan);
+  for (std::size_t done = 0; done < count; done += kMaxBatch) {
+    encoder.encode(static_cast<const char*>(records) + done * plan.type().size,
+                   std::min(kMaxBatch, count - done), out);
+  }
+  return to_bytes(out.view());
+}
+
+void decode_records(const Plan& plan, ByteView stream, Sink& out) {
+  if (stream.empty()) return;
+  const ByteView whole = stream;
+  // A record takes at least a byte.
+  const Objects batch(plan.type(), std::min(batch_capacity(plan.type().size), stream.size()));
+  Decoder decoder(plan);
+  while (const std::size_t count = decoder.decode(stream, batch.data(), batch.size())) {
+    out.push({batch.data(), count, whole});
+  }
+  decoder.finish(stream);
+}
+
+}  // namespace faro

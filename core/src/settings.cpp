@@ -1,0 +1,75 @@
+#include "faro/core/settings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "driver/grouping.h"
+#include "driver/limits.h"
+#include "executor/executor.h"
+#include "faro/base/log.h"
+#include "faro/base/text.h"
+#include "faro/core/context.h"
+#include "faro/net/node.h"
+#include "launch/master.h"
+#include "parallelism.h"
+#include "text/lines.h"
+
+namespace faro {
+
+std::vector<Setting> all_settings(const Registry& registry) {
+  std::vector<Setting> all{
+      kCodec,          kDefaultParallelism, kExecutorMemory, kGroupMapTasks, kInputEncoding,
+      kLocalDir,       kLogLevel,           kMaster,         kMaxFailures,   kMaxStageAttempts,
+      kMemoryFraction, kMetricsFile,        kPlugins,        kSerializer,    kShuffleCompress,
+      kShuffleManager, kSpillCompress,
+  };
+  all.insert(all.end(), net_settings().begin(), net_settings().end());
+  for (const Registry::Entry& component : registry.components()) {
+    all.insert(all.end(), component->settings.begin(), component->settings.end());
+  }
+  std::ranges::stable_sort(all, {}, &Setting::key);
+  all.erase(std::ranges::unique(all, {}, &Setting::key).begin(), all.end());
+  return all;
+}
+
+void check_keys(const Conf& conf, const Registry& registry) {
+  constexpr std::string_view kOwn = "spark.faro.";
+  std::vector<std::string> known;
+  for (const Setting& setting : all_settings(registry)) {
+    if (setting.key.starts_with(kOwn)) known.emplace_back(setting.key);
+  }
+  for (const Conf::Entry& entry : conf.entries()) {
+    const auto matches = [&](const std::string& key) {
+      return equal_ignoring_case(key, entry.key);
+    };
+    if (!to_lower(entry.key).starts_with(kOwn) || std::ranges::any_of(known, matches)) continue;
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("{} (from {}) is no setting; faro's own are {}", entry.key,
+                            entry.source, join(known)));
+  }
+}
+
+std::vector<std::string> setting_problems(const Conf& conf, const Registry& registry) {
+  std::vector<std::string> problems;
+  const auto attempt = [&](const std::function<void()>& check) {
+    try {
+      check();
+    } catch (const Error& error) {
+      if (std::ranges::find(problems, error.what()) == problems.end())
+        problems.emplace_back(error.what());
+    }
+  };
+  for (const Setting& setting : all_settings(registry)) attempt([&] { conf.check(setting); });
+  attempt([&] { check_keys(conf, registry); });
+  attempt([&] { registry.find(ComponentKind::codec, conf, kCodec); });
+  attempt([&] { registry.find(ComponentKind::shuffle, conf, kShuffleManager); });
+  attempt([&] { Plan(Serializer::transient(registry, conf), type_of<std::int64_t>()); });
+  attempt([&] { Master::parse(conf); });
+  attempt([&] { checks_utf8(conf); });
+  attempt([&] { application_secret(conf); });
+  return problems;
+}
+
+}  // namespace faro

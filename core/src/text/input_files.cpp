@@ -1,0 +1,126 @@
+#include "text/input_files.h"
+
+#include <fmt/core.h>
+#include <glob.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "faro/base/bytes.h"
+#include "faro/base/error.h"
+#include "faro/base/text.h"
+
+namespace faro {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuse(const std::string& path, std::string_view reason) {
+  throw Error(ErrorCode::io, fmt::format("cannot read {}: {}", quote_if_needed(path), reason));
+}
+
+bool exists(const std::string& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
+bool is_hidden(const fs::path& path) {
+  const std::string name = path.filename();
+  return name.starts_with('_') || (name.starts_with('.') && name != "." && name != "..");
+}
+
+// Commas inside braces belong to a glob.
+std::vector<std::string> split_at_commas(const std::string& paths) {
+  std::vector<std::string> pieces(1);
+  int depth = 0;
+  for (const char c : paths) {
+    depth += static_cast<int>(c == '{') - static_cast<int>(c == '}');
+    if (c == ',' && depth <= 0) {
+      pieces.emplace_back();
+    } else {
+      pieces.back() += c;
+    }
+  }
+  return pieces;
+}
+
+std::vector<std::string> expand(const std::string& pattern) {
+  if (exists(pattern) || pattern.find_first_of("*?[{") == std::string::npos) return {pattern};
+  glob_t found{};
+  glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, nullptr, &found);
+  std::vector<std::string> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  std::erase_if(matches, is_hidden);
+  if (matches.empty()) refuse(pattern, "no file matches");
+  std::ranges::sort(matches);
+  return matches;
+}
+
+void add(const std::string& path, bool in_folder, std::vector<InputFile>& files) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) throw_errno("read", path);
+  if (S_ISREG(status.st_mode)) {
+    if (is_hidden(path))
+      refuse(path, "as in Spark, names that start with _ or . are skipped; rename it");
+    files.push_back({fs::absolute(path), static_cast<std::uint64_t>(status.st_size)});
+    return;
+  }
+  if (!S_ISDIR(status.st_mode))
+    refuse(path, "tasks cannot share a pipe or device; save it to a file first");
+  if (in_folder)
+    refuse(path, "it is a folder inside a folder; name it, or use a glob such as FOLDER/*/*");
+
+  std::error_code error;
+  std::vector<std::string> entries;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
+    if (!is_hidden(entry.path())) entries.push_back(entry.path());
+  }
+  if (error) refuse(path, error.message());
+  std::ranges::sort(entries);
+  for (const std::string& entry : entries) add(entry, true, files);
+}
+
+}  // namespace
+
+std::string local_path(const std::string& path) {
+  if (path.starts_with("file:///")) return path.substr(7);
+  if (path.starts_with("file:/") && !path.starts_with("file://")) return path.substr(5);
+  if (path.empty() || (path.find("://") != std::string::npos && !exists(path))) {
+    throw Error(ErrorCode::invalid_argument,
+                quote(path) + " is no path on this machine, nor file:///PATH");
+  }
+  return path;
+}
+
+std::vector<InputFile> list_input_files(const std::vector<std::string>& paths) {
+  std::vector<InputFile> files;
+  for (const std::string& text : paths) {
+    // A file's own name may have commas and brackets in it.
+    for (const std::string& piece : exists(text) ? std::vector{text} : split_at_commas(text)) {
+      for (const std::string& path : expand(local_path(piece))) add(path, false, files);
+    }
+  }
+  return files;
+}
+
+std::vector<FileSplit> split_files(const std::vector<InputFile>& files,
+                                   std::uint64_t min_partitions) {
+  constexpr double kSlop = 1.1;
+  std::uint64_t total = 0;
+  for (const InputFile& file : files) total += file.size;
+  const std::uint64_t size = std::clamp<std::uint64_t>(total / min_partitions, 1, 32 * kMiB);
+
+  std::vector<FileSplit> splits;
+  for (const InputFile& file : files) {
+    std::uint64_t start = 0;
+    for (; static_cast<double>(file.size - start) / static_cast<double>(size) > kSlop;
+         start += size) {
+      splits.push_back({file.path, start, size});
+    }
+    if (start < file.size) splits.push_back({file.path, start, file.size - start});
+  }
+  return splits;
+}
+
+}  // namespace faro

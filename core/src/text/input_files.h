@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace faro {
+
+/// The path without `file://`. Throws for any other scheme.
+std::string local_path(const std::string& path);
+
+struct InputFile {
+  std::string path;  ///< Absolute.
+  std::uint64_t size = 0;
+};
+
+/// The files that some paths name: files, folders and globs between commas, with or without
+/// `file://`. Names that start with `_` or `.` are skipped. A path that names nothing is an error.
+std::vector<InputFile> list_input_files(const std::vector<std::string>& paths);
+
+struct FileSplit {
+  std::string path;
+  std::uint64_t start = 0;
+  std::uint64_t length = 0;
+};
+
+/// Cuts files as Hadoop does for Spark's textFile.
+std::vector<FileSplit> split_files(const std::vector<InputFile>& files,
+                                   std::uint64_t min_partitions);
+
+}  // namespace faro

@@ -1,0 +1,164 @@
+#include "text/lines.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <string_view>
+#include <utility>
+
+#include "faro/base/text.h"
+#include "text/byte_masks.h"
+
+namespace faro {
+namespace {
+
+constexpr std::string_view kLineEnds = "\r\n";
+constexpr std::string_view kBom = "\xef\xbb\xbf";
+constexpr std::size_t kNone = std::string_view::npos;
+
+// Where the line after the one that `from` is in starts, if that is known yet.
+std::size_t next_line(std::string_view text, std::size_t from, bool ended) {
+  const std::size_t end = text.find_first_of(kLineEnds, from);
+  if (end == kNone || (text[end] == '\r' && end + 1 == text.size()))
+    return ended ? text.size() : kNone;
+  return end + (text.substr(end, 2) == kLineEnds ? 2 : 1);
+}
+
+// The size of the whole lines. None ends before `from`, and a last CR may yet get its LF.
+std::size_t whole_lines(std::string_view text, std::size_t from) {
+  if (text.ends_with('\r')) text.remove_suffix(1);
+  const std::size_t end = text.substr(std::min(from, text.size())).find_last_of(kLineEnds);
+  return end == kNone ? 0 : from + end + 1;
+}
+
+class LineReader {
+ public:
+  LineReader(ByteSource& source, const LineRange& range, const TaskScope& scope, Sink& out)
+      : source_(&source),
+        range_(&range),
+        scope_(scope),
+        out_(&out),
+        memory_(scope.memory),
+        offset_(range.start) {}
+
+  void run() {
+    if (range_->start > 0 && !skip_first_line()) return;
+    while (offset_ <= range_->end) {
+      const std::size_t searched =
+          buffer_.size() - std::min<std::size_t>(buffer_.size(), fresh_ + 1);
+      std::size_t size = ended_ ? buffer_.size() : whole_lines(text(), searched);
+      const std::uint64_t last_start = range_->end - offset_;
+      if (size > last_start) size = next_line(text().substr(0, size), last_start, true);
+      push_lines(size);
+      if (ended_ || offset_ > range_->end) return;
+      fill();
+    }
+  }
+
+ private:
+  std::string_view text() const { return as_text(buffer_.view()); }
+
+  void fill() {
+    scope_.cancel.check();
+    const std::size_t before = buffer_.size();
+    ended_ = !source_->read(buffer_);
+    fresh_ = buffer_.size() - before;
+    if (buffer_.size() > memory_.size()) memory_.require(buffer_.size(), "a line of text");
+    buffer_.room(64);  // The scan takes 64 bytes at a time.
+  }
+
+  void drop(std::size_t size) {
+    buffer_.drop_front(size);
+    offset_ += size;
+  }
+
+  // The split before this one owns the line that `start` is in.
+  bool skip_first_line() {
+    while (offset_ <= range_->end) {
+      fill();
+      if (const std::size_t start = next_line(text(), 0, ended_); start != kNone) {
+        drop(start);
+        fresh_ = buffer_.size();
+        return true;
+      }
+      drop(buffer_.size() - (text().ends_with('\r') ? 1 : 0));
+    }
+    return false;
+  }
+
+  void push_lines(std::size_t size) {
+    if (size == 0) return;
+    std::string_view lines = text().substr(0, size);
+    if (range_->check_utf8 && !is_utf8(lines)) refuse(lines);
+    if (offset_ == 0 && lines.starts_with(kBom)) {
+      lines.remove_prefix(kBom.size());
+      if (lines.empty()) add(lines);
+    }
+
+    std::size_t start = 0;
+    for (std::size_t block = 0; block < lines.size(); block += 64) {
+      std::uint64_t ends = find_in_64(
+          lines.data() + block, [](ByteVector bytes) { return (bytes == '\n') | (bytes == '\r'); });
+      if (lines.size() - block < 64) ends &= (std::uint64_t{1} << (lines.size() - block)) - 1;
+      for (; ends != 0; ends &= ends - 1) {
+        const std::size_t end = block + static_cast<std::size_t>(std::countr_zero(ends));
+        const bool ends_crlf =
+            end == start && end > 0 && lines[end] == '\n' && lines[end - 1] == '\r';
+        if (!ends_crlf) add({lines.data() + start, end - start});
+        start = end + 1;
+      }
+    }
+    if (start < lines.size()) add(lines.substr(start));
+    flush();
+    scope_.metrics.input_bytes += size;
+    drop(size);
+  }
+
+  void add(std::string_view line) {
+    lines_[count_++] = line;
+    if (count_ == lines_.size()) flush();
+  }
+
+  void flush() {
+    if (count_ == 0) return;
+    scope_.metrics.input_records += count_;
+    out_->push({lines_.data(), std::exchange(count_, 0), buffer_.view()});
+  }
+
+  [[noreturn]] void refuse(std::string_view lines) const {
+    throw Error(
+        ErrorCode::bad_data,
+        fmt::format(
+            "{} is not UTF-8 at byte {}; set {} to its encoding, or to bytes to take it as it is",
+            quote_if_needed(range_->path), offset_ + utf8_prefix(lines), kInputEncoding.key));
+  }
+
+  ByteSource* source_;
+  const LineRange* range_;
+  TaskScope scope_;
+  Sink* out_;
+  Reservation memory_;
+  Buffer buffer_;
+  std::uint64_t offset_;   // Of the buffer in the file.
+  std::size_t fresh_ = 0;  // How many of its last bytes have not been searched for a line's end.
+  bool ended_ = false;
+  std::array<std::string_view, kMaxBatch> lines_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace
+
+bool checks_utf8(const Conf& conf) {
+  const std::string name = to_lower(conf.text(kInputEncoding));
+  if (name != "utf-8" && name != "utf8" && name != "bytes")
+    conf.reject(kInputEncoding, "UTF-8 or bytes");
+  return name != "bytes";
+}
+
+void read_lines(ByteSource& source, const LineRange& range, const TaskScope& scope, Sink& out) {
+  LineReader(source, range, scope, out).run();
+}
+
+}  // namespace faro

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "faro/base/conf.h"
+#include "faro/shuffle/batch.h"
+#include "faro/shuffle/pieces.h"
+#include "faro/shuffle/task_scope.h"
+
+namespace faro {
+
+inline constexpr Setting kInputEncoding{.key = "spark.faro.input.encoding",
+                                        .fallback = "UTF-8",
+                                        .doc =
+                                            "The encoding of text files: UTF-8, which is checked, "
+                                            "or bytes, which are taken as they are."};
+
+/// Throws for an encoding that faro does not read.
+bool checks_utf8(const Conf& conf);
+
+/// Which lines of a file a task owns: those that start after `start` and up to `end`, and the first
+/// line if `start` is 0.
+struct LineRange {
+  std::string path;  ///< For messages.
+  std::uint64_t start = 0;
+  std::uint64_t end = UINT64_MAX;
+  bool check_utf8 = true;
+};
+
+/// Pushes lines as std::string_view. LF, CRLF and CR end a line, and a BOM at the start is dropped.
+/// The source begins at `range.start`.
+void read_lines(ByteSource& source, const LineRange& range, const TaskScope& scope, Sink& out);
+
+}  // namespace faro
