@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_executable(faro ${sources})
 target_include_directories(faro PRIVATE src)
-target_link_libraries(faro PRIVATE faro::serde CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(faro PRIVATE faro::core CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 add_dependencies(faro faro_plugins)
 # CLI11 takes long to optimize, and runs once.
 set_source_files_properties(src/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0

@@ -32,6 +32,7 @@ void declare(CLI::App& app, const Option& option) {
   if (named) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   if (option.many)
     added->expected(1, CLI::detail::expected_max_vector_size)
+        ->allow_extra_args()
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 

@@ -3,14 +3,18 @@
 #include "arguments.h"
 #include "commands.h"
 #include "faro/base/error.h"
+#include "faro/core/run.h"
+#include "faro/core/settings.h"
 
 int main(int argc, char** argv) {
   using namespace faro;
+  serve_if_executor(argc, argv);
   try {
     const std::vector<cli::Command> commands = cli::all_commands();
     if (auto invocation = cli::parse_arguments(argc, argv, commands)) {
       cli::Call& call = invocation->call;
       call.registry.load(call.conf);
+      check_keys(call.conf, call.registry);
       invocation->command->run(call);
     }
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw_errno("write", "to stdout");

@@ -1,0 +1,64 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "commands.h"
+#include "faro/base/error.h"
+#include "faro/base/text.h"
+#include "faro/core/settings.h"
+#include "table.h"
+
+namespace faro::cli {
+namespace {
+
+// As Spark's spark.redaction.regex does by default.
+bool looks_secret(const Conf::Entry& entry) {
+  constexpr std::array kWords{"secret", "password", "token", "access.key", "accesskey"};
+  const std::string text = to_lower(entry.key + "=" + entry.value);
+  return std::ranges::any_of(
+      kWords, [&](const char* word) { return text.find(word) != std::string::npos; });
+}
+
+std::string shown(std::string_view value, bool secret) {
+  return secret ? "(hidden)" : quote_if_needed(value);
+}
+
+void show_conf(const Call& call) {
+  const std::vector<Setting> settings = all_settings(call.registry);
+  std::vector<Row> rows{{"KEY", "VALUE", "SOURCE", call.has("--verbose") ? "MEANING" : ""}};
+  for (const Setting& setting : settings) {
+    const Conf::Entry* entry = call.conf.find(setting.key);
+    rows.push_back(
+        {std::string(setting.key),
+         entry != nullptr ? shown(entry->value, setting.secret) : shown(setting.fallback, false),
+         entry != nullptr ? entry->source : "default",
+         std::string(call.has("--verbose") ? setting.doc : "")});
+  }
+  for (const Conf::Entry& entry : call.conf.entries()) {
+    const auto reads_it = [&](const Setting& setting) {
+      return equal_ignoring_case(setting.key, entry.key);
+    };
+    if (std::ranges::any_of(settings, reads_it)) continue;
+    rows.push_back({entry.key, shown(entry.value, looks_secret(entry)),
+                    entry.source + " (ignored: faro has no such setting)"});
+  }
+  print_table(rows);
+
+  if (!call.has("--check")) return;
+  const std::vector<std::string> problems = setting_problems(call.conf, call.registry);
+  if (!problems.empty()) throw Error(ErrorCode::invalid_argument, join(problems, "\nfaro: "));
+  fmt::print(stderr, "All settings are valid.\n");
+}
+
+}  // namespace
+
+Command conf_command() {
+  return {.name = "conf",
+          .summary = "List each setting with its value and where that comes from",
+          .options = {{.name = "--check", .help = "Fail if any command would refuse a value"},
+                      {.name = "--verbose", .help = "Say what each setting means"}},
+          .run = show_conf};
+}
+
+}  // namespace faro::cli
