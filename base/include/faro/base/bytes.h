@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -87,6 +88,28 @@ inline void copy_bytes(void* to, const void* from, std::size_t size) {
     out[size / 2] = in[size / 2];
     out[size - 1] = in[size - 1];
   }
+}
+
+/// Copies 1 to 16 bytes without a branch, since the lengths of words cannot be predicted. It reads
+/// no other byte, but writes at least 4.
+inline void copy_short(std::uint8_t* out, const std::uint8_t* in, std::size_t size) {
+  static constexpr std::uint8_t kSpare[4] = {};
+  // Compilers turn a conditional expression here into a branch.
+  const std::uintptr_t wide = 0 - std::uintptr_t{size >= 4};
+  const auto* words =
+      std::bit_cast<const std::uint8_t*>((std::bit_cast<std::uintptr_t>(in) & wide) |
+                                         (std::bit_cast<std::uintptr_t>(&kSpare) & ~wide));
+  const std::size_t last = (size - 4) & wide;
+  const std::size_t inner = (size >> 3) << 2;
+  // Below 4 bytes, these are all of them, and the last store wins.
+  const std::uint32_t few = in[0] | unsigned{in[size / 2]} << 8 | unsigned{in[size - 1]} << 16;
+  const std::array word{load_le<std::uint32_t>(words), load_le<std::uint32_t>(words + inner),
+                        load_le<std::uint32_t>(words + last - inner),
+                        load_le<std::uint32_t>(words + last)};
+  store_le(out, word[0]);
+  store_le(out + inner, word[1]);
+  store_le(out + last - inner, word[2]);
+  store_le(out + last, static_cast<std::uint32_t>(word[3] | (few & ~wide)));
 }
 
 /// Whether the `size` bytes at `data` lie inside `range`.

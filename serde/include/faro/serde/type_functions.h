@@ -83,12 +83,27 @@ struct TypeFunctions {
     });
   }
 
+  static void assign_one(T& blob, ByteView bytes) {
+    if constexpr (std::same_as<T, std::string>) {
+      // The library's copy branches on the size, which for words cannot be predicted. A fixed size
+      // that fits inside the string costs half as much.
+      constexpr std::string_view kBlank = "               ";
+      if (!bytes.empty() && bytes.size() <= kBlank.size()) {
+        blob.assign(kBlank);
+        copy_short(reinterpret_cast<std::uint8_t*>(blob.data()), bytes.data(), bytes.size());
+        blob.erase(bytes.size());
+        return;
+      }
+    }
+    assign_bytes(blob, bytes);
+  }
+
   static faro_status assign(const faro_type*, void* objects, std::size_t stride, std::size_t count,
                             const faro_span* spans, faro_error* error) {
     return kit::guard(error, [&] {
       for (std::size_t i = 0; i < count; ++i) {
-        assign_bytes(at(objects, stride, i),
-                     ByteView(static_cast<const std::uint8_t*>(spans[i].data), spans[i].size));
+        assign_one(at(objects, stride, i),
+                   ByteView(static_cast<const std::uint8_t*>(spans[i].data), spans[i].size));
       }
     });
   }

@@ -66,11 +66,13 @@ struct Flat {
 /// Calls `visit(kind, T())` for a step that is a number of the type T.
 template <class Visit>
 [[gnu::always_inline]] inline auto visit_number(std::int32_t kind, Visit visit) {
+  // Two comparisons are cheaper than the table of jumps.
+  if (kind == FARO_KIND_I64) return visit(Kind::i64, std::uint64_t());
+  if (kind == FARO_KIND_I32) return visit(Kind::i32, std::uint32_t());
   switch (kind) {
     case FARO_KIND_BOOL: return visit(Kind::boolean, std::uint8_t());
     case FARO_KIND_I8: return visit(Kind::i8, std::uint8_t());
     case FARO_KIND_I16: return visit(Kind::i16, std::uint16_t());
-    case FARO_KIND_I32: return visit(Kind::i32, std::uint32_t());
     case FARO_KIND_U8: return visit(Kind::i16, std::uint8_t());
     case FARO_KIND_U16: return visit(Kind::i32, std::uint16_t());
     case FARO_KIND_U32: return visit(Kind::i64, std::uint32_t());
