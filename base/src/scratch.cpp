@@ -30,11 +30,12 @@ OwnedFolder::OwnedFolder(const std::string& parent, std::string_view prefix) {
   if (mkdtemp(path_.data()) == nullptr) throw_errno("create a folder in", parent);
 }
 
-OwnedFolder::OwnedFolder(OwnedFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
+OwnedFolder::OwnedFolder(OwnedFolder&& other) noexcept
+    : path_(std::exchange(other.path_, {})), kept_(other.kept_) {}
 
 OwnedFolder::~OwnedFolder() {
   std::error_code ignored;
-  if (!path_.empty()) std::filesystem::remove_all(path_, ignored);
+  if (!path_.empty() && !kept_) std::filesystem::remove_all(path_, ignored);
 }
 
 Scratch::Scratch(const std::vector<std::string>& parents, Disk& disk) : disk_(&disk) {
@@ -63,6 +64,10 @@ std::string Scratch::unique_path(std::string_view prefix) {
   const std::uint64_t number = next_++;
   // The dot keeps the number apart from a prefix that ends in a digit.
   return fmt::format("{}/{}.{}", folder(number), prefix, number);
+}
+
+void Scratch::keep() {
+  for (OwnedFolder& folder : folders_) folder.keep();
 }
 
 }  // namespace faro

@@ -25,6 +25,7 @@ std::vector<Setting> all_settings(const Registry& registry) {
       kMemoryFraction, kMetricsFile,        kPlugins,        kSerializer,    kShuffleCompress,
       kShuffleManager, kSpillCompress,
   };
+  all.push_back(kKeepScratch);
   all.insert(all.end(), net_settings().begin(), net_settings().end());
   for (const Registry::Entry& component : registry.components()) {
     all.insert(all.end(), component->settings.begin(), component->settings.end());

@@ -48,6 +48,11 @@ Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
     metrics_ = std::make_unique<MetricsReport>(path, environment_.clock);
     environment_.listeners.push_back(metrics_.get());
   }
+  if (conf.flag(kKeepScratch)) {
+    scratch_.keep();
+    for (const std::string& folder : scratch_.folders())
+      log_(LogLevel::warn, "shuffle files will stay in " + folder);
+  }
   launcher_ =
       make_launcher({master_, conf_, registry_, scratch_.folders(), disk, secret, log_}, *this);
   try {
@@ -121,14 +126,19 @@ void Driver::stop() {
   loop_.stop();
   launcher_->stop();
   std::error_code ignored;
-  for (const std::string& folder : scratch_.folders()) std::filesystem::remove_all(folder, ignored);
+  if (!conf_.flag(kKeepScratch)) {
+    for (const std::string& folder : scratch_.folders())
+      std::filesystem::remove_all(folder, ignored);
+  }
   if (metrics_) metrics_->write();
 }
 
 void Driver::abandon() {
   launcher_->kill();
   const std::lock_guard lock(mutex_);
-  for (const std::string& folder : scratch_.folders()) temporary_folders_.insert(folder);
+  if (!conf_.flag(kKeepScratch)) {
+    for (const std::string& folder : scratch_.folders()) temporary_folders_.insert(folder);
+  }
   for (const std::string& folder : temporary_folders_) remove_while_in_use(folder);
 }
 

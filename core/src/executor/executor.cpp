@@ -25,7 +25,9 @@ Executor::Executor(const Spec& spec, ExecutorLink& link)
       scratch_(spec.scratch_parents, spec.disk),
       shuffles_(spec.registry, conf_, scratch_),
       cleaner_(1, kMiB),
-      workers_(spec.cores, Task::kStackSize) {}
+      workers_(spec.cores, Task::kStackSize) {
+  if (conf_.flag(kKeepScratch)) scratch_.keep();
+}
 
 Executor::~Executor() {
   const std::lock_guard lock(mutex_);
@@ -53,6 +55,7 @@ void Executor::handle(ByteView message) {
                           cleaner_.post([this, drop] { shuffles_.remove(drop.output); });
                         },
                         [&](const DropShuffle& drop) {
+                          if (conf_.flag(kKeepScratch)) return;
                           cleaner_.post([this, drop] { shuffles_.remove(drop.shuffle); });
                         },
                         [&](const ForgetPeer& forget) { link_->forget(forget.address); }},

@@ -44,6 +44,7 @@ Bootstrap read_bootstrap(int input) {
 // Tasks are not waited for: nobody wants their results, and a user's function may never return.
 [[noreturn]] void quit(const Bootstrap& bootstrap, int status) {
   for (const std::string& folder : bootstrap.scratch_parents) {
+    if (bootstrap.conf.flag(kKeepScratch)) break;
     remove_while_in_use(folder);
     // A driver that was killed has left its own folder, which the last executor finds empty.
     if (status == 0) rmdir(std::filesystem::path(folder).parent_path().c_str());

@@ -25,9 +25,12 @@ class OwnedFolder {
 
   /// An absolute path.
   const std::string& path() const { return path_; }
+  /// Leaves it in place on destruction.
+  void keep() { kept_ = true; }
 
  private:
   std::string path_;
+  bool kept_ = false;
 };
 
 inline constexpr Setting kLocalDir{
@@ -35,6 +38,11 @@ inline constexpr Setting kLocalDir{
     .kind = SettingKind::list,
     .fallback = "/tmp",
     .doc = "Folders for shuffle and spill files, which are removed at exit."};
+inline constexpr Setting kKeepScratch{
+    .key = "spark.faro.scratch.keep",
+    .kind = SettingKind::flag,
+    .fallback = "false",
+    .doc = "Whether shuffle files stay in spark.local.dir after exit, for faro inspect."};
 
 /// Where one process keeps its temporary files: a folder of its own in each of several parents.
 /// It is shared between threads.
@@ -48,6 +56,8 @@ class Scratch {
   const std::string& folder(std::uint64_t key) const;
   /// A path that no other call returns.
   std::string unique_path(std::string_view prefix);
+  /// Leaves the folders in place on destruction.
+  void keep();
 
  private:
   Disk* disk_;
