@@ -1,5 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-add_executable(faro ${sources})
+# The linker keeps the first copy of a template, which must not be one that is compiled with -O0.
+file(GLOB jobs CONFIGURE_DEPENDS src/jobs/*.cpp)
+add_executable(faro ${jobs} ${sources})
 target_include_directories(faro PRIVATE src)
 target_link_libraries(faro PRIVATE faro::core CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 add_dependencies(faro faro_plugins)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "faro/serde/order.h"
@@ -26,10 +27,15 @@ inline std::uint64_t hash_bytes(ByteView bytes, std::uint64_t state) {
   const std::size_t size = bytes.size();
   state += size * kOdd2;
   if (size <= 8) return mix(state, load_short(at, size));
-  for (std::size_t i = 0; i + 8 < size; i += 8) {
-    state = fold(state ^ load_le<std::uint64_t>(at + i), kOdd1) + kOdd2;
-  }
-  return mix(state, load_le<std::uint64_t>(at + size - 8));
+  // A factor of zero would lose the other word, so both are added as well.
+  const auto take = [&](std::size_t first, std::size_t second) {
+    const std::uint64_t a = load_le<std::uint64_t>(at + first) ^ kOdd1;
+    const std::uint64_t b = load_le<std::uint64_t>(at + second) ^ state;
+    state = fold(a, b) + (a ^ std::rotl(b, 32));
+  };
+  for (std::size_t i = 0; i + 16 < size; i += 16) take(i, i + 8);
+  take(size < 16 ? 0 : size - 16, size - 8);
+  return mix(state, size);
 }
 
 }  // namespace detail
