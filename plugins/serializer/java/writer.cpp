@@ -56,22 +56,22 @@ void Writer::write(const Graph& graph, NodeId root, Sink& out) {
 }
 
 void Writer::step(Sink& out) {
-  const Frame frame = frames_.back();
+  Frame& frame = frames_.back();
   const Node& node = (*graph_)[frame.node];
   if (frame.next == node.size) {
     if (frame.layout == nullptr && node.kind != Kind::array) out.big(Code::end_of_data);
     frames_.pop_back();
     return;
   }
-  ++frames_.back().next;
-  std::size_t index = frame.next;
+  const std::size_t slot = frame.next++;
+  std::size_t index = slot;
   if (node.kind == Kind::tuple && node.size >= 10) {
     // Its fields go by name: _1, _10, _11, _2.
     const auto& elements = frame.layout->elements;
     index = static_cast<std::size_t>(std::ranges::find(elements, index) - elements.begin());
   }
   const NodeId child = graph_->children(node)[index];
-  if (frame.layout != nullptr && is_number(frame.layout->slots[frame.next].kind)) {
+  if (frame.layout != nullptr && is_number(frame.layout->slots[slot].kind)) {
     put_number(child, out);
   } else {
     put(child, out);

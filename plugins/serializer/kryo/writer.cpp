@@ -51,13 +51,13 @@ void Writer::write(const Graph& graph, NodeId root, Sink& out) {
 }
 
 void Writer::step(Sink& out) {
-  const auto [id, index, form] = frames_.back();
-  const Node& node = (*graph_)[id];
+  const Form* const form = frames_.back().form;
+  const Node& node = (*graph_)[frames_.back().node];
+  const std::size_t index = frames_.back().next++;
   if (index == (node.kind == Kind::object ? form->children.size() : node.size)) {
     frames_.pop_back();
     return;
   }
-  ++frames_.back().next;
   if (node.kind != Kind::object) {
     if (form->style == Style::scala_map && index % 2 == 0) {
       put_tag(forms_.tuple(2), out);

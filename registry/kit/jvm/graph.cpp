@@ -1,18 +1,9 @@
 #include "faro/kit/jvm/graph.h"
 
-#include <algorithm>
-
 #include "faro/base/error.h"
 #include "faro/base/text.h"
 
 namespace faro::kit::jvm {
-
-Node Node::number_at(std::size_t index) const {
-  const std::size_t width = primitive(element).width;
-  Node number{.kind = element};
-  copy_bytes(&number.bits, data + index * width, std::min(width, sizeof number.bits));
-  return number;
-}
 
 std::string class_name(const Node& node) {
   switch (node.kind) {

@@ -19,12 +19,6 @@ ByteView view_bytes(const faro_type& type, const void* object) {
   return {static_cast<const std::uint8_t*>(span.data), span.size};
 }
 
-std::uint64_t load_bits(const void* object, std::size_t size) {
-  std::uint64_t bits = 0;
-  copy_bytes(&bits, object, std::min(size, sizeof bits));
-  return bits;
-}
-
 NodeId lift_constant(const Shape& shape, const void* object, Graph& graph) {
   const faro_type& type = *shape.type;
   const std::uint64_t bits = load_bits(object, type.size);
@@ -68,27 +62,20 @@ StandIn make_stand_in(const faro_type& type) {
   return {memory, DestroyStandIn{&type}};
 }
 
-Member child_of(const Shape& shape, std::size_t index) {
-  if (!shape.members.empty()) return shape.members[index];
-  if (shape.kind != Kind::map) return {shape.element, index * shape.element->type->size};
-  const Shape& entry = *shape.element->element;
-  const Member& member = entry.members[index % 2];
-  return {member.shape, index / 2 * entry.type->size + member.offset};
-}
-
 NodeId Lifter::lift(const Shape& shape, const void* object, Graph& graph) {
   frames_.clear();
   stand_ins_.clear();
   const NodeId root = start(&shape, object, graph);
   while (!frames_.empty()) {
-    const Frame frame = frames_.back();
-    if (frame.next == graph[frame.node].size) {
+    Frame& frame = frames_.back();
+    const NodeId parent = frame.node;
+    const std::uint32_t index = frame.next++;
+    if (index == graph[parent].size) {
       frames_.pop_back();
       continue;
     }
-    ++frames_.back().next;
-    const Member child = child_of(*frame.shape, frame.next);
-    graph.set_child(frame.node, frame.next, start(child.shape, frame.base + child.offset, graph));
+    const Member child = child_of(*frame.shape, index);
+    graph.set_child(parent, index, start(child.shape, frame.base + child.offset, graph));
   }
   return root;
 }

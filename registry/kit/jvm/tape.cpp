@@ -125,12 +125,8 @@ class TapeReader {
         const std::size_t size = count();
         return graph_.add_numbers(element, numbers(element, size).data(), size);
       }
-      default: {
-        const ByteView bytes = numbers(kind, 1);
-        std::uint64_t bits = 0;
-        copy_bytes(&bits, bytes.data(), std::min(bytes.size(), sizeof bits));
-        return graph_.add_number(kind, bits);
-      }
+      default:
+        return graph_.add_number(kind, load_bits(numbers(kind, 1).data(), primitive(kind).width));
     }
   }
 

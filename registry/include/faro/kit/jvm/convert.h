@@ -21,7 +21,13 @@ using StandIn = std::unique_ptr<void, DestroyStandIn>;
 StandIn make_stand_in(const faro_type& type);
 
 /// Where child `index` of a tuple, a sequence, a map or an optional lies, from its first one.
-Member child_of(const Shape& shape, std::size_t index);
+inline Member child_of(const Shape& shape, std::size_t index) {
+  if (!shape.members.empty()) return shape.members[index];
+  if (shape.kind != Kind::map) return {shape.element, index * shape.element->type->size};
+  const Shape& entry = *shape.element->element;
+  const Member& member = entry.members[index % 2];
+  return {member.shape, index / 2 * entry.type->size + member.offset};
+}
 
 /// Makes nodes of objects.
 class Lifter {

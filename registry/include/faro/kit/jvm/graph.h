@@ -17,6 +17,13 @@ namespace faro::kit::jvm {
 using NodeId = std::uint32_t;
 inline constexpr NodeId kNullNode = 0;
 
+/// A number of 1, 2, 4 or 8 bytes, with zeros above it.
+inline std::uint64_t load_bits(const void* number, std::size_t width) {
+  if (width == 8) return load_le<std::uint64_t>(number);
+  if (width == 4) return load_le<std::uint32_t>(number);
+  return width == 2 ? load_le<std::uint16_t>(number) : load_le<std::uint8_t>(number);
+}
+
 struct Node {
   Kind kind = Kind::null;
   Kind element = Kind::null;    ///< Of Kind::numbers.
@@ -36,7 +43,10 @@ struct Node {
   ByteView bytes() const { return {data, byte_count()}; }
   std::string_view text() const { return as_text(bytes()); }
   /// One of Kind::numbers, as a node of its own.
-  Node number_at(std::size_t index) const;
+  Node number_at(std::size_t index) const {
+    const std::size_t width = primitive(element).width;
+    return {.kind = element, .bits = load_bits(data + index * width, width)};
+  }
 };
 
 /// The value of a Byte, Short, Integer or Long.
