@@ -27,4 +27,25 @@ std::uint32_t default_partitions(const Context& context, std::span<const RddNode
   return most;
 }
 
+std::shared_ptr<Placement> kept_placement(const Context& context,
+                                          std::span<const RddNode* const> inputs) {
+  std::shared_ptr<Placement> best;
+  std::uint32_t most = 0;
+  for (const RddNode* input : inputs) {
+    most = std::max(most, input->partitions);
+    const std::shared_ptr<Placement>& theirs = input->placement;
+    if (theirs && (!best || theirs->partitions > best->partitions)) best = theirs;
+  }
+  if (!best) return nullptr;
+  const bool enough = std::uint64_t{10} * best->partitions > most ||
+                      best->partitions >= default_partitions(context, inputs);
+  return enough ? best : nullptr;
+}
+
+void refuse_partition(std::int64_t partition, std::uint32_t partitions) {
+  throw Error(ErrorCode::invalid_argument,
+              fmt::format("a custom partitioner chose partition {}, and there are only 0 to {}",
+                          partition, partitions - 1));
+}
+
 }  // namespace faro::detail

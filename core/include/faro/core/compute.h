@@ -39,6 +39,8 @@ class Compute {
   void read(std::size_t parent, std::uint32_t partition, Sink& out) const;
   /// The same for the first parent and this partition.
   void read(Sink& out) const { read(0, partition_, out); }
+  /// About how many bytes the shuffles behind a parent hold for this partition, or 0 if unknown.
+  std::uint64_t shuffled_bytes(std::size_t parent) const;
   /// Pushes the pairs of a partition of one of the node's shuffles.
   void read_shuffle(std::size_t shuffle, std::uint32_t partition, const faro_type& pair,
                     Sink& out) const;

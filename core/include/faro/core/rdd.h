@@ -27,7 +27,18 @@ struct PairParts<std::pair<K, V>> {
   using Value = V;
 };
 
+template <class F, class T>
+using ResultOf = std::remove_cvref_t<std::invoke_result_t<F&, const T&>>;
+
 }  // namespace detail
+
+/// The order of faro::compare.
+struct Less {
+  template <class T>
+  bool operator()(const T& a, const T& b) const {
+    return faro::compare(a, b) < 0;
+  }
+};
 
 /// Records that have a key and a value.
 template <class T>
@@ -63,6 +74,44 @@ class Rdd {
   /// `function(record, emit)` calls `emit` with each result: see Emit.
   template <class U, class F, class... Values>
   Rdd<U> flat_map(F function, const Values&... values) const;
+  template <class F, class... Values>
+  auto key_by(F key_of, const Values&... values) const;
+  Rdd<Key> keys() const
+    requires KeyValue<T>;
+  Rdd<Mapped> values() const
+    requires KeyValue<T>;
+  template <class F, class... Values>
+  auto map_values(F function, const Values&... values) const
+    requires KeyValue<T>;
+  /// `function(value, emit)` calls `emit` with each new value.
+  template <class U, class F, class... Values>
+  Rdd<std::pair<Key, U>> flat_map_values(F function, const Values&... values) const
+    requires KeyValue<T>;
+
+  // Transformations of whole partitions: ops/partitions.h.
+
+  /// `function(records, emit)` loops over the records once: see Records.
+  template <class U, class F, class... Values>
+  Rdd<U> map_partitions(F function, const Values&... values) const;
+  /// `function(index, records, emit)`.
+  template <class U, class F, class... Values>
+  Rdd<U> map_partitions_with_index(F function, const Values&... values) const;
+  /// Each partition as one std::vector<Owned<T>>.
+  auto glom() const;
+  Rdd union_with(const Rdd& other) const;
+  Rdd coalesce(std::size_t partitions) const;
+  template <class U>
+  Rdd<std::pair<T, U>> cartesian(const Rdd<U>& other) const;
+  template <class U>
+  Rdd<std::pair<T, U>> zip(const Rdd<U>& other) const;
+  /// It runs a job to count the partitions.
+  Rdd<std::pair<T, std::int64_t>> zip_with_index() const;
+
+  // Samples: ops/sample.h. The same seed gives the same records.
+
+  Rdd sample(bool with_replacement, double fraction, std::uint64_t seed = 0) const;
+  std::vector<Rdd> random_split(const std::vector<double>& weights, std::uint64_t seed = 0) const;
+  auto take_sample(bool with_replacement, std::size_t count, std::uint64_t seed = 0) const;
 
   // Transformations of pairs by their keys: ops/by_key.h.
 
@@ -74,11 +123,118 @@ class Rdd {
   Rdd sort_by_key(bool ascending = true, std::size_t partitions = 0) const
     requires KeyValue<T>;
 
-  // Actions: ops/actions.h.
+  template <class F>
+  Rdd sort_by(F key_of, bool ascending = true, std::size_t partitions = 0) const;
+  template <class Create, class MergeValue, class MergeCombined>
+  auto combine_by_key(Create create, MergeValue merge_value, MergeCombined merge_combined,
+                      const Partitioner<Key>& partitioner = {}) const
+    requires KeyValue<T>;
+  template <class Zero, class Add, class Merge>
+  Rdd<std::pair<Key, Zero>> aggregate_by_key(const Zero& zero, Add add, Merge merge,
+                                             const Partitioner<Key>& partitioner = {}) const
+    requires KeyValue<T>;
+  template <class F>
+  Rdd fold_by_key(const Mapped& zero, F function, const Partitioner<Key>& partitioner = {}) const
+    requires KeyValue<T>;
+  Rdd distinct(std::size_t partitions = 0) const;
+  Rdd repartition(std::size_t partitions) const;
+  Rdd partition_by(const Partitioner<Key>& partitioner) const
+    requires KeyValue<T>;
+  Rdd repartition_and_sort_within_partitions(const Partitioner<Key>& partitioner,
+                                             bool ascending = true) const
+    requires KeyValue<T>;
+  /// It is false if keys may lie anywhere.
+  Partitioner<Key> partitioner() const { return Partitioner<Key>(node_->placement); }
+  /// A promise, which is not checked, that each key lies where the partitioner would put it.
+  Rdd assume_partitioned_by(const Partitioner<Key>& partitioner) const
+    requires KeyValue<T>;
+
+  // Groups, which may be larger than memory: ops/groups.h.
+
+  /// Pairs of a key and a Group<Mapped>.
+  auto group_by_key(const Partitioner<Key>& partitioner = {}) const
+    requires KeyValue<T>;
+  template <class F>
+  auto group_by(F key_of, const Partitioner<detail::ResultOf<F, T>>& partitioner = {}) const;
+  /// Pairs of a key and a pair of Groups.
+  template <class W>
+  auto cogroup(const Rdd<std::pair<Key, W>>& other, const Partitioner<Key>& partitioner = {}) const
+    requires KeyValue<T>;
+
+  // Joins: ops/joins.h. They give a key and a pair of values, of which one that may be missing is
+  // a std::optional.
+
+  template <class W>
+  auto join(const Rdd<std::pair<Key, W>>& other, const Partitioner<Key>& partitioner = {}) const
+    requires KeyValue<T>;
+  template <class W>
+  auto left_outer_join(const Rdd<std::pair<Key, W>>& other,
+                       const Partitioner<Key>& partitioner = {}) const
+    requires KeyValue<T>;
+  template <class W>
+  auto right_outer_join(const Rdd<std::pair<Key, W>>& other,
+                        const Partitioner<Key>& partitioner = {}) const
+    requires KeyValue<T>;
+  template <class W>
+  auto full_outer_join(const Rdd<std::pair<Key, W>>& other,
+                       const Partitioner<Key>& partitioner = {}) const
+    requires KeyValue<T>;
+  template <class W>
+  Rdd subtract_by_key(const Rdd<std::pair<Key, W>>& other,
+                      const Partitioner<Key>& partitioner = {}) const
+    requires KeyValue<T>;
+  Rdd subtract(const Rdd& other, std::size_t partitions = 0) const;
+  Rdd intersection(const Rdd& other, std::size_t partitions = 0) const;
+
+  // Actions: ops/actions.h. Their results own their data: see Owned.
 
   /// A std::vector<Owned<T>>.
   auto collect() const;
   std::uint64_t count() const;
+  auto take(std::size_t count) const;
+  auto first() const;
+  bool is_empty() const;
+  /// For a range-for. It holds one partition at a time, and runs a job for each.
+  auto to_local_iterator() const;
+  auto lookup(const Key& key) const
+    requires KeyValue<T>;
+  auto collect_as_map() const
+    requires KeyValue<T>;
+  auto count_by_key() const
+    requires KeyValue<T>;
+  auto count_by_value() const;
+  template <class F, class... Values>
+  void foreach (F function, const Values&... values) const;
+  /// `function(records)` loops over the records once: see Records.
+  template <class F, class... Values>
+  void foreach_partition(F function, const Values&... values) const;
+  /// The lineage, with a line for each RDD.
+  std::string to_debug_string() const;
+
+  // Actions that combine records: ops/aggregates.h.
+
+  template <class F>
+  auto reduce(F function) const;
+  template <class F>
+  auto fold(const T& zero, F function) const;
+  template <class Zero, class Add, class Merge>
+  Zero aggregate(const Zero& zero, Add add, Merge merge) const;
+  template <class Zero, class Add, class Merge>
+  Zero tree_aggregate(const Zero& zero, Add add, Merge merge, int depth = 2) const;
+  template <class F = Less>
+  auto min(F less = {}) const;
+  template <class F = Less>
+  auto max(F less = {}) const;
+  template <class F = Less>
+  auto take_ordered(std::size_t count, F less = {}) const;
+  template <class F = Less>
+  auto top(std::size_t count, F less = {}) const;
+  /// A double, or for integers one of 64 bits, whose overflow is an error.
+  auto sum() const
+    requires std::is_arithmetic_v<T>;
+  /// A Stats.
+  auto stats() const
+    requires std::is_arithmetic_v<T>;
 
   // Files: ops/files.h.
 
@@ -89,6 +245,9 @@ class Rdd {
   void save_as_text_file(const std::string& folder, std::string_view separator) const;
 
  private:
+  template <class>
+  friend class Rdd;
+
   /// An RDD whose partitions come from the same ones of this, by a ComputeFunction.
   template <class U, auto Function>
   Rdd<U> derive(std::string name, std::vector<Bytes> arguments = {}) const {

@@ -28,7 +28,8 @@ namespace faro {
 ///       static Money from(StandIn parts) { return Money(parts.first, parts.second); }
 ///     };
 ///
-/// The type must have a default constructor and own its data. `from` may throw.
+/// The type must have a default constructor and own its data. `from` may throw. If a stand-in is
+/// costly to make, a static `heap_bytes(value)` says how much memory a value owns.
 template <class T>
 struct Describe {};
 

@@ -17,6 +17,8 @@ std::size_t heap_bytes(const T& value) {
   std::size_t bytes = 0;
   if constexpr (std::is_trivially_destructible_v<T>) {
     return 0;
+  } else if constexpr (requires { Describe<T>::heap_bytes(value); }) {
+    bytes = Describe<T>::heap_bytes(value);
   } else if constexpr (Keyed<T>) {
     for (const auto& entry : value) bytes += 3 * kPerAllocation + sizeof entry + heap_bytes(entry);
   } else if constexpr (Converted<T>) {
