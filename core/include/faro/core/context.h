@@ -18,6 +18,8 @@ namespace faro {
 class Driver;
 class Plans;
 template <class T>
+class Accumulator;
+template <class T>
 class Rdd;
 
 inline constexpr Setting kMaster{
@@ -76,6 +78,19 @@ class Context {
   /// Spark would, by default into at least two partitions if there are two cores.
   Rdd<std::string_view> text_file(const Paths& paths, std::size_t min_partitions = 0);
 
+  /// A Broadcast of a copy of the value, and an Accumulator at zero: see shared.h.
+  template <class T>
+  auto broadcast(const T& value);
+  template <class T = std::int64_t>
+  Accumulator<T> accumulator();
+  /// Where Rdd::checkpoint writes. All executors must see it under the same path.
+  void set_checkpoint_dir(const std::string& folder);
+
+  /// The jobs that this thread starts from now on belong to the group.
+  void set_job_group(std::string group);
+  void clear_job_group() { set_job_group({}); }
+  /// Each running job of the group throws a `cancelled` error. Later ones run as usual.
+  void cancel_job_group(const std::string& group);
   /// Each running job throws a `cancelled` error.
   void cancel_all_jobs();
   /// Ends the executors, removes the scratch files and writes the metrics. The destructor does it

@@ -236,6 +236,18 @@ class Rdd {
   auto stats() const
     requires std::is_arithmetic_v<T>;
 
+  // Persistence: ops/persist.h. Each changes this RDD, for all its copies, and returns it.
+
+  /// Keeps each partition when it is next computed, for as long as the RDD or one made from it
+  /// lives and there is room.
+  Rdd persist(StorageLevel level = StorageLevel::memory_only) const;
+  Rdd cache() const { return persist(); }
+  Rdd unpersist() const;
+  StorageLevel storage_level() const { return node_->storage_level; }
+  /// Runs a job that writes the records under Context::set_checkpoint_dir, and drops the lineage.
+  Rdd checkpoint() const;
+  bool is_checkpointed() const { return node_->checkpointed; }
+
   // Files: ops/files.h.
 
   /// Writes a line for each record as Spark prints it, such as `(a,1)`, into `part-00000`, ... and

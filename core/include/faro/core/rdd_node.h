@@ -9,9 +9,11 @@
 #include <vector>
 
 #include "faro/core/code.h"
+#include "faro/core/storage_level.h"
 #include "faro/shuffle/ids.h"
 
-/// The driver's untyped graph. It is plain data, and does not change once a job can see it.
+/// The driver's untyped graph. It is plain data. Once a job can see a node, only `persist` and
+/// `checkpoint` change it.
 namespace faro {
 
 using RddId = Id<struct RddTag>;
@@ -31,6 +33,11 @@ bool same_placement(const Placement* a, const Placement* b);
 
 struct Shuffle;
 
+struct ParentPartition {
+  std::uint32_t parent = 0;  ///< An index into `parents`.
+  std::uint32_t partition = 0;
+};
+
 /// An RDD, or the last step of a stage.
 struct RddNode {
   RddId id;
@@ -41,6 +48,14 @@ struct RddNode {
   std::vector<std::shared_ptr<Shuffle>> shuffles;  ///< Written by earlier stages.
   std::shared_ptr<Placement> placement;            ///< Null if keys lie anywhere.
   std::uint64_t input_bytes = 0;                   ///< What a source reads in all, if it knows.
+  /// What a partition reads, so that its task can run where that is cached. If unset, it is the
+  /// same partition of each parent. It must not throw, or hold any node.
+  std::function<std::vector<ParentPartition>(std::uint32_t partition)> reads;
+
+  std::atomic<StorageLevel> storage_level = StorageLevel::none;
+  std::atomic<bool> checkpointed = false;
+  std::shared_ptr<void> blocks;      ///< Its cached partitions go with this.
+  std::shared_ptr<void> checkpoint;  ///< Its checkpoint's files go with this.
 
   RddNode() = default;
   RddNode(const RddNode&) = delete;
