@@ -24,9 +24,11 @@ void compute_slice(const Compute& compute, Sink& out) {
 
 template <class T>
 Rdd<T> Context::parallelize(const std::vector<T>& records, std::size_t slices) {
+  // Not in the lambda, where GCC 12 would take the function's address and never compile it.
+  const FunctionId read = function_id<detail::compute_slice<T>>();
   const auto slice = [&](const auto& list) {
-    return Rdd<T>(*this, detail::sliced(*this, type_of<T>(), list.data(), list.size(), slices,
-                                        function_id<detail::compute_slice<T>>()));
+    return Rdd<T>(*this,
+                  detail::sliced(*this, type_of<T>(), list.data(), list.size(), slices, read));
   };
   if constexpr (std::same_as<T, bool>) {
     return slice(Describe<std::vector<bool>>::to(records));
