@@ -1,0 +1,2 @@
+faro_benchmark(limits faro::serde)
+add_dependencies(limits_bench faro generate)
