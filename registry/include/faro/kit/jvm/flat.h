@@ -72,10 +72,10 @@ template <class Visit>
   switch (kind) {
     case FARO_KIND_BOOL: return visit(Kind::boolean, std::uint8_t());
     case FARO_KIND_I8: return visit(Kind::i8, std::uint8_t());
-    case FARO_KIND_I16: return visit(Kind::i16, std::uint16_t());
     case FARO_KIND_U8: return visit(Kind::i16, std::uint8_t());
     case FARO_KIND_U16: return visit(Kind::i32, std::uint16_t());
     case FARO_KIND_U32: return visit(Kind::i64, std::uint32_t());
+    case FARO_KIND_I16: return visit(Kind::i16, std::uint16_t());
     case FARO_KIND_F32: return visit(Kind::f32, std::uint32_t());
     case FARO_KIND_F64: return visit(Kind::f64, std::uint64_t());
     case FARO_KIND_CHAR16: return visit(Kind::char16, std::uint16_t());
