@@ -1,7 +1,13 @@
-faro_layer(core PUBLIC faro::shuffle Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
+faro_layer(core PUBLIC faro::shuffle Threads::Threads
+           PRIVATE BZip2::BZip2 PkgConfig::isal nlohmann_json::nlohmann_json)
 faro_messages(faro_core src/control.capnp)
 
 # Code that runs once per task or less often takes longer to optimize than to run.
 file(GLOB control_sources CONFIGURE_DEPENDS src/driver/*.cpp src/launch/*.cpp src/executor/*.cpp
      src/messages_*.cpp src/context.cpp src/run.cpp src/settings.cpp)
 set_source_files_properties(${control_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+
+# The same goes for code that leaves its loops to a library.
+file(GLOB file_sources CONFIGURE_DEPENDS src/objects/*.cpp src/report/*.cpp src/text/*.cpp)
+list(FILTER file_sources EXCLUDE REGEX "/(lines|to_text|words)\\.cpp$")
+set_source_files_properties(${file_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

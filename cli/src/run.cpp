@@ -19,6 +19,7 @@ struct Job {
 };
 
 constexpr auto kJobs = std::to_array<Job>({
+    {"lines", lines},
     {"wordcount", wordcount},
     {"sort", sort},
     {"sum", sum},
@@ -72,7 +73,7 @@ void run_job(const Call& call) {
 Command run_command() {
   return {.name = "run",
           .summary = "Run a job on text files, and write part files into a new folder",
-          .options = {{.name = "JOB", .help = "wordcount, sort or sum", .required = true},
+          .options = {{.name = "JOB", .help = "lines, wordcount, sort or sum", .required = true},
                       {.name = "PATHS",
                        .help = "Input files, folders or globs, and then the output folder",
                        .required = true,

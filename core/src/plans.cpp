@@ -7,7 +7,9 @@
 namespace faro {
 
 Plans::Plans(const Registry& registry, const Conf& conf)
-    : records_(Serializer::transient(registry, conf)), control_(registry, conf, "packed") {}
+    : registry_(registry),
+      records_(Serializer::transient(registry, conf)),
+      control_(registry, conf, "packed") {}
 
 const Plan& Plans::for_records(const faro_type& type, Layout layout) {
   return find(records_, type, layout);

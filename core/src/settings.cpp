@@ -14,7 +14,7 @@
 #include "faro/net/node.h"
 #include "launch/master.h"
 #include "parallelism.h"
-#include "text/lines.h"
+#include "text/encoding.h"
 
 namespace faro {
 
@@ -68,7 +68,7 @@ std::vector<std::string> setting_problems(const Conf& conf, const Registry& regi
   attempt([&] { registry.find(ComponentKind::shuffle, conf, kShuffleManager); });
   attempt([&] { Plan(Serializer::transient(registry, conf), type_of<std::int64_t>()); });
   attempt([&] { Master::parse(conf); });
-  attempt([&] { checks_utf8(conf); });
+  attempt([&] { Encoding{conf}; });
   attempt([&] { application_secret(conf); });
   return problems;
 }

@@ -17,6 +17,7 @@ struct JobArguments {
 };
 
 void wordcount(Context& sc, const JobArguments& job);
+void lines(Context& sc, const JobArguments& job);
 void sort(Context& sc, const JobArguments& job);
 void sum(Context& sc, const JobArguments& job);
 

@@ -5,7 +5,9 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <filesystem>
+#include <optional>
 
 #include "faro/base/bytes.h"
 #include "faro/base/error.h"
@@ -23,6 +25,13 @@ namespace fs = std::filesystem;
 bool exists(const std::string& path) {
   std::error_code ignored;
   return fs::exists(path, ignored);
+}
+
+std::string without_scheme(const std::string& path) {
+  for (const std::string_view start : {"file:///", "file://localhost/"}) {
+    if (path.starts_with(start)) return path.substr(start.size() - 1);
+  }
+  return path.starts_with("file:/") && !path.starts_with("file://") ? path.substr(5) : path;
 }
 
 bool is_hidden(const fs::path& path) {
@@ -48,29 +57,38 @@ std::vector<std::string> split_at_commas(const std::string& paths) {
 std::vector<std::string> expand(const std::string& pattern) {
   if (exists(pattern) || pattern.find_first_of("*?[{") == std::string::npos) return {pattern};
   glob_t found{};
-  glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, nullptr, &found);
+  const auto stops = [](const char*, int error) {
+    return error == ENOENT || error == ENOTDIR ? 0 : 1;
+  };
+  const int status = glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, stops, &found);
   std::vector<std::string> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   globfree(&found);
+  if (status != 0 && status != GLOB_NOMATCH) refuse(pattern, "a folder in it cannot be listed");
   std::erase_if(matches, is_hidden);
   if (matches.empty()) refuse(pattern, "no file matches");
+  // Several alternatives in braces may match one file.
   std::ranges::sort(matches);
+  matches.erase(std::unique(matches.begin(), matches.end()), matches.end());
   return matches;
 }
 
-void add(const std::string& path, bool in_folder, std::vector<InputFile>& files) {
+// Nothing for a folder.
+std::optional<InputFile> examine(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) throw_errno("read", path);
-  if (S_ISREG(status.st_mode)) {
-    if (is_hidden(path))
-      refuse(path, "as in Spark, names that start with _ or . are skipped; rename it");
-    files.push_back({fs::absolute(path), static_cast<std::uint64_t>(status.st_size)});
-    return;
-  }
-  if (!S_ISDIR(status.st_mode))
+  if (S_ISDIR(status.st_mode)) return std::nullopt;
+  if (!S_ISREG(status.st_mode))
     refuse(path, "tasks cannot share a pipe or device; save it to a file first");
-  if (in_folder)
-    refuse(path, "it is a folder inside a folder; name it, or use a glob such as FOLDER/*/*");
+  if (is_hidden(path))
+    refuse(path, "as in Spark, names that start with _ or . are skipped; rename it");
+  // In an executor, these names would lead to that process's own streams.
+  const bool stream = path == "/dev/stdin" || path.starts_with("/dev/fd/");
+  return InputFile{stream ? fs::canonical(path) : fs::absolute(path),
+                   static_cast<std::uint64_t>(status.st_size)};
+}
 
+Input list(const std::string& path) {
+  if (const std::optional<InputFile> file = examine(path)) return {.files = {*file}};
   std::error_code error;
   std::vector<std::string> entries;
   for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
@@ -78,29 +96,44 @@ void add(const std::string& path, bool in_folder, std::vector<InputFile>& files)
   }
   if (error) refuse(path, error.message());
   std::ranges::sort(entries);
-  for (const std::string& entry : entries) add(entry, true, files);
+
+  Input input{.folder = path};
+  for (const std::string& entry : entries) {
+    const std::optional<InputFile> file = examine(entry);
+    if (!file)
+      refuse(entry, "it is a folder inside a folder; name it, or use a glob such as FOLDER/*/*");
+    input.files.push_back(*file);
+  }
+  return input;
 }
 
 }  // namespace
 
-std::string local_path(const std::string& path) {
-  if (path.starts_with("file:///")) return path.substr(7);
-  if (path.starts_with("file:/") && !path.starts_with("file://")) return path.substr(5);
+std::string local_path(const std::string& text) {
+  std::string path = without_scheme(text);
   if (path.empty() || (path.find("://") != std::string::npos && !exists(path))) {
     throw Error(ErrorCode::invalid_argument,
-                quote(path) + " is no path on this machine, nor file:///PATH");
+                quote(text) + " is no path on this machine, nor file:///PATH");
   }
   return path;
 }
 
-std::vector<InputFile> list_input_files(const std::vector<std::string>& paths) {
-  std::vector<InputFile> files;
+std::vector<Input> list_inputs(const std::vector<std::string>& paths) {
+  std::vector<Input> inputs;
   for (const std::string& text : paths) {
     // A file's own name may have commas and brackets in it.
-    for (const std::string& piece : exists(text) ? std::vector{text} : split_at_commas(text)) {
-      for (const std::string& path : expand(local_path(piece))) add(path, false, files);
+    const bool whole = exists(without_scheme(text));
+    for (const std::string& piece : whole ? std::vector{text} : split_at_commas(text)) {
+      for (const std::string& path : expand(local_path(piece))) inputs.push_back(list(path));
     }
   }
+  return inputs;
+}
+
+std::vector<InputFile> list_input_files(const std::vector<std::string>& paths) {
+  std::vector<InputFile> files;
+  for (const Input& input : list_inputs(paths))
+    files.insert(files.end(), input.files.begin(), input.files.end());
   return files;
 }
 
@@ -114,9 +147,10 @@ std::vector<FileSplit> split_files(const std::vector<InputFile>& files,
   std::vector<FileSplit> splits;
   for (const InputFile& file : files) {
     std::uint64_t start = 0;
-    for (; static_cast<double>(file.size - start) / static_cast<double>(size) > kSlop;
-         start += size) {
+    while (file.splittable &&
+           static_cast<double>(file.size - start) / static_cast<double>(size) > kSlop) {
       splits.push_back({file.path, start, size});
+      start += size;
     }
     if (start < file.size) splits.push_back({file.path, start, file.size - start});
   }

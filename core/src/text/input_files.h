@@ -7,15 +7,23 @@
 namespace faro {
 
 /// The path without `file://`. Throws for any other scheme.
-std::string local_path(const std::string& path);
+std::string local_path(const std::string& text);
 
 struct InputFile {
   std::string path;  ///< Absolute.
   std::uint64_t size = 0;
+  bool splittable = true;
+};
+
+/// One file, or the files of one folder in the order of their names.
+struct Input {
+  std::string folder;  ///< Empty for a file.
+  std::vector<InputFile> files;
 };
 
 /// The files that some paths name: files, folders and globs between commas, with or without
 /// `file://`. Names that start with `_` or `.` are skipped. A path that names nothing is an error.
+std::vector<Input> list_inputs(const std::vector<std::string>& paths);
 std::vector<InputFile> list_input_files(const std::vector<std::string>& paths);
 
 struct FileSplit {

@@ -1,7 +1,5 @@
 #include "text/lines.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -10,12 +8,12 @@
 
 #include "faro/base/text.h"
 #include "text/byte_masks.h"
+#include "text/encoding.h"
 
 namespace faro {
 namespace {
 
 constexpr std::string_view kLineEnds = "\r\n";
-constexpr std::string_view kBom = "\xef\xbb\xbf";
 constexpr std::size_t kNone = std::string_view::npos;
 
 // Where the line after the one that `from` is in starts, if that is known yet.
@@ -41,6 +39,7 @@ class LineReader {
         scope_(scope),
         out_(&out),
         memory_(scope.memory),
+        purpose_("a line of " + quote_if_needed(range.path)),
         offset_(range.start) {}
 
   void run() {
@@ -65,7 +64,7 @@ class LineReader {
     const std::size_t before = buffer_.size();
     ended_ = !source_->read(buffer_);
     fresh_ = buffer_.size() - before;
-    if (buffer_.size() > memory_.size()) memory_.require(buffer_.size(), "a line of text");
+    if (buffer_.size() > memory_.size()) memory_.require(buffer_.size(), purpose_.c_str());
     buffer_.room(64);  // The scan takes 64 bytes at a time.
   }
 
@@ -91,11 +90,8 @@ class LineReader {
   void push_lines(std::size_t size) {
     if (size == 0) return;
     std::string_view lines = text().substr(0, size);
-    if (range_->check_utf8 && !is_utf8(lines)) refuse(lines);
-    if (offset_ == 0 && lines.starts_with(kBom)) {
-      lines.remove_prefix(kBom.size());
-      if (lines.empty()) add(lines);
-    }
+    if (range_->check_utf8) check_utf8(lines, range_->path, offset_);
+    if (offset_ == 0) lines = without_bom(lines);
 
     std::size_t start = 0;
     for (std::size_t block = 0; block < lines.size(); block += 64) {
@@ -127,19 +123,12 @@ class LineReader {
     out_->push({lines_.data(), std::exchange(count_, 0), buffer_.view()});
   }
 
-  [[noreturn]] void refuse(std::string_view lines) const {
-    throw Error(
-        ErrorCode::bad_data,
-        fmt::format(
-            "{} is not UTF-8 at byte {}; set {} to its encoding, or to bytes to take it as it is",
-            quote_if_needed(range_->path), offset_ + utf8_prefix(lines), kInputEncoding.key));
-  }
-
   ByteSource* source_;
   const LineRange* range_;
   TaskScope scope_;
   Sink* out_;
   Reservation memory_;
+  std::string purpose_;
   Buffer buffer_;
   std::uint64_t offset_;   // Of the buffer in the file.
   std::size_t fresh_ = 0;  // How many of its last bytes have not been searched for a line's end.
@@ -149,13 +138,6 @@ class LineReader {
 };
 
 }  // namespace
-
-bool checks_utf8(const Conf& conf) {
-  const std::string name = to_lower(conf.text(kInputEncoding));
-  if (name != "utf-8" && name != "utf8" && name != "bytes")
-    conf.reject(kInputEncoding, "UTF-8 or bytes");
-  return name != "bytes";
-}
 
 void read_lines(ByteSource& source, const LineRange& range, const TaskScope& scope, Sink& out) {
   LineReader(source, range, scope, out).run();

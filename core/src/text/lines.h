@@ -3,21 +3,11 @@
 #include <cstdint>
 #include <string>
 
-#include "faro/base/conf.h"
 #include "faro/shuffle/batch.h"
 #include "faro/shuffle/pieces.h"
 #include "faro/shuffle/task_scope.h"
 
 namespace faro {
-
-inline constexpr Setting kInputEncoding{.key = "spark.faro.input.encoding",
-                                        .fallback = "UTF-8",
-                                        .doc =
-                                            "The encoding of text files: UTF-8, which is checked, "
-                                            "or bytes, which are taken as they are."};
-
-/// Throws for an encoding that faro does not read.
-bool checks_utf8(const Conf& conf);
 
 /// Which lines of a file a task owns: those that start after `start` and up to `end`, and the first
 /// line if `start` is 0.

@@ -1,33 +1,48 @@
+#include <utility>
+
 #include "faro/core/ops/files.h"
+#include "text/compression.h"
 #include "text/output_folder.h"
 
 namespace faro::detail {
 
 void save_lines(Context& context, const std::shared_ptr<RddNode>& records,
-                const std::string& folder, std::string_view separator, FunctionId write) {
+                const std::string& folder, std::string_view separator, Compression compression,
+                FunctionId write) {
+  Code code{write, {to_bytes(as_bytes(separator)), {static_cast<std::uint8_t>(compression)}}};
   OutputFolder(context, folder)
-      .fill(records, "save_as_text_file", {write, {to_bytes(as_bytes(separator))}});
+      .fill(records, "save_as_text_file", std::move(code), suffix_of(compression));
 }
 
 void write_lines(const Compute& compute, FormatLines format) {
   constexpr std::size_t kWriteSize = 256 * kKiB;
-  const std::string_view separator = as_text(compute.arguments().front());
+  const std::string_view separator = as_text(compute.arguments()[0]);
+  const auto compressor = make_compressor(static_cast<Compression>(compute.arguments()[1][0]));
   const std::unique_ptr<File> file = OutputFolder::create_part(compute);
   TaskMetrics& metrics = compute.scope().metrics;
-  Buffer text;
-  const auto write = [&](std::size_t size) {
-    file->append(text.view().first(size));
-    text.drop_front(size);
-    metrics.output_bytes += size;
+  Buffer stored;
+  const auto write = [&](ByteView bytes, bool last) {
+    if (compressor) {
+      stored.clear();
+      compressor->compress(bytes, last, stored);
+      bytes = stored.view();
+    }
+    file->append(bytes);
+    metrics.output_bytes += bytes.size();
   };
+
+  Buffer text;
   SinkOf lines([&](const Batch& batch) {
     format(batch, separator, text);
     metrics.output_records += batch.count;
     // Whole, aligned pages are the cheapest for the page cache.
-    if (text.size() >= kWriteSize) write(text.size() / kWriteSize * kWriteSize);
+    std::size_t done = 0;
+    for (; text.size() - done >= kWriteSize; done += kWriteSize)
+      write(text.view().subspan(done, kWriteSize), false);
+    text.drop_front(done);
   });
   compute.read(lines);
-  write(text.size());
+  write(text.view(), true);
   file->close();
 }
 

@@ -14,10 +14,14 @@ void append_as_java(Buffer& out, Real number) {
   const bool plain =
       number == 0 || (size >= static_cast<Real>(1e-3) && size < static_cast<Real>(1e7));
   std::array<char, 40> room{};
-  const std::string_view text(
-      room.data(), std::to_chars(room.data(), room.data() + room.size(), number,
-                                 plain ? std::chars_format::fixed : std::chars_format::scientific)
-                       .ptr);
+  const auto print = [&](auto... format) {
+    return std::string_view(room.data(),
+                            std::to_chars(room.begin(), room.end(), number, format...).ptr);
+  };
+  std::string_view text = print(plain ? std::chars_format::fixed : std::chars_format::scientific);
+  // Java has at least two digits, and the closest two: 4.9E-324.
+  if (!plain && text.find('.') == std::string_view::npos)
+    text = print(std::chars_format::scientific, 1);
   const std::string_view digits = text.substr(0, text.find('e'));
   out.append(as_bytes(digits));
   if (digits.find('.') == std::string_view::npos) out.append(as_bytes(".0"));

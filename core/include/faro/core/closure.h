@@ -10,6 +10,11 @@
 #include "faro/core/plans.h"
 
 /// How users' functions reach executors: a closure as its bytes, and other values serialized.
+///
+/// Three mistakes get past the compiler, and go wrong only where executors are other processes.
+/// Globals and statics are never shipped, so a task sees them as they were when `main` began. An
+/// address in an integer looks like any number. And GCC 12 does not look into arrays, so it takes
+/// a captured array of pointers or views, which Clang refuses.
 namespace faro {
 namespace detail {
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "faro/base/conf.h"
@@ -74,9 +75,16 @@ class Context {
   /// Cuts the records into slices as Spark does. By default there are `default_parallelism`.
   template <class T>
   Rdd<T> parallelize(const std::vector<T>& records, std::size_t slices = 0);
-  /// The lines of the files, without their ends. It is split as
+  /// The lines of the files, without their ends; `.gz` and `.bz2` are decompressed. It is split as
   /// Spark would, by default into at least two partitions if there are two cores.
   Rdd<std::string_view> text_file(const Paths& paths, std::size_t min_partitions = 0);
+  /// The absolute path and the whole text of each file.
+  Rdd<std::pair<std::string_view, std::string_view>> whole_text_files(
+      const Paths& paths, std::size_t min_partitions = 0);
+  /// What Rdd::save_as_object_file wrote, with a partition for each part file. Throws if the
+  /// records are of another type, or if a folder lacks a part.
+  template <class T>
+  Rdd<T> object_file(const Paths& paths);
 
   /// A Broadcast of a copy of the value, and an Accumulator at zero: see shared.h.
   template <class T>

@@ -18,6 +18,7 @@ class Plans {
  public:
   Plans(const Registry& registry, const Conf& conf);
 
+  const Registry& registry() const { return registry_; }
   /// For users' records that end with the application: see Serializer::transient.
   const Plan& for_records(const faro_type& type, Layout layout = Layout::objects);
   /// For what tasks are told and answer. It is always `packed`, which takes every type.
@@ -26,6 +27,7 @@ class Plans {
  private:
   const Plan& find(const Serializer& serializer, const faro_type& type, Layout layout);
 
+  Registry registry_;
   Serializer records_;
   Serializer control_;
   std::mutex mutex_;

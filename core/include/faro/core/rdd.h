@@ -44,6 +44,9 @@ struct Less {
 template <class T>
 concept KeyValue = detail::kIsA<T, std::pair>;
 
+/// How saved text is compressed. The part files end in `.gz` or `.bz2`.
+enum class Compression : std::uint8_t { none, gzip, bzip2 };
+
 /// A lazy, partitioned collection, with Spark's operators. A copy is cheap. The operators are
 /// defined in ops/, which faro/faro.h includes.
 ///
@@ -252,9 +255,13 @@ class Rdd {
 
   /// Writes a line for each record as Spark prints it, such as `(a,1)`, into `part-00000`, ... and
   /// adds `_SUCCESS`. The folder must not exist, and appears whole or not at all.
-  void save_as_text_file(const std::string& folder) const;
+  void save_as_text_file(const std::string& folder,
+                         Compression compression = Compression::none) const;
   /// The same, with the fields of a pair, tuple or record between separators.
-  void save_as_text_file(const std::string& folder, std::string_view separator) const;
+  void save_as_text_file(const std::string& folder, std::string_view separator,
+                         Compression compression = Compression::none) const;
+  /// The same for Context::object_file, with `spark.serializer` and `spark.io.compression.codec`.
+  void save_as_object_file(const std::string& folder) const;
 
  private:
   template <class>

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <string_view>
+#include <utility>
 
 #include "faro/base/buffer.h"
 #include "faro/serde/record.h"
@@ -59,6 +60,19 @@ void append_elements(Buffer& out, const Elements& elements) {
   out.append_le(']');
 }
 
+template <Map T>
+void append_entries(Buffer& out, const T& map) {
+  std::string_view gap;
+  out.append_le('{');
+  for (const auto& [key, value] : map) {
+    out.append(as_bytes(std::exchange(gap, ", ")));
+    append_text(out, key);
+    out.append_le('=');
+    append_text(out, value);
+  }
+  out.append_le('}');
+}
+
 template <Product T>
 void append_product(Buffer& out, const T& product) {
   if constexpr (Record<T>) {
@@ -77,11 +91,13 @@ void append_product(Buffer& out, const T& product) {
 }  // namespace detail
 
 /// Appends a value as Spark's saveAsTextFile would its JVM counterpart: `(a,1)`, `Flight(SFO,20)`,
-/// `[1, 2]` and `null`. Bytes are in hex.
+/// `[1, 2]`, `{a=1}` and `null`. Bytes are in hex.
 template <class T>
 void append_text(Buffer& out, const T& value) {
   using namespace detail;
-  if constexpr (Converted<T>) {
+  if constexpr (Map<T>) {
+    append_entries(out, value);
+  } else if constexpr (Converted<T>) {
     append_text(out, Describe<T>::to(value));
   } else if constexpr (Text<T>) {
     out.append(as_bytes(value));

@@ -47,6 +47,7 @@ struct Mapped {
                 "this function cannot be called with a record of this RDD: take the record by "
                 "const reference, and lines of text as std::string_view");
   using Type = std::remove_cvref_t<std::invoke_result_t<F&, const T&>>;
+  static_assert(!std::is_void_v<Type>, "this function returns nothing: return the new record");
 
   static constexpr bool dangles() {
     if constexpr (kHasViews<Type>) return takes_owning_copy<F, T>();

@@ -16,7 +16,8 @@ using FormatLines = void (*)(const Batch& batch, std::string_view separator, Buf
 
 /// `write` calls write_lines.
 void save_lines(Context& context, const std::shared_ptr<RddNode>& records,
-                const std::string& folder, std::string_view separator, FunctionId write);
+                const std::string& folder, std::string_view separator, Compression compression,
+                FunctionId write);
 void write_lines(const Compute& compute, FormatLines format);
 
 template <class T, bool Separated>
@@ -33,17 +34,50 @@ void compute_lines(const Compute& compute, Sink&) {
   });
 }
 
-}  // namespace detail
+/// `write` calls write_objects.
+void save_objects(Context& context, std::shared_ptr<RddNode> records, const std::string& folder,
+                  const faro_type& type, FunctionId write);
+void write_objects(const Compute& compute, const faro_type& type);
+/// `read` calls read_objects.
+std::shared_ptr<RddNode> object_source(Context& context, const Paths& paths, const faro_type& type,
+                                       FunctionId read);
+void read_objects(const Compute& compute, const faro_type& type, Sink& out);
 
 template <class T>
-void Rdd<T>::save_as_text_file(const std::string& folder) const {
-  detail::save_lines(*context_, node_, folder, {}, function_id<detail::compute_lines<T, false>>());
+void compute_write_objects(const Compute& compute, Sink&) {
+  write_objects(compute, type_of<T>());
 }
 
 template <class T>
-void Rdd<T>::save_as_text_file(const std::string& folder, std::string_view separator) const {
-  detail::save_lines(*context_, node_, folder, separator,
+void compute_read_objects(const Compute& compute, Sink& out) {
+  read_objects(compute, type_of<T>(), out);
+}
+
+}  // namespace detail
+
+template <class T>
+void Rdd<T>::save_as_text_file(const std::string& folder, Compression compression) const {
+  detail::save_lines(*context_, node_, folder, {}, compression,
+                     function_id<detail::compute_lines<T, false>>());
+}
+
+template <class T>
+void Rdd<T>::save_as_text_file(const std::string& folder, std::string_view separator,
+                               Compression compression) const {
+  detail::save_lines(*context_, node_, folder, separator, compression,
                      function_id<detail::compute_lines<T, true>>());
+}
+
+template <class T>
+void Rdd<T>::save_as_object_file(const std::string& folder) const {
+  detail::save_objects(*context_, node_, folder, type_of<T>(),
+                       function_id<detail::compute_write_objects<T>>());
+}
+
+template <class T>
+Rdd<T> Context::object_file(const Paths& paths) {
+  return {*this, detail::object_source(*this, paths, type_of<T>(),
+                                       function_id<detail::compute_read_objects<T>>())};
 }
 
 }  // namespace faro

@@ -1,0 +1,230 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "faro/base/text.h"
+#include "faro/core/ops/files.h"
+#include "faro/serde/type_text.h"
+#include "faro/shuffle/record_stream.h"
+#include "objects/object_format.h"
+#include "text/input_files.h"
+#include "text/output_folder.h"
+
+namespace faro::detail {
+namespace {
+
+void note_settings(const Component& component, const Conf& conf, ObjectHeader& header) {
+  for (const Setting& setting : component.settings) {
+    if (!setting.secret) header.settings.emplace_back(setting.key, conf.text(setting));
+  }
+}
+
+/// What a reader needs to know. Defaults are written too, so that no reader's own settings count.
+ObjectHeader describe(const Plan& plan, const Codec& codec, const Registry& registry,
+                      const Conf& conf) {
+  ObjectHeader header{.type = type_text(plan.type()),
+                      .serializer = plan.serializer().name(),
+                      .codec = codec.name()};
+  const Component& serializer = plan.serializer().configured().component();
+  note_settings(serializer, conf, header);
+  for (const Setting& setting : serializer.settings) {
+    for (const std::string& name : split_list(conf.text(setting))) {
+      if (const auto registrator = registry.try_find(ComponentKind::registrator, name))
+        note_settings(*registrator, conf, header);
+    }
+  }
+  note_settings(codec.configured().component(), conf, header);
+  return header;
+}
+
+void check_type(const ObjectHeader& header, const std::string& wanted, const std::string& path) {
+  constexpr std::size_t kShown = 2000;
+  if (header.type == wanted) return;
+  throw Error(ErrorCode::bad_data,
+              fmt::format("{} holds records of type {}, not {}", quote_if_needed(path),
+                          quote(header.type, kShown), quote(wanted, kShown)));
+}
+
+struct Format {
+  Plan plan;
+  Codec codec;
+};
+
+Format format_of(const ObjectHeader& header, const faro_type& type, const Registry& registry,
+                 Conf conf, const std::string& path) {
+  check_type(header, type_text(type), path);
+  try {
+    for (const auto& [key, value] : header.settings) conf.set(key, value, "the file");
+    return {Plan(Serializer(registry, conf, header.serializer), type),
+            Codec(registry, conf, header.codec)};
+  } catch (const Error& error) {
+    throw error.within("cannot read " + quote_if_needed(path));
+  }
+}
+
+class Decompressed final : public ByteSource {
+ public:
+  Decompressed(const Codec& codec, ByteSource& stored, MemoryBudget& budget)
+      : decompressor_(codec), source_(&stored), memory_(budget) {}
+
+  bool read(Buffer& out) override {
+    while (!decompressor_.read(rest_, out, 64 * kKiB)) {
+      stored_.drop_front(stored_.size() - rest_.size());
+      const bool more = source_->read(stored_);
+      rest_ = stored_.view();
+      if (!more) {
+        decompressor_.finish(rest_);
+        return false;
+      }
+      memory_.require(stored_.size(), "compressed objects");
+    }
+    return true;
+  }
+
+ private:
+  Decompressor decompressor_;
+  ByteSource* source_;
+  Reservation memory_;
+  Buffer stored_;
+  ByteView rest_;
+};
+
+struct Part {
+  const InputFile* file;
+  std::uint64_t save;
+  std::uint32_t index;
+  std::uint32_t count;
+};
+
+[[noreturn]] void refuse_folder(const std::string& folder, const std::string& fault) {
+  throw Error(ErrorCode::bad_data, fmt::format("the folder {} {}", quote_if_needed(folder), fault));
+}
+
+/// Puts a folder's parts in order, and throws unless they are those of one save, each once.
+void order_folder(const std::string& folder, std::vector<Part>& parts) {
+  if (parts.empty()) refuse_folder(folder, "has no object files");
+  std::ranges::stable_sort(parts, {}, &Part::index);
+  const auto name = [&](std::size_t i) { return quote_if_needed(parts[i].file->path); };
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    if (parts[i].save != parts[0].save) {
+      refuse_folder(folder, fmt::format("mixes two saves, {} and {}; a glob would read both",
+                                        name(0), name(i)));
+    }
+    if (parts[i].index == parts[i - 1].index)
+      refuse_folder(folder, fmt::format("has one part twice, as {} and {}", name(i - 1), name(i)));
+  }
+  std::size_t present = 0;
+  while (present < parts.size() && parts[present].index == present) ++present;
+  if (present < parts[0].count) {
+    refuse_folder(folder, fmt::format("lacks part-{:05}: {} parts were saved, and it has {}",
+                                      present, parts[0].count, parts.size()));
+  }
+}
+
+void compute_nothing(const Compute&, Sink&) {}
+
+}  // namespace
+
+void save_objects(Context& context, std::shared_ptr<RddNode> records, const std::string& folder,
+                  const faro_type& type, FunctionId write) {
+  const Format checked{Plan(Serializer(context.registry(), context.conf()), type),
+                       Codec(context.registry(), context.conf())};
+  // Without any part, a folder could not be told from one that has lost them all.
+  if (records->partitions == 0)
+    records = context.new_node("empty", 1, {function_id<compute_nothing>()});
+  Bytes save(sizeof(ObjectHeader::save));
+  if (getentropy(save.data(), save.size()) != 0) throw_errno("get random bytes for", folder);
+  OutputFolder(context, folder).fill(records, "save_as_object_file", {write, {save}});
+}
+
+void write_objects(const Compute& compute, const faro_type& type) {
+  const Registry& registry = compute.plans().registry();
+  const Codec codec(registry, compute.conf());
+  Encoder encoder(Plan(Serializer(registry, compute.conf()), type));
+  ObjectHeader header = describe(encoder.plan(), codec, registry, compute.conf());
+  header.save = load_le<std::uint64_t>(compute.arguments().front().data());
+  header.part = compute.partition();
+  header.parts = compute.partitions();
+
+  ObjectWriter writer(OutputFolder::create_part(compute), header);
+  Compressor compressor(codec);
+  Buffer raw;
+  Buffer stored;
+  std::uint64_t records = 0;
+  raw.append(encoder.plan().serializer().header());
+  SinkOf objects([&](const Batch& batch) {
+    encoder.encode(batch.data, batch.count, raw);
+    records += batch.count;
+    compressor.write(raw.view(), stored);
+    raw.clear();
+    writer.write(stored);
+  });
+  compute.read(objects);
+  compressor.end(raw.view(), stored);
+  compute.scope().metrics.output_bytes += writer.close(stored.view(), records);
+  compute.scope().metrics.output_records += records;
+}
+
+std::shared_ptr<RddNode> object_source(Context& context, const Paths& paths, const faro_type& type,
+                                       FunctionId read) {
+  const std::string wanted = type_text(type);
+  Code code{read};
+  std::uint64_t bytes = 0;
+  for (const Input& input : list_inputs(paths)) {
+    std::vector<Part> parts;
+    for (const InputFile& file : input.files) {
+      const ObjectReader reader(file.path);
+      const ObjectHeader& header = reader.header();
+      check_type(header, wanted, file.path);
+      if (parts.empty()) format_of(header, type, context.registry(), context.conf(), file.path);
+      parts.push_back({&file, header.save, header.part, header.parts});
+    }
+    if (!input.folder.empty()) order_folder(input.folder, parts);
+    for (const Part& part : parts) {
+      Buffer argument;
+      argument.append_le(part.save);
+      argument.append(as_bytes(part.file->path));
+      code.arguments.push_back(to_bytes(argument.view()));
+      bytes += part.file->size;
+    }
+  }
+  const std::size_t partitions = code.arguments.size();
+  std::shared_ptr<RddNode> node = context.new_node("object_file", partitions, std::move(code));
+  node->input_bytes = bytes;
+  return node;
+}
+
+void read_objects(const Compute& compute, const faro_type& type, Sink& out) {
+  const ByteView argument = compute.arguments()[compute.partition()];
+  const std::string path(as_text(argument.subspan(sizeof(ObjectHeader::save))));
+  const std::string shown = quote_if_needed(path);
+  ObjectReader reader(path);
+  if (reader.header().save != load_le<std::uint64_t>(argument.data()))
+    throw Error(ErrorCode::bad_data, shown + " has been replaced since the job was planned");
+
+  const TaskScope& scope = compute.scope();
+  const Format format =
+      format_of(reader.header(), type, compute.plans().registry(), compute.conf(), path);
+  Decompressed raw(format.codec, reader, scope.memory);
+  RecordStream records(format.plan, raw, scope.memory);
+  const auto next = [&] {
+    try {
+      const Batch batch = records.next();
+      if (batch.count == 0) records.expect_count(reader.records());
+      return batch;
+    } catch (const Error& error) {
+      // The reader's own errors name the file, and those of plugins do not.
+      if (std::string_view(error.what()).starts_with(shown)) throw;
+      throw error.within(shown);
+    }
+  };
+  for (Batch batch = next(); batch.count > 0; batch = next()) {
+    scope.cancel.check();
+    scope.metrics.input_records += batch.count;
+    out.push(batch);
+  }
+  scope.metrics.input_bytes += reader.bytes_read();
+}
+
+}  // namespace faro::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "faro/base/conf.h"
+#include "faro/shuffle/pieces.h"
+
+namespace faro {
+
+inline constexpr Setting kInputEncoding{
+    .key = "spark.faro.input.encoding",
+    .fallback = "UTF-8",
+    .doc = "The encoding of text files: a name that iconv knows, or bytes to take them unchecked."};
+
+/// The value of `spark.faro.input.encoding`. Paths here are for messages.
+class Encoding {
+ public:
+  /// Throws for a name that iconv does not know.
+  explicit Encoding(const Conf& conf);
+
+  bool checks_utf8() const { return kind_ == Kind::utf8; }
+  /// If so, a file can be read only from its start.
+  bool converts() const { return kind_ == Kind::other; }
+
+  /// Throws if the first bytes of a file show that it has another encoding.
+  void check_head(std::string_view head, const std::string& path) const;
+  /// A whole file as UTF-8.
+  std::unique_ptr<ByteSource> converted(ByteSource& source, const std::string& path) const;
+
+ private:
+  enum class Kind : std::uint8_t { utf8, bytes, other };
+
+  Kind kind_ = Kind::other;
+  std::string name_;
+};
+
+/// Throws unless the text, which lies at `offset` in its file, is UTF-8.
+void check_utf8(std::string_view text, const std::string& path, std::uint64_t offset);
+std::string_view without_bom(std::string_view text);
+
+}  // namespace faro
