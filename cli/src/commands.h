@@ -10,13 +10,14 @@ Command check_plugin_command();
 Command compress_command();
 Command decompress_command();
 Command conf_command();
+Command inspect_command();
 Command plugins_command();
 Command run_command();
 
 /// In the order of `faro --help`.
 inline std::vector<Command> all_commands() {
   return {
-      run_command(),     compress_command(), decompress_command(),
+      run_command(),     compress_command(), decompress_command(),   inspect_command(),
       plugins_command(), conf_command(),     check_plugin_command(),
   };
 }

@@ -1,0 +1,186 @@
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <cstdio>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "commands.h"
+#include "faro/base/scratch.h"
+#include "faro/base/text.h"
+#include "faro/shuffle/manager.h"
+#include "inspect/examination.h"
+#include "inspect/recognise.h"
+#include "streams.h"
+
+namespace faro::cli {
+namespace {
+
+constexpr std::string_view kAssumedKryo =
+    "this is read with Spark's default Kryo settings; values are wrong if the writer had others, "
+    "so give its settings with --properties-file";
+
+[[noreturn]] void wrong_call(const std::string& message) {
+  throw Error(ErrorCode::invalid_argument, message + "; see faro inspect --help");
+}
+
+void say(std::string_view message) {
+  std::fflush(stdout);
+  fmt::print(stderr, "faro: {}\n", message);
+}
+
+// A pipe is copied to a file without a name, since it is read twice.
+Extent open_stream(const Call& call, const std::string& path) {
+  struct stat status{};
+  std::shared_ptr<File> file;
+  if (path != "-" && stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
+    file = local_disk().open(path, OpenMode::read);
+  } else {
+    if (S_ISDIR(status.st_mode)) wrong_call("--objects takes a file, not a folder");
+    InputStream input(path);
+    file = local_disk().open(Scratch(call.conf.list(kLocalDir)).unique_path("stream"),
+                             OpenMode::create);
+    for (Buffer bytes; input.read(bytes, kMiB); bytes.clear()) file->append(bytes.view());
+  }
+  return {file, 0, file->size()};
+}
+
+void print_objects(const Call& call, const std::string& path) {
+  const Extent stream = open_stream(call, path);
+  std::optional<Format> format;
+  try {
+    format = format_of_objects(call, stream);
+    // Bytes that are damaged or misread may give a few records before they give an error.
+    const Counts counts = format->count(stream);
+    if (counts.records > 0 && assumes_kryo(call, *format)) say(kAssumedKryo);
+    format->print(stream, "{");
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::bad_data) throw;
+    throw Error(error.code(),
+                fmt::format("{}: {}{}", quote_if_needed(path == "-" ? "stdin" : path), error.what(),
+                            format ? kryo_advice(call, *format, stream) : ""));
+  }
+}
+
+class Inspection {
+ public:
+  explicit Inspection(const Call& call) : call_(call) {}
+
+  void add(const MapFiles& files) {
+    ++outputs_;
+    std::optional<MapOutput> output;
+    try {
+      output.emplace(files);
+    } catch (const Error& error) {
+      fail({error.what()});
+      return;
+    }
+    const Examination examination(call_, *output);
+    if (call_.has("--records")) {
+      warn_once(*output, examination);
+      examination.print_records();
+    } else {
+      examination.add_to(report_for(files, output->partitions()));
+    }
+    if (!examination.faults().empty()) fail(examination.faults());
+  }
+
+  void finish() const {
+    const char* gap = "";
+    for (const auto& [key, report] : reports_) {
+      const auto& [application, shuffle, renamed, partitions] = key;
+      fmt::print("{}{}{}\n", std::exchange(gap, "\n"),
+                 renamed.empty() ? fmt::format("shuffle {}", shuffle) : quote_if_needed(renamed),
+                 application.empty() ? "" : " in " + quote_if_needed(application));
+      report.print(call_.has("--verbose"));
+    }
+    if (failed_ == 0) return;
+    std::fflush(stdout);
+    throw Error(ErrorCode::bad_data,
+                fmt::format("faults in {} of {} map outputs", failed_, outputs_));
+  }
+
+ private:
+  ShuffleReport& report_for(const MapFiles& files, std::uint32_t partitions) {
+    return reports_[{files.application, files.id ? files.id->shuffle.value : 0,
+                     files.id ? "" : files.name, partitions}];
+  }
+
+  void warn_once(const MapOutput& output, const Examination& examination) {
+    if (!examination.format() || !examination.faults().empty()) return;
+    if (output.checksum_names().empty() && !std::exchange(warned_of_checksums_, true)) {
+      say("there is no checksum file, so a changed byte can go unnoticed");
+    }
+    if (assumes_kryo(call_, *examination.format()) && !std::exchange(warned_of_kryo_, true)) {
+      say(kAssumedKryo);
+    }
+  }
+
+  void fail(const std::vector<std::string>& faults) {
+    constexpr std::size_t kFew = 5;
+    ++failed_;
+    const std::size_t shown =
+        call_.has("--verbose") ? faults.size() : std::min(faults.size(), kFew);
+    for (std::size_t i = 0; i < shown; ++i) say(faults[i]);
+    if (shown < faults.size())
+      say(fmt::format("and {} more; --verbose lists all", faults.size() - shown));
+  }
+
+  const Call& call_;
+  std::map<std::tuple<std::string, std::uint32_t, std::string, std::uint32_t>, ShuffleReport>
+      reports_;
+  std::size_t outputs_ = 0;
+  std::size_t failed_ = 0;
+  bool warned_of_checksums_ = false;
+  bool warned_of_kryo_ = false;
+};
+
+std::vector<MapFiles> chosen_outputs(const Call& call) {
+  constexpr Setting kId{.key = "--shuffle", .kind = SettingKind::integer, .max = UINT32_MAX};
+  if (!call.has(kId.key)) return locate_outputs(call.given.at("PATH"));
+  const std::int64_t id = Conf().set(kId.key, call.value(kId.key), "the command line").number(kId);
+  std::vector<MapFiles> outputs = locate_outputs(call.given.at("PATH"));
+  std::erase_if(outputs,
+                [&](const MapFiles& each) { return !each.id || each.id->shuffle.value != id; });
+  if (outputs.empty())
+    throw Error(ErrorCode::failed, fmt::format("there are no files of shuffle {}", id));
+  return outputs;
+}
+
+void inspect(const Call& call) {
+  call.registry.find(ComponentKind::codec, call.conf, kCodec);
+  call.registry.find(ComponentKind::serializer, call.conf, kSerializer);
+  call.conf.check(kShuffleCompress);
+  if (call.has("--objects")) {
+    if (call.has("--records") || call.has("--shuffle") || call.given.at("PATH").size() > 1) {
+      wrong_call("--objects takes one file, and neither --records nor --shuffle");
+    }
+    print_objects(call, call.value("PATH"));
+    return;
+  }
+  Inspection inspection(call);
+  for (const MapFiles& files : chosen_outputs(call)) inspection.add(files);
+  inspection.finish();
+}
+
+}  // namespace
+
+Command inspect_command() {
+  return {
+      .name = "inspect",
+      .summary = "Describe and verify the shuffle files of Spark or faro, or print their records",
+      .options = {{.name = "PATH",
+                   .help =
+                       "A shuffle's .index, .data, .checksum.* or .faro file, or scratch folders",
+                   .required = true,
+                   .many = true},
+                  {.name = "--records", .help = "Print the records as lines of JSON"},
+                  {.name = "--objects",
+                   .help = "Print a bare serializer stream as lines of JSON; - is stdin"},
+                  {.name = "--shuffle", .help = "Look only at this shuffle", .value = "ID"},
+                  {.name = "--verbose", .help = "List every partition and every fault"}},
+      .run = inspect};
+}
+
+}  // namespace faro::cli

@@ -1,0 +1,218 @@
+#include "inspect/map_output.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "faro/abi/shuffle.h"
+#include "faro/base/checksum.h"
+#include "faro/base/error.h"
+#include "faro/base/text.h"
+#include "faro/shuffle/manager.h"
+
+namespace faro::cli {
+namespace {
+
+constexpr std::string_view kChecksumSuffix = "checksum.";
+constexpr std::uint64_t kNumber = 8;  // The bytes of an offset or a checksum.
+
+std::string place_of(const std::string& path, std::uint64_t partition, std::uint64_t offset) {
+  return fmt::format("{}, partition {}, at byte {}", quote_if_needed(path), partition, offset);
+}
+
+[[noreturn]] void fault(const std::string& place, const std::string& cause) {
+  throw Error(ErrorCode::bad_data, place + ": " + cause);
+}
+
+[[noreturn]] void missing(const MapFiles& files, std::string_view suffix) {
+  fault(quote_if_needed(files.paths.begin()->second),
+        fmt::format("{}.{} is missing; if spark.local.dir has several folders, name them all",
+                    quote_if_needed(files.name), suffix));
+}
+
+std::uint64_t size_of(const std::string& path) {
+  return local_disk().open(path, OpenMode::read)->size();
+}
+
+std::string name_of(const std::string& path) {
+  return quote_if_needed(path.substr(path.rfind('/') + 1));
+}
+
+std::vector<std::uint64_t> read_numbers(const std::string& path) {
+  const std::uint64_t size = size_of(path);
+  if (size > kNumber * (kMaxShufflePartitions + 1)) {
+    fault(quote_if_needed(path),
+          fmt::format("it has more than the limit of {} partitions", kMaxShufflePartitions));
+  }
+  if (size % kNumber != 0) {
+    fault(place_of(path, size / kNumber, size), "it is cut short, inside a number of 8 bytes");
+  }
+  std::vector<std::uint64_t> numbers(size / kNumber);
+  local_disk()
+      .open(path, OpenMode::read)
+      ->read_exactly(0, {reinterpret_cast<std::uint8_t*>(numbers.data()), size});
+  for (std::uint64_t& number : numbers) number = swap_bytes(number);
+  return numbers;
+}
+
+std::vector<std::uint64_t> read_offsets(const std::string& path) {
+  std::vector<std::uint64_t> offsets = read_numbers(path);
+  if (offsets.size() < 2) {
+    fault(place_of(path, 0, offsets.size() * kNumber), "it is cut short, before a partition's end");
+  }
+  if (offsets[0] != 0) {
+    fault(place_of(path, 0, 0), fmt::format("the first offset is {}, and not 0", offsets[0]));
+  }
+  for (std::size_t i = 1; i < offsets.size(); ++i) {
+    if (offsets[i] >= offsets[i - 1]) continue;
+    fault(place_of(path, i - 1, i * kNumber),
+          fmt::format("it would end at {}, before its start at {}", offsets[i], offsets[i - 1]));
+  }
+  return offsets;
+}
+
+}  // namespace
+
+Extent Block::open() const { return {local_disk().open(path, OpenMode::read), offset, size}; }
+
+std::string Block::place(std::uint64_t into) const {
+  return place_of(path, partition, offset + into);
+}
+
+MapOutput::MapOutput(const MapFiles& files) {
+  if (files.paths.contains(std::string(kSidecarSuffix))) read_sidecar(files);
+  if (files.paths.contains("index")) {
+    read_index(files);
+  } else if (!sidecar_ || sidecar_->description[std::string(kShuffleManager.key)] == "sort") {
+    missing(files, "index");
+  }
+  for (const auto& [suffix, path] : files.paths) {
+    if (suffix.starts_with(kChecksumSuffix))
+      read_checksums(path, suffix.substr(kChecksumSuffix.size()));
+  }
+}
+
+void MapOutput::read_sidecar(const MapFiles& files) {
+  const std::string& path = files.paths.at(std::string(kSidecarSuffix));
+  const std::string bytes = read_file(path, kGiB);
+  try {
+    sidecar_ = Sidecar::decode(as_bytes(bytes));
+  } catch (const Error& error) {
+    throw error.within(fmt::format("{}, bytes 0 to {}", quote_if_needed(path), bytes.size()));
+  }
+  partitions_ = static_cast<std::uint32_t>(sidecar_->blocks.size());
+  const std::string folder = path.substr(0, path.rfind('/') + 1);
+  for (std::uint32_t partition = 0; partition < partitions_; ++partition) {
+    const BlockEntry& entry = sidecar_->blocks[partition];
+    if (entry.stored_bytes == 0) continue;
+    const bool own = entry.file == FARO_OWN_FILE;
+    if (own && !files.paths.contains("data")) missing(files, "data");
+    blocks_.push_back({partition,
+                       own ? files.paths.at("data")
+                           : folder + block_file_name(sidecar_->output, sidecar_->slot, entry.file),
+                       entry.offset, entry.stored_bytes});
+  }
+}
+
+void MapOutput::read_index(const MapFiles& files) {
+  const std::string& path = files.paths.at("index");
+  const std::vector<std::uint64_t> offsets = read_offsets(path);
+  if (sidecar_) compare_index(path, offsets);
+  partitions_ = static_cast<std::uint32_t>(offsets.size() - 1);
+  if (!files.paths.contains("data")) {
+    if (offsets.back() > 0) missing(files, "data");
+    return;
+  }
+  const std::string& data = files.paths.at("data");
+  if (const std::uint64_t size = size_of(data); size != offsets.back()) {
+    const auto end = std::upper_bound(offsets.begin(), offsets.end() - 1, size);
+    fault(place_of(data, static_cast<std::uint64_t>(end - offsets.begin() - 1),
+                   std::min(size, offsets.back())),
+          fmt::format("it has {} bytes, and {} says {}; one of them is cut short or damaged", size,
+                      name_of(path), offsets.back()));
+  }
+  for (std::uint32_t partition = 0; !sidecar_ && partition < partitions_; ++partition) {
+    const std::uint64_t size = offsets[partition + 1] - offsets[partition];
+    if (size > 0) blocks_.push_back({partition, data, offsets[partition], size});
+  }
+}
+
+void MapOutput::compare_index(const std::string& path,
+                              const std::vector<std::uint64_t>& offsets) const {
+  const std::size_t count = offsets.size() - 1;
+  if (count != partitions_) {
+    fault(place_of(path, std::min<std::size_t>(count, partitions_), offsets.size() * kNumber),
+          fmt::format("it ends after {} partitions, and the sidecar has {}", count, partitions_));
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint64_t size = sidecar_->blocks[i].stored_bytes;
+    if (offsets[i + 1] - offsets[i] == size) continue;
+    fault(place_of(path, i, (i + 1) * kNumber),
+          fmt::format("it gives {} bytes, and the sidecar {}", offsets[i + 1] - offsets[i], size));
+  }
+}
+
+void MapOutput::read_checksums(const std::string& path, const std::string& algorithm) {
+  SparkChecksums sums{path, algorithm, algorithm == "CRC32" ? crc32 : crc32c, 0,
+                      read_numbers(path)};
+  if (algorithm == "ADLER32") {
+    sums.add = adler32;
+    sums.start = 1;
+  }
+  if (const std::size_t count = sums.values.size(); count != partitions_) {
+    fault(place_of(path, std::min<std::size_t>(count, partitions_), count * kNumber),
+          fmt::format("it has {} checksums for {} partitions; it or the index is cut short", count,
+                      partitions_));
+  }
+  auto block = blocks_.begin();
+  for (std::uint32_t partition = 0; partition < partitions_; ++partition) {
+    if (block != blocks_.end() && block->partition == partition) {
+      ++block;
+    } else if (sums.values[partition] != sums.start) {
+      fault(place_of(path, partition, partition * kNumber),
+            "the index says that the partition is empty, and its checksum does not");
+    }
+  }
+  checksums_.push_back(std::move(sums));
+}
+
+std::vector<std::string> MapOutput::checksum_names() const {
+  std::vector<std::string> names;
+  names.reserve(checksums_.size() + 1);
+  for (const SparkChecksums& sums : checksums_) names.push_back(sums.algorithm);
+  if (sidecar_) names.emplace_back("the sidecar's CRC32C");
+  return names;
+}
+
+void MapOutput::verify(const Block& block) const {
+  if (!sidecar_ && checksums_.empty()) return;
+  if (const std::uint64_t size = size_of(block.path); size < block.offset + block.size) {
+    fault(place_of(block.path, block.partition, size),
+          fmt::format("it is cut short; the block ends at {}", block.offset + block.size));
+  }
+  std::vector<std::uint32_t> found(checksums_.size());
+  std::ranges::transform(checksums_, found.begin(), &SparkChecksums::start);
+  Extent stored = block.open();
+  Buffer bytes;
+  for (std::size_t chunk = 0; stored.read(bytes); ++chunk, bytes.clear()) {
+    for (std::size_t i = 0; i < found.size(); ++i)
+      found[i] = checksums_[i].add(bytes.view(), found[i]);
+    if (sidecar_ && crc32c(bytes.view(), chunk_seed({sidecar_->output, block.partition}, chunk)) !=
+                        sidecar_->blocks[block.partition].checksums[chunk]) {
+      fault(block.place(chunk * kChecksumChunk),
+            fmt::format("the next {} bytes do not match the sidecar's checksum", bytes.size()));
+    }
+  }
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const SparkChecksums& sums = checksums_[i];
+    if (found[i] == sums.values[block.partition]) continue;
+    fault(
+        block.place(),
+        fmt::format("the next {} bytes have the checksum {:08x}, but {} has {:08x} at byte {}; {}",
+                    block.size, found[i], name_of(sums.path), sums.values[block.partition],
+                    block.partition * kNumber,
+                    sidecar_ ? "that file is damaged" : "one of them or the index is damaged"));
+  }
+}
+
+}  // namespace faro::cli

@@ -1,0 +1,201 @@
+#include "inspect/recognise.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "faro/base/text.h"
+#include "faro/shuffle/manager.h"
+
+namespace faro::cli {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+constexpr const char* kRecognised = "recognised";
+constexpr const char* kFromSidecar = "from the sidecar";
+
+std::string source_of(const Call& call, const Setting& setting) {
+  return "from " + call.conf.find(setting.key)->source;
+}
+
+bool is_set(const Call& call, const Setting& setting) {
+  return call.conf.find(setting.key) != nullptr;
+}
+
+[[noreturn]] void contradicts(const Call& call, const Setting& setting, const std::string& seen) {
+  throw Error(
+      ErrorCode::bad_data,
+      fmt::format("it starts as {} does, but {} is {} ({}); correct or drop that setting", seen,
+                  setting.key, quote_if_needed(call.conf.text(setting)), source_of(call, setting)));
+}
+
+Texts starts_of(const Format& format, const std::vector<Extent>& samples) {
+  Texts starts;
+  starts.reserve(samples.size());
+  for (const Extent& sample : samples) starts.push_back(format.start_of(sample));
+  return starts;
+}
+
+bool any_starts_with(const Texts& starts, ByteView magic) {
+  return !magic.empty() && std::ranges::any_of(starts, [&](const std::string& start) {
+    return start.starts_with(as_text(magic));
+  });
+}
+
+ByteView magic_of(const Component& component) {
+  if (const auto* codec = std::get_if<faro_codec>(&component.table)) {
+    return {codec->magic, codec->magic_size};
+  }
+  const auto& serializer = std::get<faro_serializer>(component.table);
+  return {serializer.header, serializer.header_size};
+}
+
+// The codec or serializer with the longest magic that fits, or nothing.
+std::string seen_in(const Call& call, ComponentKind kind, const Texts& starts) {
+  std::string seen;
+  std::size_t longest = 0;
+  for (const std::string& name : call.registry.names(kind)) {
+    const ByteView magic = magic_of(*call.registry.find(kind, name));
+    if (magic.size() <= longest || !any_starts_with(starts, magic)) continue;
+    seen = name;
+    longest = magic.size();
+  }
+  return seen;
+}
+
+// `compressed` is what spark.shuffle.compress says, where that is set and applies.
+Format with_codec(const Call& call, const std::vector<Extent>& samples,
+                  std::optional<bool> compressed) {
+  Format plain{Codec(call.registry, call.conf, "none"), kRecognised};
+  const Texts starts = starts_of(plain, samples);
+  const std::string seen = seen_in(call, ComponentKind::codec, starts);
+  if (compressed == false) {
+    if (!seen.empty()) contradicts(call, kShuffleCompress, seen);
+    return {plain.codec, source_of(call, kShuffleCompress)};
+  }
+  const Codec configured(call.registry, call.conf);
+  if (!is_set(call, kCodec)) {
+    if (!seen.empty()) return {Codec(call.registry, call.conf, seen), kRecognised};
+    return compressed ? Format{configured, "the default"} : plain;
+  }
+  const bool fits = any_starts_with(starts, configured.magic());
+  if (!fits && !seen.empty()) contradicts(call, kCodec, seen);
+  if (fits || compressed || configured.magic().empty())
+    return {configured, source_of(call, kCodec)};
+  return plain;
+}
+
+Format with_records(Format format, const Serializer& serializer, std::string source,
+                    std::string_view type, Layout layout) {
+  format.content = Content::records;
+  format.content_source = std::move(source);
+  format.plan.reset();
+  format.plan.emplace(serializer, format.type.emplace(type).type(), layout);
+  return format;
+}
+
+Format with_values(Format format, const Serializer& serializer, std::string source, Layout layout) {
+  return with_records(std::move(format), serializer, std::move(source),
+                      layout == Layout::objects ? "dynamic" : "tuple<dynamic,dynamic>", layout);
+}
+
+Format with_serializer(const Call& call, Format format, const Texts& starts, Layout layout) {
+  const auto named = [&](std::string_view name, std::string source) {
+    return with_values(format, Serializer(call.registry, call.conf, name), std::move(source),
+                       layout);
+  };
+  const std::string seen = seen_in(call, ComponentKind::serializer, starts);
+  if (!is_set(call, kSerializer)) return named(seen.empty() ? "kryo" : seen, kRecognised);
+  const Serializer configured(call.registry, call.conf);
+  if (!any_starts_with(starts, configured.header())) {
+    if (!seen.empty()) contradicts(call, kSerializer, seen);
+    if (configured.name() == "java" && layout == Layout::key_value) {
+      return named("kryo", "recognised; Spark prefers it to java for simple types");
+    }
+  }
+  return named(configured.name(), source_of(call, kSerializer));
+}
+
+// A DataFrame's shuffle has rows whatever spark.serializer says.
+Format with_pairs_or_rows(const Call& call, Format format, const std::vector<Extent>& samples) {
+  format.content = Content::rows;
+  format.content_source = kRecognised;
+  if (std::ranges::all_of(samples, [&](const Extent& each) { return format.decodes(each); })) {
+    return format;
+  }
+  const Texts starts = starts_of(format, samples);
+  const Format pairs = with_serializer(call, format, starts, Layout::key_value);
+  const bool damaged_rows =
+      starts.front().starts_with(std::string(2, '\0')) && !pairs.decodes(samples.front());
+  return damaged_rows ? format : pairs;
+}
+
+}  // namespace
+
+Format format_of_sidecar(const Call& call, const Sidecar& sidecar,
+                         const std::vector<Extent>& samples) {
+  Conf conf = call.conf;
+  for (const auto& [key, value] : sidecar.description) conf.set(key, value, "the sidecar");
+  try {
+    Format format{Codec(call.registry, conf), kFromSidecar, Content::opaque, kFromSidecar};
+    if (!sidecar.description.contains("type")) {
+      return samples.empty() ? format : with_pairs_or_rows({conf, call.registry}, format, samples);
+    }
+    const Conf::Entry* layout = conf.find("layout");
+    return with_records(
+        format, Serializer(call.registry, conf), kFromSidecar, sidecar.description.at("type"),
+        layout != nullptr && layout->value == "key_value" ? Layout::key_value : Layout::objects);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::invalid_argument) throw;
+    // The call was right, and the file asks for more than there is.
+    throw Error(ErrorCode::unsupported,
+                fmt::format("{}; load the writer's plugins with {}", error.what(), kPlugins.key));
+  }
+}
+
+Format format_of_spark_blocks(const Call& call, const std::vector<Extent>& samples) {
+  std::optional<bool> compressed;
+  if (is_set(call, kShuffleCompress)) compressed = call.conf.flag(kShuffleCompress);
+  return with_pairs_or_rows(call, with_codec(call, samples, compressed), samples);
+}
+
+Format format_of_objects(const Call& call, const Extent& stream) {
+  const Format format = with_codec(call, {stream}, std::nullopt);
+  if (!format.codec.concatenates()) {
+    throw Error(
+        ErrorCode::unsupported,
+        fmt::format("put a stream of {} through faro decompress first", format.codec.name()));
+  }
+  return with_serializer(call, format, {format.start_of(stream)}, Layout::objects);
+}
+
+bool assumes_kryo(const Call& call, const Format& format) {
+  if (!format.plan || format.plan->serializer().name() != "kryo") return false;
+  const auto& settings = format.plan->serializer().configured().component().settings;
+  return format.content_source != kFromSidecar && !is_set(call, kSerializer) &&
+         std::ranges::none_of(settings, [&](const Setting& each) { return is_set(call, each); });
+}
+
+// It is only advice: more than one choice can decode, each to other values.
+std::string kryo_advice(const Call& call, const Format& format, const Extent& stored) {
+  if (!format.plan || format.plan->serializer().name() != "kryo" ||
+      format.content_source == kFromSidecar)
+    return {};
+  const std::string varints = "spark.kryo.unsafe=false";
+  const std::string untracked = "spark.kryo.referenceTracking=false";
+  for (const Texts& choice : {Texts{varints}, Texts{untracked}, Texts{varints, untracked}}) {
+    Conf conf = call.conf;
+    for (const std::string& assignment : choice) conf.assign(assignment);
+    if (with_values(format, Serializer(call.registry, conf, "kryo"), {}, format.plan->layout())
+            .decodes(stored)) {
+      return fmt::format(" (it would decode with {}, which is right only if the writer had that)",
+                         join(choice, " and "));
+    }
+  }
+  if (!assumes_kryo(call, format)) return {};
+  return " (it was read as Kryo with no registered classes; give the writer's settings with "
+         "--properties-file)";
+}
+
+}  // namespace faro::cli
