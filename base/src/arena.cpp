@@ -27,7 +27,7 @@ void Arena::next_block(std::size_t size) {
   if (block.size() < size) {
     // Small arenas stay small, and large ones reach the size of a huge page.
     const std::size_t wanted = std::max(size, std::clamp(capacity_, 16 * kKiB, 2 * kMiB));
-    const Pages replaced = std::exchange(block, Pages(wanted));
+    const Pages replaced = std::exchange(block, Pages::for_overwrite(wanted));
     capacity_ += wanted - replaced.size();
   }
   passed_ += block_.size();

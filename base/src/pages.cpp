@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <limits>
 #include <new>
@@ -33,23 +34,82 @@ std::uint8_t* map_aligned(std::size_t size) {
   return data;
 }
 
-}  // namespace
+std::uint8_t* allocate(std::size_t size) {
+  return size >= kHugePage ? map_aligned(size)
+                           : static_cast<std::uint8_t*>(operator new(size, kCacheLine));
+}
 
-Pages::Pages(std::size_t size) : size_(size) {
+void release(std::uint8_t* data, std::size_t size) noexcept {
   if (size >= kHugePage) {
-    data_ = map_aligned(size);
+    munmap(data, size);
   } else {
-    data_ = static_cast<std::uint8_t*>(operator new(size, kCacheLine));
-    std::memset(data_, 0, size);
+    operator delete(data, kCacheLine);
   }
 }
 
+// The heap serves smaller sizes well enough.
+constexpr std::size_t kSmallestKept = 64 * kKiB;
+constexpr std::size_t kMostKept = 256;
+
+PageCache*& cache_of_thread() {
+  thread_local PageCache* cache = nullptr;
+  return cache;
+}
+
+}  // namespace
+
+Pages::Pages(std::size_t size) : size_(size) {
+  PageCache* const cache = cache_of_thread();
+  std::uint8_t* const kept = cache != nullptr ? cache->take(size) : nullptr;
+  data_ = kept != nullptr ? kept : allocate(size);
+  if (kept != nullptr || size < kHugePage) std::memset(data_, 0, size);
+}
+
+Pages Pages::for_overwrite(std::size_t size) {
+  PageCache* const cache = cache_of_thread();
+  std::uint8_t* const kept = cache != nullptr ? cache->take(size) : nullptr;
+  Pages pages;
+  pages.data_ = kept != nullptr ? kept : allocate(size);
+  pages.size_ = size;
+  return pages;
+}
+
 Pages::~Pages() {
-  if (size_ >= kHugePage) {
-    munmap(data_, size_);
-  } else {
-    operator delete(data_, kCacheLine);
+  if (data_ == nullptr) return;
+  PageCache* const cache = cache_of_thread();
+  if (cache == nullptr || !cache->keep({data_, size_})) release(data_, size_);
+}
+
+PageCache::PageCache(std::size_t limit) : limit_(limit) {
+  kept_.reserve(kMostKept);
+  cache_of_thread() = this;
+}
+
+PageCache::~PageCache() {
+  cache_of_thread() = nullptr;
+  for (const Kept& kept : kept_) release(kept.data, kept.size);
+}
+
+std::uint8_t* PageCache::take(std::size_t size) noexcept {
+  if (size < kSmallestKept) return nullptr;
+  const auto found = std::ranges::find(kept_.rbegin(), kept_.rend(), size, &Kept::size);
+  if (found == kept_.rend()) return nullptr;
+  std::uint8_t* const data = found->data;
+  kept_.erase(std::prev(found.base()));
+  bytes_ -= size;
+  return data;
+}
+
+bool PageCache::keep(Kept freed) noexcept {
+  if (freed.size < kSmallestKept || freed.size > limit_ / 2) return false;
+  while (bytes_ + freed.size > limit_ || kept_.size() == kMostKept) {
+    release(kept_.front().data, kept_.front().size);
+    bytes_ -= kept_.front().size;
+    kept_.erase(kept_.begin());
   }
+  kept_.push_back(freed);
+  bytes_ += freed.size;
+  return true;
 }
 
 }  // namespace faro

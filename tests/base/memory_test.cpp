@@ -97,6 +97,31 @@ TEST(Pages, AreZeroedAndAligned) {
   EXPECT_THROW(Pages{kTooMuch}, std::bad_alloc);
 }
 
+TEST(PageCache, HandsOutFreedPagesZeroedAgain) {
+  const PageCache cache(16 * kMiB);
+  for (const std::size_t size : {64 * kKiB, 2 * kMiB + 1}) {
+    const std::uint8_t* first = nullptr;
+    {
+      const Pages pages = Pages::for_overwrite(size);
+      std::fill_n(pages.data(), size, 1);
+      first = pages.data();
+    }
+    const std::size_t kept = cache.bytes();
+    const Pages again(size);
+    EXPECT_EQ(again.data(), first);
+    EXPECT_EQ(cache.bytes(), kept - size);
+    EXPECT_TRUE(to_bytes({again.data(), size}) == Bytes(size)) << size;
+  }
+}
+
+TEST(PageCache, DropsTheOldestAtItsLimit) {
+  const PageCache cache(kMiB);
+  for (const std::size_t kib : {400U, 300U, 500U, 513U}) {
+    const Pages pages(kib * kKiB);
+  }
+  EXPECT_EQ(cache.bytes(), 800 * kKiB);
+}
+
 TEST(Arena, CopiesStayInPlace) {
   const auto text = [](std::size_t index) {
     return std::string(index == 500 ? 3 * kMiB : index, static_cast<char>(index));

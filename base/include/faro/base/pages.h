@@ -3,15 +3,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 namespace faro {
 
-/// A zeroed allocation, aligned to a cache line. A large one is mapped on huge pages, which take
-/// 512 times fewer faults, and goes back to the system when it is freed.
+/// An allocation, aligned to a cache line. A large one is mapped on huge pages, which take 512
+/// times fewer faults, and goes back to the system when it is freed, unless a PageCache keeps it.
 class Pages {
  public:
   Pages() = default;
+  /// All zeros.
   explicit Pages(std::size_t size);
+  /// With any content.
+  static Pages for_overwrite(std::size_t size);
   Pages(Pages&& other) noexcept { swap(other); }
   Pages& operator=(Pages&& other) noexcept {
     Pages(std::move(other)).swap(*this);
@@ -34,6 +38,33 @@ class Pages {
 
   std::uint8_t* data_ = nullptr;
   std::size_t size_ = 0;
+};
+
+/// While it lives, its thread keeps freed Pages and hands them out again for the same size. Memory
+/// that is new from the system costs faults and clearing, and is cold. A thread has at most one.
+class PageCache {
+ public:
+  /// It keeps at most `limit` bytes, which no budget counts.
+  explicit PageCache(std::size_t limit);
+  PageCache(const PageCache&) = delete;
+  PageCache& operator=(const PageCache&) = delete;
+  ~PageCache();
+
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  friend class Pages;
+  struct Kept {
+    std::uint8_t* data;
+    std::size_t size;
+  };
+
+  std::uint8_t* take(std::size_t size) noexcept;
+  bool keep(Kept freed) noexcept;
+
+  std::size_t limit_;
+  std::size_t bytes_ = 0;
+  std::vector<Kept> kept_;  // The oldest first.
 };
 
 }  // namespace faro
