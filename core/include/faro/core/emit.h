@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -66,6 +67,7 @@ class BatchBuffer {
         std::destroy(first_, std::exchange(built_, first_));
     }
   }
+  void discard() { next_ = first_; }
 
   static constexpr std::size_t kMostBytes = 256 * kKiB;
 
@@ -105,8 +107,16 @@ class Emit {
   /// For the operator: the input batch's `backing`, and then that the batch ends.
   void set_backing(ByteView backing) { buffer_.set_backing(backing); }
   [[gnu::noinline]] void flush() {
-    cancel_->check();
-    buffer_.flush();
+    try {
+      if (failure_) std::rethrow_exception(failure_);
+      cancel_->check();
+      buffer_.flush();
+    } catch (...) {
+      // The user's function may catch this, but records are lost and the task must still fail.
+      failure_ = std::current_exception();
+      buffer_.discard();
+      throw;
+    }
     arena_.reset();
   }
 
@@ -123,6 +133,7 @@ class Emit {
   BatchBuffer<T> buffer_;
   const CancelFlag* cancel_;
   Arena arena_;
+  std::exception_ptr failure_;
 };
 
 }  // namespace faro
