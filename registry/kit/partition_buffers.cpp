@@ -139,6 +139,13 @@ PartitionBuffers::Link* PartitionBuffers::try_allocate(std::size_t size) {
   return link;
 }
 
+bool PartitionBuffers::leaves_room_for(std::size_t bytes) const {
+  const std::size_t held = fixed_bytes_ + slab_bytes_;
+  if (!task_.try_hold(held + bytes)) return false;
+  task_.hold(held);
+  return true;
+}
+
 void PartitionBuffers::drain(std::uint32_t partition, const PieceSink& sink) {
   const Partition& state = partitions_[partition];
   for (Link* piece = state.pieces.first; piece != nullptr; piece = piece->next) {

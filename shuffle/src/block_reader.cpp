@@ -26,8 +26,11 @@ class BlockReader::Stored final : public ByteSource {
                                ShuffleManager::key(id(i))});
       remote_indexes_.push_back(i);
     }
-    if (!remote.blocks.empty()) {
+    if (remote.blocks.empty()) return;
+    try {
       fetch_ = manager.transport_->fetch(std::move(remote), scope.memory, scope.cancel);
+    } catch (const FetchError& error) {
+      throw lost(remote_indexes_.at(error.block()), error.what());
     }
   }
 
@@ -156,10 +159,10 @@ BlockReader::BlockReader(ShuffleManager& manager, BlockList list, const TaskScop
 BlockReader::~BlockReader() = default;
 
 bool BlockReader::next_block() {
-  if (raw_bytes_ != stored_->entry().raw_bytes) {
-    throw Error(ErrorCode::invalid_argument, "a block must be read to its end before the next");
-  }
+  // Even after the last raw byte, the codec's end marker may be left.
+  for (Buffer skipped; read(skipped);) skipped.clear();
   if (!stored_->next_block()) return false;
+  in_block_ = true;
   raw_bytes_ = 0;
   scope_.metrics.records_read += records();
   scope_.metrics.raw_bytes_read += stored_->entry().raw_bytes;
@@ -169,6 +172,7 @@ bool BlockReader::next_block() {
 std::uint64_t BlockReader::records() const { return stored_->entry().records; }
 
 bool BlockReader::read(Buffer& out) {
+  if (!in_block_) return false;
   const std::size_t before = out.size();
   const bool more = raw_.read(out);
   raw_bytes_ += out.size() - before;
@@ -179,6 +183,7 @@ bool BlockReader::read(Buffer& out) {
                             "manager is faulty; try faro check-plugin",
                             expected, raw_bytes_));
   }
+  in_block_ = more;
   return more;
 }
 

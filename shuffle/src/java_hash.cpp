@@ -10,6 +10,9 @@ std::uint32_t hash_utf16(std::string_view text) {
   for (std::size_t i = 0; i < bytes.size();) {
     auto size = static_cast<std::size_t>(std::countl_one(bytes[i]));
     if (size < 2 || size > 4 || size > bytes.size() - i) size = 1;
+    for (std::size_t k = 1; k < size; ++k) {
+      if (std::countl_one(bytes[i + k]) != 1) size = 1;
+    }
     std::uint32_t code = size == 1 ? bytes[i] : bytes[i] & (0x7fU >> size);
     for (std::size_t k = 1; k < size; ++k) code = code << 6 | (bytes[i + k] & 0x3fU);
     i += size;

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "faro/base/text.h"
 #include "faro/shuffle/sidecar.h"
 
 namespace faro {
@@ -27,7 +28,8 @@ class StoredBlock final : public OpenBlock {
 
   void read(std::uint64_t offset, MutableByteView into) override {
     if (offset > size() || into.size() > size() - offset) {
-      throw Error(ErrorCode::bad_data, fmt::format("a block of {} is cut short", file_->path()));
+      throw Error(ErrorCode::bad_data,
+                  fmt::format("a block of {} is cut short", quote_if_needed(file_->path())));
     }
     if (offset < entry_.size()) {
       const std::size_t size = std::min(into.size(), entry_.size() - offset);
@@ -105,9 +107,9 @@ void ShuffleManager::remove(OutputId output) const {
 }
 
 void ShuffleManager::remove(ShuffleId shuffle) const {
-  std::error_code ignored;
+  // A cancelled attempt may still be writing.
   for (const std::string& scratch : scratch_->folders()) {
-    fs::remove_all(shuffle_folder(scratch, shuffle), ignored);
+    remove_while_in_use(shuffle_folder(scratch, shuffle));
   }
 }
 

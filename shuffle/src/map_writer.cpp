@@ -56,7 +56,10 @@ class MapWriter::Impl {
   }
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
-  ~Impl() { close(); }
+  ~Impl() {
+    take_turn();
+    close();
+  }
 
   std::uint32_t partitions() const { return partitions_; }
 
@@ -68,7 +71,7 @@ class MapWriter::Impl {
       const faro_rows table{sizeof table, rows.data.data(), rows.ends.data(),
                             rows.partitions.data(), rows.ends.size()};
       kit::call(table_->write, *state_, &table);
-      if (spill_wanted_.exchange(false)) kit::call(table_->spill, *state_);
+      if (spill_wanted_) spill_in_turn();
     });
   }
 
@@ -81,19 +84,24 @@ class MapWriter::Impl {
       end_turn();
       return 0;
     }
-    std::size_t freed = 0;
-    run([&] {
-      const std::size_t before = services_->held();
-      kit::call(table_->spill, *state_);
-      freed = before - std::min(before, services_->held());
-    });
-    return freed;
+    const std::size_t before = services_->held();
+    std::size_t after = 0;
+    try {
+      run([&] {
+        spill_in_turn();
+        after = services_->held();
+      });
+    } catch (...) {
+      // The writer has given up all that it held, and its own task gets the error.
+    }
+    return before - std::min(before, after);
   }
 
   MapStatus commit() {
     MapStatus status{.attempt = sidecar_.output.attempt, .address = manager_->address()};
     take_turn();
     run([&] {
+      files_->check_closed_files();
       kit::call(table_->finish, *state_);
       for (std::uint32_t partition = 0; partition < partitions_; ++partition) {
         sidecar_.blocks[partition].raw_bytes = tallies_[partition].bytes;
@@ -113,7 +121,7 @@ class MapWriter::Impl {
   }
   void end_turn() {
     busy_ = false;
-    busy_.notify_one();
+    busy_.notify_all();
   }
 
   // Runs a step in the turn that the caller took, and ends the turn.
@@ -130,6 +138,12 @@ class MapWriter::Impl {
       throw;
     }
     end_turn();
+  }
+
+  // It also answers the requests that come while it runs.
+  void spill_in_turn() {
+    kit::call(table_->spill, *state_);
+    spill_wanted_ = false;
   }
 
   void count(const Rows& rows) {

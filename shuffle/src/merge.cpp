@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "gatherer.h"
+#include "prepaid_budget.h"
 
 namespace faro {
 namespace {
@@ -111,31 +112,35 @@ void merge_at_once(std::span<const RecordSpill> runs, const MergeSpec& spec, Sin
   Tournament(runs, spec).drain(gatherer);
 }
 
-// How many runs the budget has room to read at once. The readers reserve for themselves.
-std::size_t fan_in(std::span<const RecordSpill> runs, const MergeSpec& spec) {
-  std::size_t per_run = 2 * Spill::kPage + 4 * spec.format.codec.block_size();
+// Takes the memory to read as many runs at once as the budget allows, and returns their number.
+std::size_t fan_in(std::span<const RecordSpill> runs, const Codec& codec, PrepaidBudget& memory) {
+  std::size_t per_run = 2 * Spill::kPage + 4 * codec.block_size();
   for (const RecordSpill& run : runs) per_run = std::max(per_run, 2 * run.longest_slice);
-  Reservation trial(spec.scope.memory);
   std::size_t count = std::min(runs.size(), kMostRuns);
-  while (count > 2 && !trial.try_resize(count * per_run)) count = count * 3 / 4;
+  while (count > 2 && !memory.try_prepay(count * per_run)) count = count * 3 / 4;
   return std::max<std::size_t>(count, 2);
 }
 
 }  // namespace
 
 void merge_runs(std::vector<RecordSpill> runs, const MergeSpec& spec, Sink& out) {
-  const std::size_t most = fan_in(runs, spec);
+  PrepaidBudget memory(spec.scope.memory);
+  const std::size_t most = fan_in(runs, spec.format.codec, memory);
+  const MergeSpec reading{spec.kernels,
+                          spec.order,
+                          spec.format,
+                          {memory, spec.scope.scratch, spec.scope.cancel, spec.scope.metrics}};
   // Only neighbours are merged, which keeps equal records in order, and no more than need be.
   for (std::size_t first = 0; runs.size() > most; ++first) {
     if (first + 1 >= runs.size()) first = 0;
     const std::size_t count = std::min({most, runs.size() - first, runs.size() - most + 1});
     RecordSpillWriter merged(spec.format, spec.scope);
-    merge_at_once(std::span(runs).subspan(first, count), spec, merged);
+    merge_at_once(std::span(runs).subspan(first, count), reading, merged);
     runs[first] = merged.finish();
     const auto kept = runs.begin() + static_cast<std::ptrdiff_t>(first);
     runs.erase(kept + 1, kept + static_cast<std::ptrdiff_t>(count));
   }
-  merge_at_once(runs, spec, out);
+  merge_at_once(runs, reading, out);
 }
 
 }  // namespace faro

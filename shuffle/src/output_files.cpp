@@ -30,6 +30,13 @@ void add_to_checksums(BlockEntry& entry, BlockId block, ByteView bytes) {
   throw Error(ErrorCode::failed, "the shuffle manager " + how);
 }
 
+void check_size(const File& file, std::uint64_t written, std::uint64_t most) {
+  const std::uint64_t size = file.size();
+  if (size >= written && size <= most) return;
+  throw Error(ErrorCode::io, fmt::format("{} has {} bytes after {} were written",
+                                         quote_if_needed(file.path()), size, written));
+}
+
 }  // namespace
 
 OutputFiles::OutputFiles(ShuffleManager& manager, Sidecar& sidecar, const TaskScope& scope)
@@ -46,14 +53,18 @@ OutputFiles::~OutputFiles() {
   manager_->return_slot(sidecar_->slot);
   if (committed_) return;
   // Bytes in the slot's files stay, and no sidecar leads to them.
-  for (const std::string& suffix : suffixes_) {
-    scope_.scratch.disk().remove(path(suffix) + kUncommitted);
-    scope_.scratch.disk().remove(path(suffix));
+  for (std::size_t i = 0; i < suffixes_.size(); ++i) {
+    scope_.scratch.disk().remove(path(suffixes_[i]) + (i < renamed_ ? "" : kUncommitted));
   }
 }
 
 std::string OutputFiles::path(std::string_view suffix) const {
   return folder_ + "/" + output_file_name(sidecar_->output, suffix);
+}
+
+std::string OutputFiles::block_path(std::uint32_t file) const {
+  if (file == FARO_OWN_FILE) return path(kData) + kUncommitted;
+  return folder_ + "/" + block_file_name(sidecar_->output, sidecar_->slot, file);
 }
 
 std::unique_ptr<File> OutputFiles::create(std::string_view suffix) {
@@ -75,7 +86,7 @@ void OutputFiles::write_block(std::uint32_t partition, std::uint32_t file, ByteV
     throw Error(ErrorCode::io,
                 fmt::format("partition {} would not be one range of {}: the file was changed, or "
                             "the shuffle manager is faulty",
-                            partition, open_->path()));
+                            partition, quote_if_needed(open_->path())));
   }
   add_to_checksums(entry, {sidecar_->output, partition}, bytes);
   end_ += bytes.size();
@@ -90,11 +101,8 @@ void OutputFiles::write_block(std::uint32_t partition, std::uint32_t file, ByteV
 
 void OutputFiles::switch_to(std::uint32_t file) {
   close();
-  open_ = file == FARO_OWN_FILE
-              ? create(kData)
-              : scope_.scratch.disk().open(
-                    folder_ + "/" + block_file_name(sidecar_->output, sidecar_->slot, file),
-                    OpenMode::append);
+  open_ = file == FARO_OWN_FILE ? create(kData)
+                                : scope_.scratch.disk().open(block_path(file), OpenMode::append);
   open_number_ = file;
   end_ = open_->size();
 }
@@ -108,10 +116,7 @@ void OutputFiles::flush() {
 void OutputFiles::close() {
   if (!open_) return;
   flush();
-  if (const std::uint64_t size = open_->size(); size != end_) {
-    throw Error(ErrorCode::io,
-                fmt::format("{} has {} bytes after {} were written", open_->path(), size, end_));
-  }
+  check_size(*open_, end_, end_);
   open_->close();
   open_.reset();
 }
@@ -125,6 +130,14 @@ void OutputFiles::write_file(std::string_view suffix, ByteView content) {
   const std::unique_ptr<File> file = create(suffix);
   file->append(content);
   file->close();
+}
+
+void OutputFiles::check_closed_files() const {
+  for (const BlockEntry& entry : sidecar_->blocks) {
+    if (entry.stored_bytes == 0 || (open_ && entry.file == open_number_)) continue;
+    const auto file = scope_.scratch.disk().open(block_path(entry.file), OpenMode::read);
+    check_size(*file, entry.offset + entry.stored_bytes, UINT64_MAX);
+  }
 }
 
 void OutputFiles::commit() {
@@ -142,6 +155,7 @@ void OutputFiles::commit() {
   scope_.cancel.check();
   for (const std::string& suffix : suffixes_) {
     scope_.scratch.disk().rename(path(suffix) + kUncommitted, path(suffix));
+    ++renamed_;
   }
   committed_ = true;
 }

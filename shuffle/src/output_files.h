@@ -27,11 +27,14 @@ class OutputFiles {
 
   void write_block(std::uint32_t partition, std::uint32_t file, ByteView bytes);
   void write_file(std::string_view suffix, ByteView content);
+  /// Throws if a file that was written earlier has lost bytes since.
+  void check_closed_files() const;
   /// Gives the files their names, the sidecar last, since readers start from it.
   void commit();
 
  private:
   std::string path(std::string_view suffix) const;
+  std::string block_path(std::uint32_t file) const;
   std::unique_ptr<File> create(std::string_view suffix);
   void switch_to(std::uint32_t file);
   void flush();
@@ -42,6 +45,7 @@ class OutputFiles {
   TaskScope scope_;
   std::string folder_;
   std::vector<std::string> suffixes_;  // Of the attempt's own files.
+  std::size_t renamed_ = 0;
   bool committed_ = false;
 
   std::unique_ptr<File> open_;

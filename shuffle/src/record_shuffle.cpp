@@ -20,6 +20,7 @@ std::map<std::string, std::string> describe(const Plan& plan) {
       {"layout", plan.layout() == Layout::key_value ? "key_value" : "objects"}};
   const Configured& serializer = plan.serializer().configured();
   for (const Setting& setting : serializer.component().settings) {
+    if (setting.secret) continue;
     const std::string key(setting.key);
     description[key] = serializer.settings()->text(serializer.settings(), key.c_str());
   }

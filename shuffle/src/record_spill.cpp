@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trim_buffer.h"
+
 namespace faro {
 
 void SliceSizer::observe(std::size_t records, std::size_t bytes) {
@@ -32,6 +34,7 @@ void RecordSpillWriter::push(const Batch& batch) {
       file_.write(compressor_.compress(raw_.view().subspan(written, block)));
     }
     raw_.drop_front(written);
+    if (trim_buffer(raw_, Spill::kPage + block)) memory_.try_resize(raw_.size());
   }
   records_ += batch.count;
 }

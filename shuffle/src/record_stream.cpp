@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
+
+#include "trim_buffer.h"
 
 namespace faro {
 
@@ -29,11 +32,13 @@ Batch RecordStream::next() {
 bool RecordStream::refill() {
   if (source_ended_) return false;
   raw_.drop_front(raw_.size() - rest_.size());
+  trim_buffer(raw_, kMiB / 4);
   // Each try decodes an incomplete record from its start, so the tries must grow by a factor.
   const std::size_t wanted = raw_.size() + raw_.size() / 2;
   do {
     source_ended_ = !source_->read(raw_);
-    memory_.require(raw_.size() > kMiB ? raw_.size() : raw_.capacity(), "serialized records");
+    // The end of a large buffer takes no memory until it is written.
+    memory_.require(std::max(raw_.size(), std::min(raw_.capacity(), kMiB)), "serialized records");
   } while (!source_ended_ && raw_.size() <= wanted);
   rest_ = raw_.view();
   return true;

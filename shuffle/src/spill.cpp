@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "faro/base/checksum.h"
+#include "faro/base/text.h"
 
 namespace faro {
 
@@ -69,7 +70,7 @@ bool SpillReader::read(Buffer& out) {
   spill_->disk_->open(spill_->path_, OpenMode::read)->read_exactly(offset, page);
   if (crc32c(page) != spill_->checksums_[page_++]) {
     throw Error(ErrorCode::bad_data, fmt::format("{} is damaged in the {} bytes from byte {}",
-                                                 spill_->path_, size, offset));
+                                                 quote_if_needed(spill_->path_), size, offset));
   }
   out.commit(size);
   return true;

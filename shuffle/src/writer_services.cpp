@@ -22,8 +22,10 @@ WriterServices::WriterServices(const Configured& plugin, const Codec& codec,
       files_(&files),
       scope_(scope),
       memory_(scope.memory),
+      spill_memory_(scope.memory),
       compressor_(codec) {
   using kit::guard;
+  spill_memory_.prepay(Spill::kPage, "a spill's buffer");
   block_size = compressor_.block_size();
   try_hold = [](faro_map_task* task, std::size_t bytes) -> std::int32_t {
     try {
@@ -61,7 +63,9 @@ WriterServices::WriterServices(const Configured& plugin, const Codec& codec,
 }
 
 SpillWriter& WriterServices::spill_writer() {
-  if (!spill_writer_) spill_writer_.emplace(scope_);
+  if (!spill_writer_) {
+    spill_writer_.emplace(TaskScope{spill_memory_, scope_.scratch, scope_.cancel, scope_.metrics});
+  }
   return *spill_writer_;
 }
 

@@ -9,6 +9,7 @@
 #include "faro/shuffle/pieces.h"
 #include "faro/shuffle/spill.h"
 #include "output_files.h"
+#include "prepaid_budget.h"
 
 namespace faro {
 
@@ -42,6 +43,7 @@ class WriterServices : faro_map_task {
   OutputFiles* files_;
   TaskScope scope_;
   Reservation memory_;
+  PrepaidBudget spill_memory_;  // A spill is asked for when there is no more to be had.
   PieceCompressor compressor_;
   std::optional<SpillWriter> spill_writer_;
   std::vector<std::unique_ptr<SpillInProgress>> spills_;  // Null once read to the end.

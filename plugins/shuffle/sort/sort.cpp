@@ -40,6 +40,7 @@ class SortWriter {
   }
 
   void finish() {
+    if (!spills_.empty() && !buffers_.leaves_room_for(memory_to_open(spills_.size()))) spill();
     SparkFiles files(task_);
     const kit::PartitionBuffers::PieceSink sink = [&](std::uint32_t partition, ByteView bytes) {
       files.append(partition, bytes);

@@ -69,6 +69,8 @@ void SpillCursor::copy(std::uint32_t partition, const kit::PartitionBuffers::Pie
   }
 }
 
+std::size_t memory_to_open(std::size_t spills) { return std::min(spills, kFanIn) * 64 * kKiB; }
+
 std::vector<SpillCursor> open_spills(kit::MapTask task, std::vector<std::uint32_t> spills) {
   for (std::size_t first = 0; spills.size() > kFanIn; ++first) {
     if (first + 1 >= spills.size()) first = 0;

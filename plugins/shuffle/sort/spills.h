@@ -29,6 +29,8 @@ class SpillCursor {
   std::size_t size_ = 0;
 };
 
+/// About how much memory the host needs for `open_spills`.
+std::size_t memory_to_open(std::size_t spills);
 /// Merges neighbours until few enough are left to be read at once, and opens those.
 std::vector<SpillCursor> open_spills(kit::MapTask task, std::vector<std::uint32_t> spills);
 

@@ -26,6 +26,8 @@ class PartitionBuffers {
 
   void write(const faro_rows& rows);
   bool empty() const { return slabs_.empty(); }
+  /// Whether the budget could grant this much more.
+  bool leaves_room_for(std::size_t bytes) const;
   /// Gives a partition's compressed pieces in order. Only `clear` or more of this may follow.
   void drain(std::uint32_t partition, const PieceSink& sink);
   /// Forgets all rows, and gives their memory back.

@@ -18,7 +18,7 @@ class BlockReader final : public ByteSource {
   BlockReader(ShuffleManager& manager, BlockList list, const TaskScope& scope);
   ~BlockReader() override;
 
-  /// Moves to the first block, or from the end of one to the next. Returns false after the last.
+  /// Moves to the next block, past what is left of this one. Returns false after the last.
   bool next_block();
   /// How many records the block has.
   std::uint64_t records() const;
@@ -32,6 +32,7 @@ class BlockReader final : public ByteSource {
   std::unique_ptr<Stored> stored_;
   PieceDecompressor raw_;
   std::uint64_t raw_bytes_ = 0;
+  bool in_block_ = false;
 };
 
 }  // namespace faro

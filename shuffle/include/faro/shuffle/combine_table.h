@@ -11,6 +11,7 @@
 #include "faro/base/pages.h"
 #include "faro/shuffle/combiner.h"
 #include "faro/shuffle/key_cell.h"
+#include "faro/shuffle/merge_views.h"
 
 namespace faro {
 
@@ -163,10 +164,7 @@ class CombineTableOf final : public CombineTable {
   }
 
   void merge_into(Combined& combined, const Value& value) {
-    // The result may be a reference to the argument, and must not be assigned onto itself.
-    Combined merged = merge_(std::move(combined), value);
-    combined = std::move(merged);
-    copy_views(combined, arena_);
+    detail::merge_keeping_views(combined, value, merge_, arena_);
     if constexpr (kOwns) guessed_ += 2 * (sizeof(Value) + heap_bytes(value));
   }
 

@@ -77,7 +77,7 @@ std::uint32_t hash_number(T number) {
 template <class T>
 std::uint32_t hash_field(const T& field) {
   if constexpr (std::is_floating_point_v<T>) {
-    return scala_hash(static_cast<double>(field));
+    return __builtin_isnan(field) ? hash_number(field) : scala_hash(static_cast<double>(field));
   } else if constexpr (Number<T> && sizeof(T) == 8) {
     const auto low = static_cast<std::int32_t>(field);
     return low == static_cast<std::int64_t>(field) ? static_cast<std::uint32_t>(low)

@@ -34,7 +34,8 @@ class MapWriter {
   /// A partition's rows keep their order.
   void write(const Rows& rows);
   /// Frees what memory it can, and returns how much. It never waits, and may be called from the
-  /// budget: if the writer is busy, it returns 0, and the writer spills when that call ends.
+  /// budget: if the writer is busy, it returns 0, and the writer spills when a `write` next ends.
+  /// Its caller may be another task, so an error is kept for the next `write` or `commit`.
   std::size_t spill();
   MapStatus commit();
 
