@@ -4,6 +4,13 @@
 
 namespace faro {
 
+void Placement::make_ready() {
+  const std::lock_guard lock(preparing);
+  if (!prepare || prepared) return;
+  router.arguments = prepare();
+  prepared = true;
+}
+
 bool same_placement(const Placement* a, const Placement* b) {
   if (a == nullptr || b == nullptr) return false;
   return a == b ||

@@ -67,12 +67,7 @@ void prepare_placements(const RddNode& last) {
   // A shuffle is made after all that it reads.
   std::ranges::sort(shuffles, {}, &Shuffle::id);
   for (Shuffle* shuffle : shuffles) {
-    Placement& placement = *shuffle->placement;
-    const std::lock_guard lock(placement.preparing);
-    if (placement.prepare && !placement.prepared) {
-      placement.router.arguments = placement.prepare();
-      placement.prepared = true;
-    }
+    shuffle->placement->make_ready();
     shuffle->lineage_prepared = true;
   }
 }

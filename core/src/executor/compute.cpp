@@ -54,6 +54,25 @@ void Compute::read_shuffle(std::size_t shuffle, std::uint32_t partition, const f
                plans().for_records(pair, Layout::key_value), scope(), out);
 }
 
+std::uint64_t Compute::shuffled_bytes(std::size_t parent) const {
+  constexpr std::size_t kMostNodes = 64;  // It is a guess, and must be cheap.
+  std::vector<std::uint32_t> nodes{node_->parents.at(parent)};
+  std::uint64_t bytes = 0;
+  for (std::size_t next = 0; next < nodes.size(); ++next) {
+    const PlanNode& node = task_->plan_->nodes[nodes[next]];
+    if (next == kMostNodes || node.partitions != partitions()) return 0;
+    nodes.insert(nodes.end(), node.parents.begin(), node.parents.end());
+    for (const ShuffleId id : node.shuffles) {
+      const BlocksAnswer answer = decode_blocks_answer(
+          task_->executor_->link().call(encode(AskBlocks{id, partition_}), scope().cancel));
+      if (answer.failure) return 0;
+      ++bytes;
+      for (const BlockList::Block& block : answer.blocks) bytes += unpack_size(block.size);
+    }
+  }
+  return bytes;
+}
+
 const TaskScope& Compute::scope() const { return task_->scope_; }
 
 const Conf& Compute::conf() const { return task_->executor_->conf(); }

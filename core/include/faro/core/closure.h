@@ -19,12 +19,14 @@ namespace faro {
 namespace detail {
 
 /// A bit cast is no constant expression if its type has a pointer, a reference or a union in it.
+/// GCC 12 cannot judge a bare number in this way.
 template <class T>
 concept PointerFree =
-    std::is_trivially_copyable_v<T> && (std::is_empty_v<T> || requires {
-      typename std::bool_constant<(
-          static_cast<void>(__builtin_bit_cast(T, std::array<unsigned char, sizeof(T)>{})), true)>;
-    });
+    std::is_arithmetic_v<T> || std::is_enum_v<T> ||
+    (std::is_trivially_copyable_v<T> && (std::is_empty_v<T> || requires {
+       typename std::bool_constant<(
+           static_cast<void>(__builtin_bit_cast(T, std::array<unsigned char, sizeof(T)>{})), true)>;
+     }));
 
 template <auto Function>
 struct Named {

@@ -26,6 +26,9 @@ struct Placement {
   std::function<std::vector<Bytes>()> prepare;
   std::mutex preparing;
   bool prepared = false;
+
+  /// Calls `prepare` if that is still to be done.
+  void make_ready();
 };
 
 /// Whether both put each key into the same partition.

@@ -4,10 +4,22 @@
 
 #include "faro/core/closure.h"
 
-namespace faro::detail {
+namespace faro {
+
+template <class V>
+class Group;
+
+namespace detail {
 
 template <class T>
 struct HoldsBytes : std::bool_constant<!std::is_trivially_destructible_v<T> || Array<T>> {};
+
+/// A group on disk decodes such values as it is read, so their bytes do not last as the record
+/// does.
+template <class T>
+struct IsGroupOfOwners : std::false_type {};
+template <class V>
+struct IsGroupOfOwners<Group<V>> : std::bool_constant<any_within<HoldsBytes, V>()> {};
 
 template <class Result, class Class, class First, class... Rest, bool Noexcept>
 std::type_identity<First> first_parameter(Result (Class::*)(First, Rest...)
@@ -56,6 +68,24 @@ struct Mapped {
   static_assert(!dangles(),
                 "this function returns a view, which would point into its own copy of the record: "
                 "take the record by const reference, or return a std::string");
+  static_assert(!kHasViews<Type> || !any_within<IsGroupOfOwners, T>(),
+                "this function returns a view, which could point into a group's value that is gone "
+                "by then: return a std::string, or use map_values or flat_map");
 };
 
-}  // namespace faro::detail
+/// Checks a function that makes a new Combined of one and a Value.
+template <class F, class Combined, class Value>
+constexpr void check_merge() {
+  static_assert(std::is_invocable_r_v<Combined, F&, Combined&&, const Value&>,
+                "this function must take the result so far, by value or const reference, and one "
+                "more value, and return the new result");
+  if constexpr (kHasViews<Combined>) {
+    using Result = std::remove_cvref_t<std::invoke_result_t<F&, Combined&&, const Value&>>;
+    static_assert(std::same_as<Result, Combined>,
+                  "this function's result would be kept as a view, which dangles: map the views "
+                  "to std::string first");
+  }
+}
+
+}  // namespace detail
+}  // namespace faro

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "faro/core/ops/narrow.h"
+#include "faro/core/ops/partitions.h"
 #include "faro/core/range_partitioner.h"
 #include "faro/shuffle/combine_table.h"
 #include "faro/shuffle/kernels.h"
@@ -38,6 +39,82 @@ std::shared_ptr<RddNode> shuffled(Context& context, const std::shared_ptr<RddNod
   return node;
 }
 
+/// The pairs in their places. They are shuffled only if they do not lie there already.
+template <class Pair>
+std::shared_ptr<RddNode> placed(const Rdd<Pair>& pairs, const std::string& name,
+                                const std::shared_ptr<Placement>& placement) {
+  if (same_placement(pairs.node()->placement.get(), placement.get())) return pairs.node();
+  return shuffled<Pair>(pairs.context(), pairs.node(), name, placement);
+}
+
+/// A node that computes each partition from the same one of each input, with equal keys together.
+template <class Key, class... Values>
+std::shared_ptr<RddNode> met_by_key(const std::string& name, FunctionId compute,
+                                    const Partitioner<Key>& partitioner, Context& context,
+                                    const Rdd<std::pair<Key, Values>>&... inputs) {
+  (check_context(context, inputs.context()), ...);
+  const auto placement = partitioner.resolve(
+      context, std::array<const RddNode*, sizeof...(Values)>{inputs.node().get()...});
+  std::vector<std::shared_ptr<RddNode>> parents{placed(inputs, name, placement)...};
+  auto node = context.new_node(name, placement->partitions, {compute});
+  node->parents = std::move(parents);
+  node->placement = placement;
+  return node;
+}
+
+/// Gives each record the number of a partition, by turns.
+template <class T>
+void compute_deal(const Compute& compute, Sink& out) {
+  const auto count = function_of<std::int32_t>(compute);
+  auto next =
+      static_cast<std::int32_t>(std::int64_t{count} * compute.partition() / compute.partitions());
+  BatchBuffer<std::pair<std::int32_t, T>> buffer(out);
+  for_each_record<T>(compute, buffer, [&](const T& record) {
+    buffer.add(std::pair<std::int32_t, const T&>(next, record));
+    if (++next == count) next = 0;
+  });
+}
+
+/// Makes a record the key of a constant.
+template <auto Value>
+struct KeyFor {
+  template <class T>
+  std::pair<T, std::remove_const_t<decltype(Value)>> operator()(const T& record) const {
+    return {record, Value};
+  }
+};
+using Alone = KeyFor<std::monostate{}>;
+
+struct KeepFirst {
+  std::monostate operator()(std::monostate first, std::monostate) const { return first; }
+};
+
+/// Each record once, as a key.
+template <class T>
+Rdd<std::pair<T, std::monostate>> distinct_keys(const Rdd<T>& records, std::size_t partitions) {
+  return records.map(Alone()).reduce_by_key(KeepFirst(), partitions);
+}
+
+/// A `Create` that adds a key's first value to a zero, which is shipped in its place.
+template <class C, class Add>
+struct FromZero {
+  Arena arena;
+  C zero;
+  Add add;
+
+  static FromZero of(const Compute& compute) {
+    Arena arena;
+    C zero =
+        decode_borrowed<C>(compute.plans().for_control(type_of<C>()), compute.arguments()[0], arena)
+            .at(0);
+    return {std::move(arena), std::move(zero), function_of<Add>(compute, 1)};
+  }
+  template <class V>
+  C operator()(const V& value) {
+    return add(C(zero), value);
+  }
+};
+
 template <class Pair, bool Ascending>
 void compute_sort(const Compute& compute, Sink& out) {
   Sorter sorter(kKernels<Pair>, kKeyOrder<Pair, Ascending>, compute.spill_format(type_of<Pair>()),
@@ -64,9 +141,15 @@ struct Combining {
   using ValueTable = CombineTableOf<K, V, C, Create, MergeValue>;
   using CombinedTable = CombineTableOf<K, C, C, Unchanged, MergeCombined>;
 
+  static Create create(const Compute& compute) {
+    if constexpr (kIsA<Create, FromZero>) {
+      return Create::of(compute);
+    } else {
+      return function_of<Create>(compute, 0);
+    }
+  }
   static std::unique_ptr<CombineTable> value_table(const Compute& compute, std::uint64_t seed) {
-    return std::make_unique<ValueTable>(function_of<Create>(compute, 0),
-                                        function_of<MergeValue>(compute, 1), seed);
+    return std::make_unique<ValueTable>(create(compute), function_of<MergeValue>(compute, 1), seed);
   }
   static std::unique_ptr<CombineTable> combined_table(const Compute& compute, std::uint64_t seed) {
     return std::make_unique<CombinedTable>(Unchanged(), function_of<MergeCombined>(compute, 2),
@@ -95,6 +178,11 @@ struct Combining {
   /// Pairs that lie in their places already are not shuffled.
   static Rdd<Out> apply(const Rdd<std::pair<K, V>>& pairs, const std::string& name,
                         const Partitioner<K>& partitioner, const std::vector<Bytes>& functions) {
+    check_merge<MergeValue, C, V>();
+    check_merge<MergeCombined, C, C>();
+    static_assert(!any_within<IsListOfViews, C>() || !any_within<MayOwnBytes, std::pair<V, C>>(),
+                  "a vector of views would be copied whole for each value that is added: keep "
+                  "std::string in it, or use group_by_key");
     Context& context = pairs.context();
     std::shared_ptr<RddNode> input = pairs.node();
     const auto placement = partitioner.resolve(context, std::array<const RddNode*, 1>{input.get()});
@@ -129,6 +217,101 @@ Rdd<T> Rdd<T>::sort_by_key(bool ascending, std::size_t partitions) const
   const auto ranges = detail::range_placement<T>(*context_, node_, partitions, ascending);
   const auto moved = detail::shuffled<T>(*context_, node_, "sort_by_key", ranges);
   return {*context_, detail::sorted<T>(*context_, moved, "sort_by_key", ascending)};
+}
+
+template <class T>
+template <class F>
+Rdd<T> Rdd<T>::sort_by(F key_of, bool ascending, std::size_t partitions) const {
+  return key_by(key_of).sort_by_key(ascending, partitions).values();
+}
+
+template <class T>
+template <class Create, class MergeValue, class MergeCombined>
+auto Rdd<T>::combine_by_key(Create create, MergeValue merge_value, MergeCombined merge_combined,
+                            const Partitioner<Key>& partitioner) const
+  requires KeyValue<T>
+{
+  using C = typename detail::Mapped<Create, Mapped>::Type;
+  return detail::Combining<Key, Mapped, C, Create, MergeValue, MergeCombined>::apply(
+      *this, "combine_by_key", partitioner,
+      {shipped(create), shipped(merge_value), shipped(merge_combined)});
+}
+
+template <class T>
+template <class Zero, class Add, class Merge>
+auto Rdd<T>::aggregate_by_key(const Zero& zero, Add add, Merge merge,
+                              const Partitioner<Key>& partitioner) const
+    -> Rdd<std::pair<Key, Zero>>
+  requires KeyValue<T>
+{
+  return detail::Combining<Key, Mapped, Zero, detail::FromZero<Zero, Add>, Add, Merge>::apply(
+      *this, "aggregate_by_key", partitioner,
+      {encode_value(context_->plans(), zero), shipped(add), shipped(merge)});
+}
+
+template <class T>
+template <class F>
+Rdd<T> Rdd<T>::fold_by_key(const Mapped& zero, F function,
+                           const Partitioner<Key>& partitioner) const
+  requires KeyValue<T>
+{
+  return aggregate_by_key(zero, function, function, partitioner);
+}
+
+template <class T>
+Rdd<T> Rdd<T>::distinct(std::size_t partitions) const {
+  if (partitions == 0) partitions = num_partitions() > 0 ? num_partitions() : 1;
+  if (!node_->placement || partitions != num_partitions())
+    return detail::distinct_keys(*this, partitions).keys();
+  // Equal pairs have equal keys, so they share a partition already.
+  const auto alone = detail::keys_in_place(map(detail::Alone()));
+  return detail::keys_in_place(
+      alone.reduce_by_key(detail::KeepFirst(), alone.partitioner()).keys());
+}
+
+template <class T>
+Rdd<T> Rdd<T>::repartition(std::size_t partitions) const {
+  const Partitioner<std::int32_t> by_number = hash_partitioner<std::int32_t>(partitions);
+  using Dealt = std::pair<std::int32_t, T>;
+  const Rdd<Dealt> dealt = derive<Dealt, detail::compute_deal<T>>(
+      "repartition", {shipped(static_cast<std::int32_t>(partitions))});
+  return Rdd<Dealt>(*context_, detail::placed(dealt, "repartition", by_number.placement()))
+      .values();
+}
+
+template <class T>
+Rdd<T> Rdd<T>::partition_by(const Partitioner<Key>& partitioner) const
+  requires KeyValue<T>
+{
+  const std::array<const RddNode*, 1> inputs{node_.get()};
+  return {*context_, detail::placed(*this, "partition_by", partitioner.resolve(*context_, inputs))};
+}
+
+template <class T>
+Rdd<T> Rdd<T>::repartition_and_sort_within_partitions(const Partitioner<Key>& partitioner,
+                                                      bool ascending) const
+  requires KeyValue<T>
+{
+  return {*context_, detail::sorted<T>(*context_, partition_by(partitioner).node_,
+                                       "sort_within_partitions", ascending)};
+}
+
+template <class T>
+Rdd<T> Rdd<T>::assume_partitioned_by(const Partitioner<Key>& partitioner) const
+  requires KeyValue<T>
+{
+  return {*context_, detail::assume_placed(*context_, node_, partitioner.placement())};
+}
+
+/// Ranges that hold about equal numbers of these pairs. It runs a job to sample them. Two are equal
+/// if their bounds are.
+template <class Key, class Value>
+Partitioner<Key> range_partitioner(const Rdd<std::pair<Key, Value>>& pairs, std::size_t partitions,
+                                   bool ascending = true) {
+  const auto placement = detail::range_placement<std::pair<Key, Value>>(
+      pairs.context(), pairs.node(), partitions, ascending);
+  placement->router.arguments = std::exchange(placement->prepare, nullptr)();
+  return Partitioner<Key>(placement);
 }
 
 }  // namespace faro

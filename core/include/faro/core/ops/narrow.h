@@ -25,11 +25,45 @@ void for_each_record(const Compute& compute, Out& buffer, Step step) {
   compute.read(sink);
 }
 
-template <class T, class U, class F>
+/// The ways in which compute_map applies a function to a record.
+struct ToRecord {
+  template <class F, class T>
+  static decltype(auto) apply(F& function, const T& record) {
+    return function(record);
+  }
+};
+struct ToValue {
+  template <class F, class K, class V>
+  static std::pair<K, ResultOf<F, V>> apply(F& function, const std::pair<K, V>& pair) {
+    return {pair.first, function(pair.second)};
+  }
+};
+struct AsKey {
+  template <class F, class T>
+  static std::pair<ResultOf<F, T>, T> apply(F& function, const T& record) {
+    return {function(record), record};
+  }
+};
+
+struct KeyOf {
+  template <class K, class V>
+  const K& operator()(const std::pair<K, V>& pair) const {
+    return pair.first;
+  }
+};
+struct ValueOf {
+  template <class K, class V>
+  const V& operator()(const std::pair<K, V>& pair) const {
+    return pair.second;
+  }
+};
+
+template <class T, class U, class F, class How = ToRecord>
 void compute_map(const Compute& compute, Sink& out) {
   F function = function_of<F>(compute);
   BatchBuffer<U> buffer(out);
-  for_each_record<T>(compute, buffer, [&](const T& record) { buffer.add(function(record)); });
+  for_each_record<T>(compute, buffer,
+                     [&](const T& record) { buffer.add(How::apply(function, record)); });
 }
 
 template <class T, class F>
@@ -48,6 +82,36 @@ void compute_flat_map(const Compute& compute, Sink& out) {
   for_each_record<T>(compute, emit, [&](const T& record) { function(record, emit); });
 }
 
+/// An Emit of values, which puts a key before each.
+template <class K, class U>
+struct EmitValue {
+  Emit<std::pair<K, U>>& emit;
+  const K& key;
+
+  template <class... Parts>
+  void operator()(Parts&&... parts) {
+    emit(key, U(std::forward<Parts>(parts)...));
+  }
+  void operator()(U&& value) { emit(key, std::move(value)); }
+};
+
+template <class K, class V, class U, class F>
+void compute_flat_map_values(const Compute& compute, Sink& out) {
+  F function = function_of<F>(compute);
+  Emit<std::pair<K, U>> emit(out, compute.scope().cancel);
+  for_each_record<std::pair<K, V>>(compute, emit, [&](const std::pair<K, V>& pair) {
+    EmitValue<K, U> emit_value{emit, pair.first};
+    function(pair.second, emit_value);
+  });
+}
+
+/// For a new RDD whose keys are where those of its first parent are.
+template <class T>
+Rdd<T> keys_in_place(Rdd<T> rdd) {
+  rdd.node()->placement = rdd.node()->parents.front()->placement;
+  return rdd;
+}
+
 }  // namespace detail
 
 template <class T>
@@ -62,9 +126,8 @@ template <class T>
 template <class F, class... Values>
 Rdd<T> Rdd<T>::filter(F keep, const Values&... values) const {
   auto bound = with(keep, values...);
-  Rdd filtered = derive<T, detail::compute_filter<T, decltype(bound)>>("filter", {shipped(bound)});
-  filtered.node_->placement = node_->placement;
-  return filtered;
+  return detail::keys_in_place(
+      derive<T, detail::compute_filter<T, decltype(bound)>>("filter", {shipped(bound)}));
 }
 
 template <class T>
@@ -72,6 +135,52 @@ template <class U, class F, class... Values>
 Rdd<U> Rdd<T>::flat_map(F function, const Values&... values) const {
   auto bound = with(function, values...);
   return derive<U, detail::compute_flat_map<T, U, decltype(bound)>>("flat_map", {shipped(bound)});
+}
+
+template <class T>
+template <class F, class... Values>
+auto Rdd<T>::key_by(F key_of, const Values&... values) const {
+  auto bound = with(key_of, values...);
+  using U = std::pair<typename detail::Mapped<decltype(bound), T>::Type, T>;
+  return derive<U, detail::compute_map<T, U, decltype(bound), detail::AsKey>>("key_by",
+                                                                              {shipped(bound)});
+}
+
+template <class T>
+auto Rdd<T>::keys() const -> Rdd<Key>
+  requires KeyValue<T>
+{
+  return derive<Key, detail::compute_map<T, Key, detail::KeyOf>>("keys", {Bytes()});
+}
+
+template <class T>
+auto Rdd<T>::values() const -> Rdd<Mapped>
+  requires KeyValue<T>
+{
+  return derive<Mapped, detail::compute_map<T, Mapped, detail::ValueOf>>("values", {Bytes()});
+}
+
+template <class T>
+template <class F, class... Values>
+auto Rdd<T>::map_values(F function, const Values&... values) const
+  requires KeyValue<T>
+{
+  auto bound = with(function, values...);
+  using U = std::pair<Key, typename detail::Mapped<decltype(bound), Mapped>::Type>;
+  return detail::keys_in_place(
+      derive<U, detail::compute_map<T, U, decltype(bound), detail::ToValue>>("map_values",
+                                                                             {shipped(bound)}));
+}
+
+template <class T>
+template <class U, class F, class... Values>
+auto Rdd<T>::flat_map_values(F function, const Values&... values) const -> Rdd<std::pair<Key, U>>
+  requires KeyValue<T>
+{
+  auto bound = with(function, values...);
+  return detail::keys_in_place(
+      derive<std::pair<Key, U>, detail::compute_flat_map_values<Key, Mapped, U, decltype(bound)>>(
+          "flat_map_values", {shipped(bound)}));
 }
 
 }  // namespace faro

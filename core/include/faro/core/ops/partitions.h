@@ -1,0 +1,153 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "faro/core/ops/narrow.h"
+#include "faro/core/pairing.h"
+#include "faro/core/records.h"
+
+namespace faro {
+namespace detail {
+
+using Node = std::shared_ptr<RddNode>;
+
+/// Throws unless they are the same.
+void check_context(const Context& ours, const Context& theirs);
+/// Runs a job.
+std::vector<std::uint64_t> partition_sizes(Context& context, const Node& node);
+
+Node united(Context& context, const Node& left, const Node& right);
+Node coalesced(Context& context, const Node& input, std::size_t partitions);
+Node assume_placed(Context& context, const Node& input, std::shared_ptr<Placement> placement);
+/// `compute` calls cross_partitions or zip_partitions.
+Node crossed(Context& context, const Node& left, const Node& right, FunctionId compute);
+Node zipped(Context& context, const Node& left, const Node& right, FunctionId compute);
+/// The index of each partition's first record, as LE64. It may run a job.
+Bytes first_indexes(Context& context, const Node& input);
+
+void cross_partitions(const Compute& compute, std::size_t left_size, const RecordKernels& right,
+                      Pairing& out);
+void zip_partitions(const Compute& compute, std::size_t left_size, std::size_t right_size,
+                    Pairing& out);
+
+struct BothOf {
+  template <class T, class U>
+  std::pair<const T&, const U&> operator()(const T* left, const U* right) const {
+    return {*left, *right};
+  }
+};
+
+template <class T, class U>
+void compute_cartesian(const Compute& compute, Sink& out) {
+  PairingOf<T, U, std::pair<T, U>, BothOf> pairing(out);
+  cross_partitions(compute, sizeof(T), kKernels<U>, pairing);
+}
+
+template <class T, class U>
+void compute_zip(const Compute& compute, Sink& out) {
+  PairingOf<T, U, std::pair<T, U>, BothOf> pairing(out);
+  zip_partitions(compute, sizeof(T), sizeof(U), pairing);
+}
+
+template <class T>
+void compute_indexes(const Compute& compute, Sink& out) {
+  auto index =
+      load_le<std::int64_t>(&compute.arguments()[0][sizeof(std::int64_t) * compute.partition()]);
+  BatchBuffer<std::pair<T, std::int64_t>> buffer(out);
+  for_each_record<T>(compute, buffer, [&](const T& record) {
+    buffer.add(std::pair<const T&, std::int64_t>(record, index++));
+  });
+}
+
+template <class T, class U, class F, bool WithIndex>
+void compute_partitions(const Compute& compute, Sink& out) {
+  F function = function_of<F>(compute);
+  Records<T> records(compute);
+  Emit<U> emit(out, compute.scope().cancel);
+  if constexpr (WithIndex) {
+    function(compute.partition(), records, emit);
+  } else {
+    function(records, emit);
+  }
+  records.check();
+  emit.flush();
+}
+
+template <class T>
+void compute_glom(const Compute& compute, Sink& out) {
+  std::vector<Owned<T>> all;
+  Reservation memory(compute.scope().memory);
+  std::size_t owned = 0;
+  SinkOf keep([&](const Batch& batch) {
+    for (const T& record : batch.as<T>()) {
+      Owned<T> copy = to_owned(record);
+      owned += heap_bytes(copy);
+      all.push_back(std::move(copy));
+    }
+    memory.require(owned + all.size() * sizeof(Owned<T>), "a partition that glom holds");
+  });
+  compute.read(keep);
+  out.push({&all, 1});
+}
+
+}  // namespace detail
+
+template <class T>
+template <class U, class F, class... Values>
+Rdd<U> Rdd<T>::map_partitions(F function, const Values&... values) const {
+  auto bound = with(function, values...);
+  return derive<U, detail::compute_partitions<T, U, decltype(bound), false>>("map_partitions",
+                                                                             {shipped(bound)});
+}
+
+template <class T>
+template <class U, class F, class... Values>
+Rdd<U> Rdd<T>::map_partitions_with_index(F function, const Values&... values) const {
+  auto bound = with(function, values...);
+  return derive<U, detail::compute_partitions<T, U, decltype(bound), true>>(
+      "map_partitions_with_index", {shipped(bound)});
+}
+
+template <class T>
+auto Rdd<T>::glom() const {
+  static_assert(Described<T> || detail::PointerFree<T>,
+                "glom keeps records, and cannot find the views in this type: add FARO_RECORD");
+  return derive<std::vector<Owned<T>>, detail::compute_glom<T>>("glom");
+}
+
+template <class T>
+Rdd<T> Rdd<T>::union_with(const Rdd& other) const {
+  detail::check_context(*context_, *other.context_);
+  return {*context_, detail::united(*context_, node_, other.node_)};
+}
+
+template <class T>
+Rdd<T> Rdd<T>::coalesce(std::size_t partitions) const {
+  return {*context_, detail::coalesced(*context_, node_, partitions)};
+}
+
+template <class T>
+template <class U>
+Rdd<std::pair<T, U>> Rdd<T>::cartesian(const Rdd<U>& other) const {
+  detail::check_context(*context_, *other.context_);
+  return {*context_, detail::crossed(*context_, node_, other.node_,
+                                     function_id<detail::compute_cartesian<T, U>>())};
+}
+
+template <class T>
+template <class U>
+Rdd<std::pair<T, U>> Rdd<T>::zip(const Rdd<U>& other) const {
+  detail::check_context(*context_, *other.context_);
+  return {*context_,
+          detail::zipped(*context_, node_, other.node_, function_id<detail::compute_zip<T, U>>())};
+}
+
+template <class T>
+Rdd<std::pair<T, std::int64_t>> Rdd<T>::zip_with_index() const {
+  return derive<std::pair<T, std::int64_t>, detail::compute_indexes<T>>(
+      "zip_with_index", {detail::first_indexes(*context_, node_)});
+}
+
+}  // namespace faro

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <memory>
+
+#include "faro/core/compute.h"
+
+namespace faro {
+
+/// Turns the batches that a parent pushes into ones that are asked for. The parent runs on the same
+/// thread with a stack of its own, and is unwound if this ends first.
+class BatchPuller {
+ public:
+  BatchPuller(const Compute& compute, std::size_t parent);
+  ~BatchPuller();
+
+  /// Valid until the next call, and empty at the end. It throws what the parent does.
+  Batch next();
+  /// Throws again if the parent has failed.
+  void check() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+/// The records of a partition, for one loop, which may end early. A record and its views last until
+/// the loop moves on: keep `to_owned(record)`.
+template <class T>
+class Records {
+ public:
+  class iterator {
+   public:
+    // NOLINTBEGIN(readability-identifier-naming)
+    using iterator_category = std::input_iterator_tag;
+    using value_type = T;
+    using difference_type = std::ptrdiff_t;
+    using pointer = const T*;
+    using reference = const T&;
+    // NOLINTEND(readability-identifier-naming)
+
+    iterator() = default;
+    explicit iterator(Records& records) : records_(&records) {}
+
+    const T& operator*() const { return *records_->at_; }
+    const T* operator->() const { return records_->at_; }
+    iterator& operator++() {
+      if (++records_->at_ == records_->stop_) records_->pull();
+      return *this;
+    }
+    void operator++(int) { ++*this; }
+    bool operator==(const iterator& other) const { return ended() == other.ended(); }
+
+   private:
+    bool ended() const { return records_ == nullptr || records_->at_ == records_->stop_; }
+
+    Records* records_ = nullptr;
+  };
+
+  explicit Records(const Compute& compute) : puller_(compute, 0) {}
+
+  /// Where the last loop stopped.
+  iterator begin() {
+    if (at_ == stop_) pull();
+    return iterator(*this);
+  }
+  iterator end() const { return {}; }
+
+  /// For the operator: a function that catches a failure to read must not hide it.
+  void check() const { puller_.check(); }
+
+ private:
+  void pull() {
+    at_ = stop_ = nullptr;
+    const Batch batch = puller_.next();
+    at_ = static_cast<const T*>(batch.data);
+    stop_ = at_ + batch.count;
+  }
+
+  BatchPuller puller_;
+  const T* at_ = nullptr;
+  const T* stop_ = nullptr;
+};
+
+}  // namespace faro

@@ -1,0 +1,142 @@
+#include "faro/core/records.h"
+
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include <exception>
+#include <utility>
+
+#include "executor/task.h"
+
+// They are null unless the program runs under AddressSanitizer, which must know of each switch.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+[[gnu::weak]] void __sanitizer_start_switch_fiber(void** shadow, const void* bottom, size_t size);
+[[gnu::weak]] void __sanitizer_finish_switch_fiber(void* shadow, const void** bottom, size_t* size);
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace faro {
+namespace {
+
+/// As large as a task's, since a parent may be as deep. Only the part that is used takes memory.
+class Stack {
+ public:
+  static constexpr std::size_t kSize = Task::kStackSize;
+
+  Stack()
+      : bottom_(mmap(nullptr, kSize, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0)) {
+    if (bottom_ == MAP_FAILED) throw_errno("map", "a stack");
+    madvise(bottom_, kSize, MADV_NOHUGEPAGE);
+    mprotect(bottom_, 64 * kKiB, PROT_NONE);
+  }
+  Stack(const Stack&) = delete;
+  Stack& operator=(const Stack&) = delete;
+  ~Stack() { munmap(bottom_, kSize); }
+
+  void* bottom() const { return bottom_; }
+
+ private:
+  void* bottom_;
+};
+
+/// One of the two sides that take turns.
+struct Turn {
+  ucontext_t context{};
+  const void* bottom = nullptr;
+  std::size_t size = 0;
+  void* shadow = nullptr;
+
+  void enter_from(Turn& other) const {
+    if (__sanitizer_finish_switch_fiber == nullptr) return;
+    __sanitizer_finish_switch_fiber(shadow, &other.bottom, &other.size);
+  }
+  void switch_to(Turn& other, bool for_good = false) {
+    if (__sanitizer_start_switch_fiber != nullptr)
+      __sanitizer_start_switch_fiber(for_good ? nullptr : &shadow, other.bottom, other.size);
+    swapcontext(&context, &other.context);
+    enter_from(other);
+  }
+};
+
+}  // namespace
+
+class BatchPuller::Impl final : public Sink {
+ public:
+  Impl(const Compute& compute, std::size_t parent) : compute_(compute), parent_(parent) {
+    getcontext(&pusher_.context);
+    pusher_.bottom = pusher_.context.uc_stack.ss_sp = stack_.bottom();
+    pusher_.size = pusher_.context.uc_stack.ss_size = Stack::kSize;
+    makecontext(&pusher_.context, start, 0);
+  }
+  Impl(const Impl&) = delete;
+  Impl& operator=(const Impl&) = delete;
+  ~Impl() override {
+    abandoned_ = true;
+    if (started_ && !ended_) puller_.switch_to(pusher_);
+  }
+
+  Batch next() {
+    batch_ = {};
+    if (!std::exchange(started_, true)) starting() = this;
+    if (!ended_) puller_.switch_to(pusher_);
+    check();
+    return batch_;
+  }
+
+  void check() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+  void push(const Batch& batch) override {
+    if (batch.count == 0) return;
+    batch_ = batch;
+    if (!abandoned_) pusher_.switch_to(puller_);
+    if (abandoned_) throw Error(ErrorCode::cancelled, "no more records are needed");
+  }
+
+ private:
+  static Impl*& starting() {
+    thread_local Impl* impl = nullptr;
+    return impl;
+  }
+
+  static void start() {
+    Impl& self = *starting();
+    self.pusher_.enter_from(self.puller_);
+    self.read_all();
+    self.ended_ = true;
+    self.pusher_.switch_to(self.puller_, true);
+  }
+
+  [[gnu::noinline]] void read_all() {
+    try {
+      compute_.read(parent_, compute_.partition(), *this);
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+  }
+
+  const Compute& compute_;
+  std::size_t parent_;
+  Stack stack_;
+  Turn puller_;
+  Turn pusher_;
+  Batch batch_;
+  std::exception_ptr failure_;
+  bool started_ = false;
+  bool ended_ = false;
+  bool abandoned_ = false;
+};
+
+BatchPuller::BatchPuller(const Compute& compute, std::size_t parent)
+    : impl_(std::make_unique<Impl>(compute, parent)) {}
+
+BatchPuller::~BatchPuller() = default;
+
+Batch BatchPuller::next() { return impl_->next(); }
+
+void BatchPuller::check() const { impl_->check(); }
+
+}  // namespace faro
