@@ -23,6 +23,8 @@ constexpr auto kJobs = std::to_array<Job>({
     {"wordcount", wordcount},
     {"sort", sort},
     {"sum", sum},
+    {"join", inner_join, 2},
+    {"pagerank", pagerank},
 });
 
 [[noreturn]] void wrong_call(const std::string& message) {
@@ -73,7 +75,9 @@ void run_job(const Call& call) {
 Command run_command() {
   return {.name = "run",
           .summary = "Run a job on text files, and write part files into a new folder",
-          .options = {{.name = "JOB", .help = "lines, wordcount, sort or sum", .required = true},
+          .options = {{.name = "JOB",
+                       .help = "lines, wordcount, sort, sum, join or pagerank",
+                       .required = true},
                       {.name = "PATHS",
                        .help = "Input files, folders or globs, and then the output folder",
                        .required = true,

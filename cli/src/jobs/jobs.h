@@ -20,5 +20,7 @@ void wordcount(Context& sc, const JobArguments& job);
 void lines(Context& sc, const JobArguments& job);
 void sort(Context& sc, const JobArguments& job);
 void sum(Context& sc, const JobArguments& job);
+void inner_join(Context& sc, const JobArguments& job);
+void pagerank(Context& sc, const JobArguments& job);
 
 }  // namespace faro::cli
