@@ -131,7 +131,7 @@ PartitionBuffers::Link* PartitionBuffers::try_allocate(std::size_t size) {
     } else if (!task_.try_hold(total)) {
       return nullptr;
     }
-    unused_ = {slabs_.emplace_back(slab).data(), slab};
+    unused_ = {slabs_.emplace_back(Pages::for_overwrite(slab)).data(), slab};
     slab_bytes_ += slab;
   }
   auto* link = new (unused_.data()) Link{nullptr, size};

@@ -1,5 +1,7 @@
 #include "faro/shuffle/sorter.h"
 
+#include <algorithm>
+#include <bit>
 #include <utility>
 #include <vector>
 
@@ -43,7 +45,10 @@ class Sorter::Impl {
   void drain_store(Sink& out) {
     const std::size_t count = store_.count();
     const std::size_t record_size = spec_.kernels.type().size;
-    const Pages memory(2 * count * sizeof(SortEntry));
+    // Round sizes let the next partition use the same pages.
+    const std::size_t bytes = 2 * count * sizeof(SortEntry);
+    const std::size_t step = std::bit_ceil(bytes / 16 + 1);
+    const Pages memory = Pages::for_overwrite(std::min(bytes + kMiB, (bytes / step + 1) * step));
     const std::span<SortEntry> entries(memory.as<SortEntry>(), count);
     bool more = false;
     SortEntry* next = entries.data();

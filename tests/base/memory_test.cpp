@@ -98,7 +98,7 @@ TEST(Pages, AreZeroedAndAligned) {
 }
 
 TEST(PageCache, HandsOutFreedPagesZeroedAgain) {
-  const PageCache cache(16 * kMiB);
+  PageCache cache(16 * kMiB);
   for (const std::size_t size : {64 * kKiB, 2 * kMiB + 1}) {
     const std::uint8_t* first = nullptr;
     {
@@ -115,7 +115,7 @@ TEST(PageCache, HandsOutFreedPagesZeroedAgain) {
 }
 
 TEST(PageCache, DropsTheOldestAtItsLimit) {
-  const PageCache cache(kMiB);
+  PageCache cache(kMiB);
   for (const std::size_t kib : {400U, 300U, 500U, 513U}) {
     const Pages pages(kib * kKiB);
   }

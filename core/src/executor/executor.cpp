@@ -25,7 +25,8 @@ Executor::Executor(const Spec& spec, ExecutorLink& link)
       scratch_(spec.scratch_parents, spec.disk),
       shuffles_(spec.registry, conf_, scratch_),
       cleaner_(1, kMiB),
-      workers_(spec.cores, Task::kStackSize) {
+      workers_(spec.cores, Task::kStackSize,
+               static_cast<std::size_t>(conf_.number(kExecutorMemory)) / 8) {
   if (conf_.flag(kKeepScratch)) scratch_.keep();
 }
 

@@ -1,13 +1,27 @@
 #include "executor/worker_pool.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <utility>
 
+#include "faro/base/bytes.h"
 #include "faro/base/error.h"
+#include "faro/base/pages.h"
 
 namespace faro {
+namespace {
 
-WorkerPool::WorkerPool(std::size_t threads, std::size_t stack_size) {
+// Under ASan, pages that are used again would hide a dangling view.
+#if defined(__SANITIZE_ADDRESS__)
+constexpr std::size_t kLargestCache = 0;
+#else
+constexpr std::size_t kLargestCache = 32 * kMiB;
+#endif
+
+}  // namespace
+
+WorkerPool::WorkerPool(std::size_t threads, std::size_t stack_size, std::size_t cached_bytes)
+    : cache_limit_(std::min(kLargestCache, cached_bytes / threads)) {
   threads_.reserve(threads);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
@@ -40,6 +54,7 @@ void WorkerPool::post(std::function<void()> work) {
 }
 
 void WorkerPool::work() {
+  PageCache cache(cache_limit_);
   while (true) {
     std::unique_lock lock(mutex_);
     posted_.wait(lock, [&] { return closing_ || !queue_.empty(); });

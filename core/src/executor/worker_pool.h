@@ -14,7 +14,8 @@ namespace faro {
 /// Threads that take work in the order in which it is posted. The work must not throw.
 class WorkerPool {
  public:
-  WorkerPool(std::size_t threads, std::size_t stack_size);
+  /// The threads share out `cached_bytes` for their PageCaches.
+  WorkerPool(std::size_t threads, std::size_t stack_size, std::size_t cached_bytes = 0);
   WorkerPool(const WorkerPool&) = delete;
   WorkerPool& operator=(const WorkerPool&) = delete;
   /// Waits for all work that was posted.
@@ -26,6 +27,7 @@ class WorkerPool {
   void work();
   void join() noexcept;
 
+  std::size_t cache_limit_;
   std::mutex mutex_;
   std::condition_variable posted_;
   std::deque<std::function<void()>> queue_;
