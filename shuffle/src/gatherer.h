@@ -6,6 +6,7 @@
 #include "faro/serde/objects.h"
 #include "faro/shuffle/batch.h"
 #include "faro/shuffle/kernels.h"
+#include "reused_records.h"
 
 namespace faro {
 
@@ -14,8 +15,9 @@ class Gatherer {
  public:
   Gatherer(const RecordKernels& kernels, Sink& out)
       : kernels_(&kernels),
+        type_(&kernels.type()),
         out_(&out),
-        batch_(kernels.type(), batch_capacity(kernels.type().size)) {}
+        batch_(*type_, batch_capacity(type_->size)) {}
 
   void add(void* record) {
     records_[count_++] = record;
@@ -26,11 +28,13 @@ class Gatherer {
     if (count_ == 0) return;
     kernels_->gather(batch_.data(), records_.data(), count_);
     out_->push({batch_.data(), count_, {}});
+    trim_records(batch_, *type_, count_);
     count_ = 0;
   }
 
  private:
   const RecordKernels* kernels_;
+  const faro_type* type_;
   Sink* out_;
   Objects batch_;
   std::array<void*, kMaxBatch> records_{};

@@ -9,6 +9,7 @@
 #include "faro/shuffle/kernels.h"
 #include "faro/shuffle/map_writer.h"
 #include "faro/shuffle/record_spill.h"
+#include "reused_records.h"
 
 namespace faro {
 namespace {
@@ -102,6 +103,7 @@ class RecordWriter::Impl {
       partitions_[runs] = partition;
       run_sizes_[runs] = static_cast<std::uint32_t>(end - first);
     }
+    trim_records(*grouped_, *type_, count);
     return {
         bytes_.view(), {ends_.data(), runs}, {partitions_.data(), runs}, {run_sizes_.data(), runs}};
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "reused_records.h"
 #include "trim_buffer.h"
 
 namespace faro {
@@ -16,10 +17,13 @@ RecordStream::RecordStream(const Plan& plan, ByteSource& raw, MemoryBudget& budg
       records_(plan.type(), batch_capacity(plan.type().size)) {}
 
 Batch RecordStream::next() {
+  const faro_type& type = decoder_.plan().type();
+  if (std::exchange(own_too_much_, false)) renew(records_, type);
   do {
     if (rest_.empty()) continue;
     if (const std::size_t count = decoder_.decode(rest_, records_.data(), records_.size())) {
       count_ += count;
+      own_too_much_ = own_too_much(records_, type, count);
       return {records_.data(), count, raw_.view()};
     }
   } while (refill());

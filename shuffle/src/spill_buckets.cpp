@@ -4,6 +4,7 @@
 #include <array>
 
 #include "faro/shuffle/kernels.h"
+#include "reused_records.h"
 
 namespace faro {
 
@@ -19,6 +20,7 @@ SpillBuckets::SpillBuckets(const RecordKernels& kernels, HashKeys hash_keys, std
 }
 
 void SpillBuckets::push(const Batch& batch) {
+  const faro_type& type = kernels_->type();
   std::array<std::uint64_t, kMaxBatch> hashes;
   hash_keys_(batch, seed_, hashes.data());
   std::array<std::array<std::uint32_t, kMaxBatch>, kCount> indexes;
@@ -32,6 +34,7 @@ void SpillBuckets::push(const Batch& batch) {
       const std::size_t count = std::min(selected_.size(), counts[bucket] - done);
       kernels_->select(selected_.data(), batch.data, indexes[bucket].data() + done, count);
       writers_[bucket]->push({selected_.data(), count, batch.backing});
+      trim_records(selected_, type, count);
     }
   }
 }

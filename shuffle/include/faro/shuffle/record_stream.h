@@ -34,6 +34,7 @@ class RecordStream {
   Buffer raw_;
   ByteView rest_;
   bool source_ended_ = false;
+  bool own_too_much_ = false;  // The records of the last batch do.
   std::uint64_t count_ = 0;
   std::uint64_t last_count_ = 0;
 };
