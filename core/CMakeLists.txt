@@ -1,5 +1,5 @@
 faro_layer(core PUBLIC faro::shuffle Threads::Threads
-           PRIVATE BZip2::BZip2 PkgConfig::isal nlohmann_json::nlohmann_json)
+           PRIVATE BZip2::BZip2 PkgConfig::isal)
 faro_messages(faro_core src/control.capnp)
 
 # Code that runs once per task or less often takes longer to optimize than to run.

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "commands.h"
 #include "faro/base/error.h"
@@ -11,14 +10,6 @@
 
 namespace faro::cli {
 namespace {
-
-// As Spark's spark.redaction.regex does by default.
-bool looks_secret(const Conf::Entry& entry) {
-  constexpr std::array kWords{"secret", "password", "token", "access.key", "accesskey"};
-  const std::string text = to_lower(entry.key + "=" + entry.value);
-  return std::ranges::any_of(
-      kWords, [&](const char* word) { return text.find(word) != std::string::npos; });
-}
 
 std::string shown(std::string_view value, bool secret) {
   return secret ? "(hidden)" : quote_if_needed(value);
@@ -40,7 +31,7 @@ void show_conf(const Call& call) {
       return equal_ignoring_case(setting.key, entry.key);
     };
     if (std::ranges::any_of(settings, reads_it)) continue;
-    rows.push_back({entry.key, shown(entry.value, looks_secret(entry)),
+    rows.push_back({entry.key, shown(entry.value, is_secret(entry, call.conf, settings)),
                     entry.source + " (ignored: faro has no such setting)"});
   }
   print_table(rows);

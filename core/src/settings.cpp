@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 
 #include "driver/grouping.h"
@@ -14,9 +15,18 @@
 #include "faro/net/node.h"
 #include "launch/master.h"
 #include "parallelism.h"
+#include "report/reports.h"
 #include "text/encoding.h"
 
 namespace faro {
+namespace {
+
+// Java's patterns are not C's, and a near miss would leak a secret.
+constexpr Setting kRedaction{
+    .key = "spark.redaction.regex",
+    .doc = "While it is set, the values of all keys that faro does not read count as secrets."};
+
+}  // namespace
 
 std::vector<Setting> all_settings(const Registry& registry) {
   std::vector<Setting> all{
@@ -26,6 +36,7 @@ std::vector<Setting> all_settings(const Registry& registry) {
       kShuffleManager, kSpillCompress,
   };
   all.push_back(kKeepScratch);
+  all.insert(all.end(), {kAppName, kEventLog, kEventLogDir, kRedaction, kShowProgress});
   all.insert(all.end(), net_settings().begin(), net_settings().end());
   for (const Registry::Entry& component : registry.components()) {
     all.insert(all.end(), component->settings.begin(), component->settings.end());
@@ -33,6 +44,18 @@ std::vector<Setting> all_settings(const Registry& registry) {
   std::ranges::stable_sort(all, {}, &Setting::key);
   all.erase(std::ranges::unique(all, {}, &Setting::key).begin(), all.end());
   return all;
+}
+
+bool is_secret(const Conf::Entry& entry, const Conf& conf, const std::vector<Setting>& settings) {
+  const auto setting = std::ranges::find_if(
+      settings, [&](const Setting& one) { return equal_ignoring_case(one.key, entry.key); });
+  if (setting != settings.end() ? setting->secret : conf.find(kRedaction.key) != nullptr)
+    return true;
+  const std::string text = to_lower(entry.key + "=" + entry.value);
+  const auto has = [&](const char* word) { return text.find(word) != std::string::npos; };
+  constexpr std::array kWords{"secret",     "password",  "token",
+                              "access.key", "accesskey", "account.key"};
+  return std::ranges::any_of(kWords, has) || (has("://") && has("@"));
 }
 
 void check_keys(const Conf& conf, const Registry& registry) {
@@ -69,6 +92,7 @@ std::vector<std::string> setting_problems(const Conf& conf, const Registry& regi
   attempt([&] { Plan(Serializer::transient(registry, conf), type_of<std::int64_t>()); });
   attempt([&] { Master::parse(conf); });
   attempt([&] { Encoding{conf}; });
+  attempt([&] { event_log_folder(conf); });
   attempt([&] { application_secret(conf); });
   return problems;
 }

@@ -44,10 +44,7 @@ Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
   const ShuffleManager checked(registry_, conf, scratch_);
   const std::string secret = application_secret(conf);
 
-  if (const std::string path = conf.text(kMetricsFile); !path.empty()) {
-    metrics_ = std::make_unique<MetricsReport>(path, environment_.clock);
-    environment_.listeners.push_back(metrics_.get());
-  }
+  reports_.start(conf, registry_, environment_);
   if (conf.flag(kKeepScratch)) {
     scratch_.keep();
     for (const std::string& folder : scratch_.folders())
@@ -130,7 +127,7 @@ void Driver::stop() {
     for (const std::string& folder : scratch_.folders())
       std::filesystem::remove_all(folder, ignored);
   }
-  if (metrics_) metrics_->write();
+  reports_.finish();
 }
 
 void Driver::abandon() {

@@ -11,11 +11,11 @@
 
 #include "driver/dag_scheduler.h"
 #include "driver/event_loop.h"
-#include "driver/metrics_report.h"
 #include "faro/base/log.h"
 #include "faro/core/plans.h"
 #include "launch/launcher.h"
 #include "launch/master.h"
+#include "report/reports.h"
 
 namespace faro {
 
@@ -70,7 +70,7 @@ class Driver final : Backend, LauncherHost {
   // These belong to the loop.
   EventLoop loop_;
   SchedulerEnvironment environment_;
-  std::unique_ptr<MetricsReport> metrics_;
+  Reports reports_;
   DagScheduler scheduler_;
   std::optional<Error> refusal_;  // What any new job fails with.
 

@@ -11,6 +11,10 @@ namespace faro {
 /// Every setting that faro or a loaded plugin reads, sorted by key.
 std::vector<Setting> all_settings(const Registry& registry);
 
+/// Whether a value must not be shown: its setting says so, it has a word such as "password" in it
+/// or in its key, or it is a URL with a user. `settings` is what all_settings gave.
+bool is_secret(const Conf::Entry& entry, const Conf& conf, const std::vector<Setting>& settings);
+
 /// Throws for a `spark.faro.*` key that nothing reads, with the ones that there are.
 void check_keys(const Conf& conf, const Registry& registry);
 

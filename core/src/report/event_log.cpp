@@ -1,0 +1,208 @@
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <deque>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "driver/planner.h"
+#include "faro/base/disk.h"
+#include "report/reports.h"
+#include "report/spark_events.h"
+#include "text/input_files.h"
+
+namespace faro {
+namespace {
+
+namespace events = spark_events;
+using std::chrono::milliseconds;
+
+constexpr const char* kInProgress = ".inprogress";
+
+/// Spark's log lists a job's stages and their sizes at its start, and faro settles them as it goes.
+/// So the events from a job's start on wait in memory until it has ended.
+class EventLog final : public Report {
+ public:
+  EventLog(const std::string& folder, const Conf& conf, const Registry& registry, Clock clock)
+      : clock_(std::move(clock)),
+        epoch_(clock_() - std::chrono::system_clock::now().time_since_epoch()) {
+    static std::atomic<unsigned> applications = 0;
+    const std::string id = fmt::format("faro-{}-{}-{}", now(), getpid(), applications++);
+    std::error_code ignored;  // Opening the file gives the reason.
+    std::filesystem::create_directories(folder, ignored);
+    path_ = std::filesystem::absolute(folder) / id;
+    file_ = local_disk().open(path_ + kInProgress, OpenMode::create);
+
+    const std::string name = conf.text(kAppName);
+    log(events::log_start());
+    log(events::environment(conf, registry));
+    log(events::application_start(name.empty() ? program_invocation_short_name : name, id, now()));
+    if (failure_) throw Error(*failure_);
+  }
+
+  void executor_added(ExecutorId executor, std::uint32_t cores) override {
+    log(events::executor_added(executor, cores, now()));
+  }
+
+  void executor_lost(ExecutorId executor, const std::string& cause) override {
+    log(events::executor_removed(executor, cause, now()));
+  }
+
+  void job_started(JobId id, const RddNode& last) override {
+    const auto job = jobs_[id] = std::make_shared<Job>(Job{last.id});
+    for (std::vector<const RddNode*> unvisited{&last}; !unvisited.empty();) {
+      const StageInputs inputs = stage_inputs(*unvisited.back());
+      unvisited.pop_back();
+      for (const auto& shuffle : inputs.shuffles) {
+        if (!job->writers.insert(shuffle->writer->id).second) continue;
+        // A stage that has run is listed, and shows as skipped unless it runs again.
+        const auto known = stages_.find(shuffle->writer->id);
+        if (known != stages_.end()) job->stages.emplace(known->second.id, known->second.info);
+        if (known == stages_.end() || !known->second.complete)
+          unvisited.push_back(shuffle->writer.get());
+      }
+    }
+    const auto start = [id, job, time = now()] {
+      Json ids = Json::array();
+      Json infos = Json::array();
+      for (const auto& [stage, info] : job->stages) {
+        ids.add(stage.value);
+        infos.add(info);
+      }
+      return events::job_start(id, ids, infos, time);
+    };
+    log_later(start, id);
+  }
+
+  void job_ended(JobId id, const Error* error) override {
+    stages_.erase(jobs_.at(id)->last);
+    jobs_.erase(id);
+    log(events::job_end(id, error, now()));
+  }
+
+  void stage_started(const StageInfo& stage) override {
+    std::vector<StageId> parents;
+    for (const auto& shuffle : stage_inputs(*stage.last).shuffles) {
+      if (const auto parent = stages_.find(shuffle->writer->id); parent != stages_.end())
+        parents.push_back(parent->second.id);
+    }
+    const Json& info = open_[stage.id] = events::stage_info(stage, parents);
+    stages_[stage.last->id] = {stage.id, info};
+    for (const auto& [id, job] : jobs_) {
+      if (job->last == stage.last->id) result_stages_.insert(stage.id);
+      if (job->last == stage.last->id || job->writers.contains(stage.last->id))
+        job->stages.insert_or_assign(stage.id, info);
+    }
+    log(events::stage_submitted(info, millis(stage.started)));
+  }
+
+  void stage_ended(const StageInfo& stage, bool complete) override {
+    if (const auto known = stages_.find(stage.last->id); known != stages_.end())
+      known->second.complete = complete;
+    log(events::stage_completed(open_.at(stage.id), millis(stage.started), now(), complete));
+    open_.erase(stage.id);
+  }
+
+  void task_started(const TaskInfo& task) override {
+    log_later([task, started = millis(task.started)] { return events::task_start(task, started); });
+  }
+
+  void task_ended(const TaskInfo& task, const Finished& finished) override {
+    const events::TaskEnd end{finished.metrics, finished.failure,
+                              !result_stages_.contains(task.stage), now()};
+    log_later([task, started = millis(task.started), end] {
+      return events::task_end(task, started, end);
+    });
+  }
+
+  void finish(bool /*failed*/) override {
+    jobs_.clear();
+    log(events::application_end(now()));
+    if (failure_) throw Error(*failure_);
+    file_->close();
+    local_disk().rename(path_ + kInProgress, path_);
+  }
+
+ private:
+  struct Job {
+    RddId last;
+    std::set<RddId> writers;
+    std::map<StageId, Json> stages;
+  };
+  struct Stage {
+    StageId id;
+    Json info;
+    bool complete = false;
+  };
+  struct Waiting {
+    std::function<Json()> event;
+    std::optional<JobId> for_job;
+  };
+
+  std::int64_t millis(Time time) const {
+    return duration_cast<milliseconds>(time - epoch_).count();
+  }
+  std::int64_t now() const { return millis(clock_()); }
+
+  void log(Json event) {
+    log_later([event = std::move(event)] { return event; });
+  }
+
+  // The text of a task's events is several times as large as what it is made from.
+  void log_later(std::function<Json()> event, std::optional<JobId> for_job = {}) {
+    if (failure_) return;
+    waiting_.push_back({std::move(event), for_job});
+    try {
+      std::string lines;
+      for (; !waiting_.empty(); waiting_.pop_front()) {
+        const Waiting& next = waiting_.front();
+        if (next.for_job && jobs_.contains(*next.for_job)) break;
+        lines.append(next.event().text()).push_back('\n');
+        if (lines.size() >= kMiB) file_->append(as_bytes(std::exchange(lines, {})));
+      }
+      if (!lines.empty()) file_->append(as_bytes(lines));
+    } catch (...) {
+      failure_ = current_error();
+    }
+  }
+
+  Clock clock_;
+  Time epoch_;
+  std::string path_;
+  std::unique_ptr<File> file_;
+  std::optional<Error> failure_;  // It stops the log, but no job.
+  std::deque<Waiting> waiting_;
+  std::map<JobId, std::shared_ptr<Job>> jobs_;
+  std::map<RddId, Stage> stages_;  // By their last nodes.
+  std::map<StageId, Json> open_;
+  std::set<StageId> result_stages_;
+};
+
+}  // namespace
+
+std::string event_log_folder(const Conf& conf) {
+  if (!conf.flag(kEventLog)) return {};
+  try {
+    return local_path(conf.text(kEventLogDir));
+  } catch (const Error&) {
+    conf.reject(kEventLogDir,
+                fmt::format("a folder on this machine or file:///PATH, since faro has no "
+                            "client for HDFS or object stores; name one, or set {}=false",
+                            kEventLog.key));
+  }
+}
+
+std::unique_ptr<Report> make_event_log(const Conf& conf, const Registry& registry,
+                                       const Clock& clock) {
+  const std::string folder = event_log_folder(conf);
+  if (folder.empty()) return nullptr;
+  try {
+    return std::make_unique<EventLog>(folder, conf, registry, clock);
+  } catch (const Error& error) {
+    throw error.within(kEventLogDir.key);
+  }
+}
+
+}  // namespace faro
