@@ -104,7 +104,7 @@ TEST_F(Run, WritesPartFilesAndSuccess) {
 }
 
 TEST_F(Run, EmptyInputGivesEmptyOutput) {
-  for (const char* job : {"wordcount", "sort", "sum"}) {
+  for (const char* job : {"wordcount", "sort", "sum", "pagerank"}) {
     EXPECT_EQ(result_of(job, ""), Words());
     EXPECT_TRUE(fs::exists(out() + "/_SUCCESS"));
   }
@@ -113,6 +113,63 @@ TEST_F(Run, EmptyInputGivesEmptyOutput) {
 TEST_F(Run, SumsLinesAsPeopleSaveThem) {
   EXPECT_EQ(sorted(result_of("sum", "\xef\xbb\xbfk\t1\r\n\r\nl m\t-5\r\nk\t +2 \r\n \r\n")),
             (Words{"k\t3", "l m\t-5"}));
+}
+
+TEST_F(Run, JoinsLinesAsPeopleSaveThem) {
+  const std::string left = dir().write("left", "\xef\xbb\xbfk\t1\r\n\r\nk\t2\r\nl\t3\r\nm n\t\r\n");
+  const std::string right = dir().write("right", "m n\tx\nk\ty\nK\tw\nk\tz\tz");
+  for (const std::string master : {"local[2]", "local-cluster[2,1,512]"}) {
+    fs::remove_all(out());
+    const Outcome outcome =
+        run_faro({"run", "join", left, right, out(), "--partitions", "1", "--master", master});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(sorted(lines_of(read_file(out() + "/part-00000"))),
+              (Words{"k\t1\ty", "k\t1\tz\tz", "k\t2\ty", "k\t2\tz\tz", "m n\t\tx"}));
+  }
+}
+
+TEST_F(Run, JoinRefusesOneInputAndALineWithoutATab) {
+  const std::string input = dir().write("in", "a\t1\nb 2\n");
+  expect_refusal(run_job("join", input), 2, {"join"});
+  expect_refusal(run_faro({"run", "join", input, input, out()}), 1, {quote("b 2"), "tab"});
+}
+
+// Some edges repeat, and some pages have no edge to or from them.
+TEST_F(Run, RanksPagesAsTenRoundsDo) {
+  std::mt19937 random(1);
+  std::map<int, std::vector<int>> links;
+  std::map<int, double> ranks;
+  std::string text;
+  for (int edge = 0; edge < 2000; ++edge) {
+    const auto from = static_cast<int>(random() % 300);
+    links[from].push_back(static_cast<int>(random() % 300) - 20);
+    ranks[from] = 1;
+    text += fmt::format("{}\t{}\r\n", from, links[from].back());
+  }
+  for (int round = 0; round < 10; ++round) {
+    std::map<int, double> next;
+    for (const auto& [page, rank] : ranks) {
+      for (const int target : links[page])
+        next.try_emplace(target, 0.15).first->second +=
+            0.85 * rank / static_cast<double>(links[page].size());
+    }
+    ranks = next;
+  }
+  for (const std::string master : {"local[2]", "local-cluster[2,1,512]"}) {
+    std::map<int, double> left = ranks;
+    for (const std::string& line :
+         result_of("pagerank", text, {"--master", master, "--partitions", "3"})) {
+      const auto page = left.extract(std::stoi(line));
+      ASSERT_TRUE(page) << line;
+      EXPECT_NEAR(std::stod(line.substr(line.find('\t'))), page.mapped(), 1e-9) << line;
+    }
+    EXPECT_EQ(left.size(), 0);
+  }
+}
+
+TEST_F(Run, PagerankRefusesAPageThatIsNoNumber) {
+  expect_refusal(run_job("pagerank", dir().write("in", "1\t2\n2\thome\n")), 1,
+                 {quote("2\thome"), "whole numbers"});
 }
 
 TEST_F(Run, TakesSeveralInputs) {
