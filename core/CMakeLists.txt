@@ -4,6 +4,7 @@ faro_messages(faro_core src/control.capnp)
 
 # Code that runs once per task or less often takes longer to optimize than to run.
 file(GLOB control_sources CONFIGURE_DEPENDS src/driver/*.cpp src/launch/*.cpp src/executor/*.cpp
+     src/storage/*.cpp
      src/messages_*.cpp src/context.cpp src/run.cpp src/settings.cpp)
 set_source_files_properties(${control_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 

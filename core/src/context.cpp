@@ -32,6 +32,12 @@ std::uint32_t Context::default_parallelism() const {
   return chosen > 0 ? chosen : driver_->master().total_cores();
 }
 
+void Context::set_checkpoint_dir(const std::string& folder) { driver_->set_checkpoint_dir(folder); }
+
+void Context::set_job_group(std::string group) { driver_->set_job_group(std::move(group)); }
+
+void Context::cancel_job_group(const std::string& group) { driver_->cancel_job_group(group); }
+
 void Context::cancel_all_jobs() { driver_->cancel_all_jobs(); }
 
 void Context::stop() { driver_->stop(); }

@@ -16,6 +16,19 @@ struct PlanNode {
   compute @2 :Code;
   parents @3 :List(UInt32);
   shuffles @4 :List(UInt32);
+  cache @5 :Cache;
+  accumulates @6 :Bool;
+
+  struct Cache {
+    id @0 :UInt32;
+    level @1 :UInt8;
+    kernels @2 :UInt32;
+  }
+}
+
+struct CacheKey {
+  cache @0 :UInt32;
+  partition @1 :UInt32;
 }
 
 struct StagePlan {
@@ -49,6 +62,15 @@ struct ToExecutor {
     dropOutput @7 :Output;
     dropShuffle @8 :UInt32;
     forgetPeer @9 :Text;
+    dropCache @10 :UInt32;
+    dropBlock @11 :CacheKey;
+    copyBlock :group {
+      ticket @12 :UInt64;
+      key @13 :CacheKey;
+      level @14 :UInt8;
+      from @15 :Text;
+    }
+    dropBroadcast @16 :UInt64;
   }
 }
 
@@ -67,6 +89,26 @@ struct Failure {
   lostMap @4 :UInt32;
 }
 
+struct BlockNews {
+  key @0 :CacheKey;
+  holder @1 :UInt32;
+  present @2 :Bool;
+}
+
+struct PartitionUpdates {
+  node @0 :UInt32;
+  partition @1 :UInt32;
+  whole @2 :Bool;
+  kept @3 :Bool;
+  keptIn @4 :UInt32;
+  updates @5 :List(Update);
+
+  struct Update {
+    accumulator @0 :UInt64;
+    value @1 :Data;
+  }
+}
+
 struct ToDriver {
   union {
     hello :group {
@@ -80,11 +122,32 @@ struct ToDriver {
       result @5 :Data;
       status @6 :MapStatus;
       failure @7 :Failure;
+      blocks @10 :List(BlockNews);
+      updates @11 :List(PartitionUpdates);
     }
     askBlocks :group {
       shuffle @8 :UInt32;
       partition @9 :UInt32;
     }
+    heartbeat @12 :UInt32;
+    copied :group {
+      ticket @13 :UInt64;
+      block @14 :BlockNews;
+    }
+    askHolders @15 :CacheKey;
+    askBroadcast :group {
+      id @16 :UInt64;
+      offset @17 :UInt64;
+    }
+  }
+}
+
+struct Holders {
+  holders @0 :List(Holder);
+
+  struct Holder {
+    executor @0 :UInt32;
+    address @1 :Text;
   }
 }
 

@@ -51,9 +51,12 @@ Interrupts::Interrupts(std::function<void()> ask, std::function<void()> force) {
 }
 
 Interrupts::~Interrupts() {
+  // In this order, so that no signal comes when nobody reads the pipe any more.
+  for (std::size_t i = 0; i < kSignals.size(); ++i) {
+    if (previous_[i].sa_handler == SIG_DFL) sigaction(kSignals[i], &previous_[i], nullptr);
+  }
   send(kDone);
   watcher_.join();
-  for (std::size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &previous_[i], nullptr);
   signal_pipe = -1;
   for (const int end : pipe_) close(end);
 }

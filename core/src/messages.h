@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
 #include "faro/base/conf.h"
 #include "faro/core/rdd_node.h"
+#include "faro/core/shared.h"
 #include "faro/shuffle/map_status.h"
 #include "faro/shuffle/task_scope.h"
 
@@ -16,9 +18,23 @@ namespace faro {
 
 using ExecutorId = Id<struct ExecutorTag>;
 using StageId = Id<struct StageTag>;
+/// The blocks of a persisted RDD. It gets another when they have to go, so a late one is known.
+using CacheId = Id<struct CacheTag>;
+using detail::SharedId;
 
 /// No argument of a node and no result of a task is larger: a Cap'n Proto blob ends at 512 MiB.
 inline constexpr std::size_t kLargestBlob = 500 * kMiB;
+
+struct CacheKey {
+  CacheId cache;
+  std::uint32_t partition = 0;
+};
+
+struct CachePlan {
+  CacheId id;
+  StorageLevel level = StorageLevel::none;
+  FunctionId kernels;  ///< A KernelsFunction.
+};
 
 struct PlanNode {
   RddId id;
@@ -26,6 +42,8 @@ struct PlanNode {
   Code compute;
   std::vector<std::uint32_t> parents;  ///< Indexes into the plan's nodes.
   std::vector<ShuffleId> shuffles;
+  std::optional<CachePlan> cache;
+  bool accumulates = false;  ///< Whether its function could update an accumulator.
 };
 
 /// A stage's lineage as far as the nearest shuffles. Each executor gets it once.
@@ -67,8 +85,22 @@ struct DropShuffle {
 struct ForgetPeer {
   Address address;
 };
-using ToExecutor =
-    std::variant<StagePlan, Launch, CancelAttempt, DropStage, DropOutput, DropShuffle, ForgetPeer>;
+struct DropBlocks {
+  CacheId cache;
+  std::optional<std::uint32_t> partition;  ///< If unset, all.
+};
+/// Asks for a replica. The answer is a Copied.
+struct CopyBlock {
+  std::uint64_t ticket = 0;
+  CacheKey key;
+  StorageLevel level = StorageLevel::none;
+  Address from;
+};
+struct DropBroadcast {
+  SharedId id;
+};
+using ToExecutor = std::variant<StagePlan, Launch, CancelAttempt, DropStage, DropOutput,
+                                DropShuffle, ForgetPeer, DropBlocks, CopyBlock, DropBroadcast>;
 
 struct Failure {
   struct Lost {
@@ -90,19 +122,58 @@ struct Hello {
   Address address;
   std::string fingerprint;  ///< Of its binary and its table of functions.
 };
+struct Heartbeat {
+  ExecutorId executor;
+};
+/// An executor has a block now, or has proved not to.
+struct BlockNews {
+  CacheKey key;
+  ExecutorId holder;
+  bool present = false;
+};
+/// What the function of one node added to accumulators while it computed one partition.
+struct PartitionUpdates {
+  RddId node;
+  std::uint32_t partition = 0;
+  bool whole = true;               ///< False if the reader stopped early, as `take` does.
+  std::optional<CacheId> kept_in;  ///< A cache that saves later tasks from computing it.
+  std::vector<std::pair<SharedId, Bytes>> updates;
+};
 struct Finished {
   AttemptId attempt;
   TaskMetrics metrics;
   Bytes result;
   std::optional<MapStatus> status;
   std::optional<Failure> failure;
+  std::vector<BlockNews> blocks;
+  std::vector<PartitionUpdates> updates;
 };
+struct Copied {
+  std::uint64_t ticket = 0;
+  BlockNews block;
+};
+/// A call, whose answer is a list of Holders.
+struct AskHolders {
+  CacheKey key;
+};
+/// A call, whose answer is the value's next kBroadcastPiece bytes, or what is left of them.
+struct AskBroadcast {
+  SharedId id;
+  std::uint64_t offset = 0;
+};
+inline constexpr std::size_t kBroadcastPiece = 4 * kMiB;
 /// A call, whose answer is a BlocksAnswer.
 struct AskBlocks {
   ShuffleId shuffle;
   std::uint32_t partition = 0;
 };
-using ToDriver = std::variant<Hello, Finished, AskBlocks>;
+using ToDriver =
+    std::variant<Hello, Heartbeat, Finished, Copied, AskBlocks, AskHolders, AskBroadcast>;
+
+struct Holder {
+  ExecutorId executor;
+  Address address;
+};
 
 struct BlocksAnswer {
   std::vector<Address> peers;
@@ -123,10 +194,12 @@ struct Bootstrap {
 Bytes encode(const ToExecutor& message);
 Bytes encode(const ToDriver& message);
 Bytes encode(const BlocksAnswer& message);
+Bytes encode(const std::vector<Holder>& message);
 Bytes encode(const Bootstrap& message);
 ToExecutor decode_to_executor(ByteView bytes);
 ToDriver decode_to_driver(ByteView bytes);
 BlocksAnswer decode_blocks_answer(ByteView bytes);
+std::vector<Holder> decode_holders(ByteView bytes);
 Bootstrap decode_bootstrap(ByteView bytes);
 
 /// For std::visit.

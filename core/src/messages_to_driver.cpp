@@ -26,6 +26,37 @@ Failure read(control::Failure::Reader in) {
   return failure;
 }
 
+void write(control::BlockNews::Builder out, const BlockNews& news) {
+  wire::write(out.initKey(), news.key);
+  out.setHolder(news.holder.value);
+  out.setPresent(news.present);
+}
+
+BlockNews read(control::BlockNews::Reader in) {
+  return {wire::read(in.getKey()), ExecutorId(in.getHolder()), in.getPresent()};
+}
+
+void write(control::PartitionUpdates::Builder out, const PartitionUpdates& part) {
+  out.setNode(part.node.value);
+  out.setPartition(part.partition);
+  out.setWhole(part.whole);
+  out.setKept(part.kept_in.has_value());
+  out.setKeptIn(part.kept_in.value_or(CacheId()).value);
+  auto updates = out.initUpdates(length(part.updates));
+  for (unsigned i = 0; i < updates.size(); ++i) {
+    updates[i].setAccumulator(part.updates[i].first.value);
+    updates[i].setValue(wire::blob(part.updates[i].second));
+  }
+}
+
+PartitionUpdates read(control::PartitionUpdates::Reader in) {
+  PartitionUpdates part{RddId(in.getNode()), in.getPartition(), in.getWhole()};
+  if (in.getKept()) part.kept_in = CacheId(in.getKeptIn());
+  for (const auto update : in.getUpdates())
+    part.updates.emplace_back(SharedId(update.getAccumulator()), wire::bytes_of(update.getValue()));
+  return part;
+}
+
 void write(In::Finished::Builder out, const Finished& finished) {
   out.setAttempt(finished.attempt.value);
   auto metrics = out.initMetrics(length(kMetricFields));
@@ -33,6 +64,10 @@ void write(In::Finished::Builder out, const Finished& finished) {
     metrics.set(i, finished.metrics.*kMetricFields[i].member);
   out.setResult(wire::blob(finished.result));
   if (finished.failure) write(out.initFailure(), *finished.failure);
+  auto blocks = out.initBlocks(length(finished.blocks));
+  for (unsigned i = 0; i < blocks.size(); ++i) write(blocks[i], finished.blocks[i]);
+  auto updates = out.initUpdates(length(finished.updates));
+  for (unsigned i = 0; i < updates.size(); ++i) write(updates[i], finished.updates[i]);
   if (!finished.status) return;
   auto status = out.initStatus();
   status.setAddress(finished.status->address);
@@ -48,6 +83,8 @@ Finished read(In::Finished::Reader in) {
   for (unsigned i = 0; i < metrics.size(); ++i)
     finished.metrics.*kMetricFields.at(i).member = metrics[i];
   if (in.hasFailure()) finished.failure = read(in.getFailure());
+  for (const auto news : in.getBlocks()) finished.blocks.push_back(read(news));
+  for (const auto part : in.getUpdates()) finished.updates.push_back(read(part));
   if (in.hasStatus()) {
     const auto status = in.getStatus();
     finished.status = {finished.attempt, text_of(status.getAddress()),
@@ -72,19 +109,32 @@ Failure current_failure() {
 
 Bytes encode(const ToDriver& message) {
   return wire::build<In>([&](In::Builder out) {
-    std::visit(Overloaded{[&](const Hello& hello) {
-                            auto fields = out.initHello();
-                            fields.setExecutor(hello.executor.value);
-                            fields.setAddress(hello.address);
-                            fields.setFingerprint(hello.fingerprint);
-                          },
-                          [&](const Finished& finished) { write(out.initFinished(), finished); },
-                          [&](const AskBlocks& ask) {
-                            auto fields = out.initAskBlocks();
-                            fields.setShuffle(ask.shuffle.value);
-                            fields.setPartition(ask.partition);
-                          }},
-               message);
+    std::visit(
+        Overloaded{[&](const Hello& hello) {
+                     auto fields = out.initHello();
+                     fields.setExecutor(hello.executor.value);
+                     fields.setAddress(hello.address);
+                     fields.setFingerprint(hello.fingerprint);
+                   },
+                   [&](const Finished& finished) { write(out.initFinished(), finished); },
+                   [&](const Heartbeat& beat) { out.setHeartbeat(beat.executor.value); },
+                   [&](const Copied& copied) {
+                     auto fields = out.initCopied();
+                     fields.setTicket(copied.ticket);
+                     write(fields.initBlock(), copied.block);
+                   },
+                   [&](const AskHolders& ask) { wire::write(out.initAskHolders(), ask.key); },
+                   [&](const AskBroadcast& ask) {
+                     auto fields = out.initAskBroadcast();
+                     fields.setId(ask.id.value);
+                     fields.setOffset(ask.offset);
+                   },
+                   [&](const AskBlocks& ask) {
+                     auto fields = out.initAskBlocks();
+                     fields.setShuffle(ask.shuffle.value);
+                     fields.setPartition(ask.partition);
+                   }},
+        message);
   });
 }
 
@@ -97,11 +147,36 @@ ToDriver decode_to_driver(ByteView bytes) {
                      text_of(fields.getFingerprint())};
       }
       case In::FINISHED: return read(in.getFinished());
+      case In::HEARTBEAT: return Heartbeat{ExecutorId(in.getHeartbeat())};
+      case In::COPIED: return Copied{in.getCopied().getTicket(), read(in.getCopied().getBlock())};
+      case In::ASK_HOLDERS: return AskHolders{wire::read(in.getAskHolders())};
+      case In::ASK_BROADCAST:
+        return AskBroadcast{SharedId(in.getAskBroadcast().getId()),
+                            in.getAskBroadcast().getOffset()};
       case In::ASK_BLOCKS:
         return AskBlocks{ShuffleId(in.getAskBlocks().getShuffle()),
                          in.getAskBlocks().getPartition()};
     }
     throw Error(ErrorCode::bad_data, "the driver got a message of an unknown kind");
+  });
+}
+
+Bytes encode(const std::vector<Holder>& message) {
+  return wire::build<control::Holders>([&](control::Holders::Builder out) {
+    auto holders = out.initHolders(length(message));
+    for (unsigned i = 0; i < holders.size(); ++i) {
+      holders[i].setExecutor(message[i].executor.value);
+      holders[i].setAddress(message[i].address);
+    }
+  });
+}
+
+std::vector<Holder> decode_holders(ByteView bytes) {
+  return wire::parse<control::Holders>(bytes, [](control::Holders::Reader in) {
+    std::vector<Holder> holders;
+    for (const auto holder : in.getHolders())
+      holders.push_back({ExecutorId(holder.getExecutor()), text_of(holder.getAddress())});
+    return holders;
   });
 }
 

@@ -24,12 +24,24 @@ void write(control::PlanNode::Builder out, const PlanNode& node) {
   out.setParents(kj::arrayPtr(node.parents.data(), node.parents.size()));
   auto shuffles = out.initShuffles(length(node.shuffles));
   for (unsigned i = 0; i < shuffles.size(); ++i) shuffles.set(i, node.shuffles[i].value);
+  out.setAccumulates(node.accumulates);
+  if (!node.cache) return;
+  auto cache = out.initCache();
+  cache.setId(node.cache->id.value);
+  cache.setLevel(static_cast<std::uint8_t>(node.cache->level));
+  cache.setKernels(node.cache->kernels.value);
 }
 
 PlanNode read(control::PlanNode::Reader in) {
   PlanNode node{RddId(in.getId()), in.getPartitions(), read(in.getCompute())};
   for (const std::uint32_t parent : in.getParents()) node.parents.push_back(parent);
   for (const std::uint32_t shuffle : in.getShuffles()) node.shuffles.emplace_back(shuffle);
+  node.accumulates = in.getAccumulates();
+  if (in.hasCache()) {
+    const auto cache = in.getCache();
+    node.cache = {CacheId(cache.getId()), static_cast<StorageLevel>(cache.getLevel()),
+                  FunctionId(cache.getKernels())};
+  }
   return node;
 }
 
@@ -72,7 +84,19 @@ Bytes encode(const ToExecutor& message) {
                    [&](const DropStage& drop) { out.setDropStage(drop.stage.value); },
                    [&](const DropOutput& drop) { wire::write(out.initDropOutput(), drop.output); },
                    [&](const DropShuffle& drop) { out.setDropShuffle(drop.shuffle.value); },
-                   [&](const ForgetPeer& forget) { out.setForgetPeer(forget.address); }},
+                   [&](const ForgetPeer& forget) { out.setForgetPeer(forget.address); },
+                   [&](const DropBlocks& drop) {
+                     if (!drop.partition) return out.setDropCache(drop.cache.value);
+                     wire::write(out.initDropBlock(), {drop.cache, *drop.partition});
+                   },
+                   [&](const CopyBlock& copy) {
+                     auto fields = out.initCopyBlock();
+                     fields.setTicket(copy.ticket);
+                     wire::write(fields.initKey(), copy.key);
+                     fields.setLevel(static_cast<std::uint8_t>(copy.level));
+                     fields.setFrom(copy.from);
+                   },
+                   [&](const DropBroadcast& drop) { out.setDropBroadcast(drop.id.value); }},
         message);
   });
 }
@@ -93,6 +117,18 @@ ToExecutor decode_to_executor(ByteView bytes) {
       case In::DROP_OUTPUT: return DropOutput{wire::read(in.getDropOutput())};
       case In::DROP_SHUFFLE: return DropShuffle{ShuffleId(in.getDropShuffle())};
       case In::FORGET_PEER: return ForgetPeer{wire::text_of(in.getForgetPeer())};
+      case In::DROP_CACHE: return DropBlocks{CacheId(in.getDropCache())};
+      case In::DROP_BLOCK: {
+        const CacheKey key = wire::read(in.getDropBlock());
+        return DropBlocks{key.cache, key.partition};
+      }
+      case In::COPY_BLOCK: {
+        const auto fields = in.getCopyBlock();
+        return CopyBlock{fields.getTicket(), wire::read(fields.getKey()),
+                         static_cast<StorageLevel>(fields.getLevel()),
+                         wire::text_of(fields.getFrom())};
+      }
+      case In::DROP_BROADCAST: return DropBroadcast{SharedId(in.getDropBroadcast())};
     }
     throw Error(ErrorCode::bad_data, "an executor got a message of an unknown kind");
   });

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "driver/grouping.h"
+#include "driver/heartbeats.h"
 #include "driver/limits.h"
 #include "executor/executor.h"
 #include "faro/base/log.h"
@@ -37,6 +38,10 @@ std::vector<Setting> all_settings(const Registry& registry) {
   };
   all.push_back(kKeepScratch);
   all.insert(all.end(), {kAppName, kEventLog, kEventLogDir, kRedaction, kShowProgress});
+  all.insert(all.end(),
+             {kHeartbeatInterval, kHeartbeatTimeout, kLocalityWait, kRddCompress, kSpeculation,
+              kSpeculationInterval, kSpeculationMinimum, kSpeculationMultiplier,
+              kSpeculationQuantile, kStorageFraction, kTaskCpus});
   all.insert(all.end(), net_settings().begin(), net_settings().end());
   for (const Registry::Entry& component : registry.components()) {
     all.insert(all.end(), component->settings.begin(), component->settings.end());
@@ -90,7 +95,7 @@ std::vector<std::string> setting_problems(const Conf& conf, const Registry& regi
   attempt([&] { registry.find(ComponentKind::codec, conf, kCodec); });
   attempt([&] { registry.find(ComponentKind::shuffle, conf, kShuffleManager); });
   attempt([&] { Plan(Serializer::transient(registry, conf), type_of<std::int64_t>()); });
-  attempt([&] { Master::parse(conf); });
+  attempt([&] { Limits::parse(conf, Master::parse(conf)); });
   attempt([&] { Encoding{conf}; });
   attempt([&] { event_log_folder(conf); });
   attempt([&] { application_secret(conf); });

@@ -42,6 +42,15 @@ inline OutputId read(control::Output::Reader in) {
   return {ShuffleId(in.getShuffle()), AttemptId(in.getAttempt())};
 }
 
+inline void write(control::CacheKey::Builder out, CacheKey key) {
+  out.setCache(key.cache.value);
+  out.setPartition(key.partition);
+}
+
+inline CacheKey read(control::CacheKey::Reader in) {
+  return {CacheId(in.getCache()), in.getPartition()};
+}
+
 template <class Root, class Fill>
 Bytes build(Fill fill) {
   std::array<capnp::word, 64> first_segment{};  // Most messages need no allocation of their own.

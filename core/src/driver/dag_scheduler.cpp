@@ -7,17 +7,18 @@
 
 namespace faro {
 
-void DagScheduler::submit(JobId id, JobSpec spec, std::function<void(JobOutcome)> done) {
+void DagScheduler::submit(JobId id, JobSpec spec, std::function<void(JobOutcome)> done,
+                          std::string group) {
   const std::size_t count = spec.partitions.size();
   Job& job =
       jobs_[id] = {.stage = {.last = spec.last, .inputs = stage_inputs(*spec.last), .jobs = {id}},
                    .side_effects = spec.side_effects,
                    .results = std::vector<std::optional<Bytes>>(count),
                    .missing = count,
-                   .done = std::move(done)};
+                   .done = std::move(done),
+                   .group = std::move(group)};
   for (const std::uint32_t partition : spec.partitions) job.history.tasks.push_back({partition, 1});
   environment_->tell(&Listener::job_started, id, *spec.last);
-  if (count == 0) end_job(id, std::vector<Bytes>());
   changed_ = true;
   refresh();
 }
@@ -27,10 +28,20 @@ void DagScheduler::fail_all_jobs(const Error& error) {
   refresh();
 }
 
+void DagScheduler::fail_group(const std::string& group, const Error& error) {
+  std::vector<JobId> members;
+  for (const auto& [id, job] : jobs_) {
+    if (!group.empty() && job.group == group) members.push_back(id);
+  }
+  for (const JobId id : members) end_job(id, error);
+  refresh();
+}
+
 void DagScheduler::executor_added(ExecutorId executor, std::uint32_t cores,
                                   const Address& address) {
   addresses_[executor] = address;
   tasks_.add_executor(executor, cores);
+  caches_.add_executor(executor, address);
   environment_->tell(&Listener::executor_added, executor, cores);
   refresh();
 }
@@ -44,7 +55,29 @@ void DagScheduler::shuffle_removed(ShuffleId shuffle) {
   tasks_.broadcast(DropShuffle{shuffle});
 }
 
+void DagScheduler::persist(const std::shared_ptr<RddNode>& node, StorageLevel level,
+                           FunctionId kernels) {
+  caches_.add(node, level, kernels);
+}
+
+void DagScheduler::unpersist(RddId rdd) {
+  caches_.remove(rdd);
+  refresh();
+}
+
+void DagScheduler::block_copied(const Copied& copied) {
+  caches_.note(copied);
+  refresh();
+}
+
+void DagScheduler::tick() {
+  tasks_.dispatch();
+  tasks_.speculate();
+}
+
 void DagScheduler::refresh() {
+  end_finished_jobs();
+  changed_ |= std::exchange(caches_version_, caches_.version()) != caches_.version();
   while (std::exchange(changed_, false)) {
     find_needed_stages();
     std::erase_if(map_stages_, [&](auto& entry) {
@@ -61,13 +94,24 @@ void DagScheduler::refresh() {
   tasks_.dispatch();
 }
 
+void DagScheduler::end_finished_jobs() {
+  for (auto next = jobs_.begin(); next != jobs_.end();) {
+    auto& [id, job] = *next++;
+    if (job.missing > 0 || caches_.copying_before(job.replicas_before)) continue;
+    std::vector<Bytes> results;
+    results.reserve(job.results.size());
+    for (std::optional<Bytes>& result : job.results) results.push_back(std::move(*result));
+    end_job(id, std::move(results));
+  }
+}
+
 void DagScheduler::find_needed_stages() {
   for (auto& [shuffle, stage] : map_stages_) stage.jobs.clear();
   for (auto& [id, job] : jobs_) {
-    for (std::vector<const Stage*> unvisited{&job.stage}; !unvisited.empty();) {
-      const Stage& reader = *unvisited.back();
+    for (std::vector<Stage*> unvisited{&job.stage}; !unvisited.empty();) {
+      Stage& reader = *unvisited.back();
       unvisited.pop_back();
-      for (const std::shared_ptr<Shuffle>& shuffle : reader.inputs.shuffles) {
+      for (const std::shared_ptr<Shuffle>& shuffle : needed_inputs(reader)) {
         if (outputs_->complete(shuffle->id)) continue;
         Stage& stage = map_stages_[shuffle->id];
         if (!stage.last) stage = {shuffle->writer, stage_inputs(*shuffle->writer), shuffle};
@@ -79,10 +123,20 @@ void DagScheduler::find_needed_stages() {
   }
 }
 
+const std::vector<std::shared_ptr<Shuffle>>& DagScheduler::needed_inputs(Stage& stage) const {
+  if (std::exchange(stage.caches_version, caches_.version()) == caches_.version())
+    return stage.needed;
+  stage.needed = uncached_shuffles(*stage.last, caches_);
+  for (const auto& input : stage.inputs.shuffles) {
+    if (stage.missed.contains(input->id)) stage.needed.push_back(input);
+  }
+  return stage.needed;
+}
+
 // Queues the stage's missing tasks if its inputs are complete. Returns false if it ended at once.
 bool DagScheduler::advance(Stage& stage) {
   const bool ready = std::ranges::all_of(
-      stage.inputs.shuffles, [&](const auto& input) { return outputs_->complete(input->id); });
+      stage.needed, [&](const auto& input) { return outputs_->complete(input->id); });
   if (!stage.run && ready) {
     try {
       open(stage);
@@ -94,38 +148,59 @@ bool DagScheduler::advance(Stage& stage) {
   if (!stage.run) return true;
   tasks_.pause(stage.run->id, !ready);
   for (std::uint32_t task = 0; ready && task < stage.failures.size(); ++task) {
-    if (!is_done(stage, task)) tasks_.need(stage.run->id, task);
+    if (!is_done(stage, task)) need(stage, task);
   }
   return !stage.failures.empty();
+}
+
+void DagScheduler::need(const Stage& stage, std::uint32_t task) {
+  if (tasks_.is_active(stage.run->id, task)) return;
+  tasks_.need(stage.run->id, task, near(stage, history(stage).tasks[task].first));
+}
+
+std::vector<ExecutorId> DagScheduler::near(const Stage& stage, std::uint32_t partition) const {
+  if (!stage.reads_caches || addresses_.size() < 2) return {};
+  return near_executors(*stage.last, partition, caches_);
+}
+
+// The first run's grouping stays, since the outputs that are left were made by it.
+void DagScheduler::plan_map_tasks(const Stage& stage, History& known) {
+  const Shuffle& output = *stage.output;
+  std::uint64_t bytes = stage.inputs.source_bytes;
+  for (const auto& input : stage.inputs.shuffles) {
+    if (shuffles_[input->id].history.runs > 0) bytes += outputs_->raw_bytes(input->id);
+  }
+  const MapStageShape shape{stage.last->partitions, output.placement->partitions, bytes,
+                            output.combines};
+  known.tasks = split_by_executor(group_partitions(shape, limits_.grouping_cores),
+                                  [&](std::uint32_t partition) { return near(stage, partition); });
+  outputs_->add_shuffle(output.id, static_cast<std::uint32_t>(known.tasks.size()));
+  written_by_[*known.id] = output.id;
 }
 
 void DagScheduler::open(Stage& stage) {
   History& known = history(stage);
   const Shuffle* output = stage.output.get();
   if (!known.id) known.id = StageId(next_stage_++);
-  Bytes plan = encode(plan_stage(*known.id, *stage.last, output));
+  const bool accumulates = !accumulators_->empty();
+  if (accumulates) accumulators_->watch(stage.last);
+  StagePlan nodes = plan_stage(*known.id, *stage.last, output, caches_, accumulates);
+  stage.reads_caches =
+      std::ranges::any_of(nodes.nodes, [](const PlanNode& node) { return node.cache.has_value(); });
+  Bytes plan = encode(std::move(nodes));
   if (output != nullptr) {
-    std::uint64_t bytes = stage.inputs.source_bytes;
-    for (const auto& input : stage.inputs.shuffles) {
-      bytes += outputs_->raw_bytes(input->id);
-      shuffles_.at(input->id).readers.insert(output->id);
-    }
-    // The first run's grouping stays, since the outputs that are left were made by it.
-    if (known.runs == 0) {
-      known.tasks = group_partitions(
-          {stage.last->partitions, output->placement->partitions, bytes, output->combines},
-          limits_.grouping_cores);
-      outputs_->add_shuffle(output->id, static_cast<std::uint32_t>(known.tasks.size()));
-      written_by_[*known.id] = output->id;
-    }
+    for (const auto& input : stage.inputs.shuffles) shuffles_[input->id].readers.insert(output->id);
+    if (known.runs == 0) plan_map_tasks(stage, known);
   }
 
+  known.won.resize(known.tasks.size());
   stage.failures.assign(known.tasks.size(), 0);
   StageInfo run{
       .id = *known.id, .run = known.runs++, .last = stage.last, .started = environment_->clock()};
   for (std::uint32_t task = 0; task < known.tasks.size(); ++task)
     run.tasks += is_done(stage, task) ? 0U : 1U;
-  tasks_.open(run, std::move(plan), known.tasks);
+  const bool side_effects = output == nullptr && jobs_.at(stage.jobs.front()).side_effects;
+  tasks_.open(run, std::move(plan), known.tasks, !side_effects);
   open_[run.id] = &stage;
   stage.run = run;
   environment_->tell(&Listener::stage_started, run);

@@ -10,6 +10,8 @@
 #include <variant>
 #include <vector>
 
+#include "driver/accumulators.h"
+#include "driver/cache_directory.h"
 #include "driver/listener.h"
 #include "driver/planner.h"
 #include "driver/task_scheduler.h"
@@ -26,23 +28,31 @@ using JobOutcome = std::variant<std::vector<Bytes>, Error>;
 /// first run and a recovery are the same code. It runs in the event loop.
 class DagScheduler {
  public:
-  struct Limits {
-    std::uint32_t task_failures = 1;
-    std::uint32_t output_losses = 4;
-    std::uint32_t grouping_cores = 0;  ///< For group_partitions.
-  };
-
   /// The references outlive it.
-  DagScheduler(const SchedulerEnvironment& environment, MapOutputs& outputs, Limits limits)
-      : environment_(&environment), outputs_(&outputs), limits_(limits), tasks_(environment) {}
+  DagScheduler(const SchedulerEnvironment& environment, MapOutputs& outputs,
+               Accumulators& accumulators, const Limits& limits)
+      : environment_(&environment),
+        outputs_(&outputs),
+        accumulators_(&accumulators),
+        limits_(limits),
+        tasks_(environment, limits),
+        caches_(environment.backend) {}
 
   /// The placements of its lineage must be prepared.
-  void submit(JobId id, JobSpec spec, std::function<void(JobOutcome)> done);
+  void submit(JobId id, JobSpec spec, std::function<void(JobOutcome)> done, std::string group = {});
   void fail_all_jobs(const Error& error);
+  void fail_group(const std::string& group, const Error& error);
   void task_finished(Finished finished);
   void executor_added(ExecutorId executor, std::uint32_t cores, const Address& address);
   void executor_lost(ExecutorId executor, const std::string& cause);
   void shuffle_removed(ShuffleId shuffle);
+  void persist(const std::shared_ptr<RddNode>& node, StorageLevel level, FunctionId kernels);
+  void unpersist(RddId rdd);
+  void block_copied(const Copied& copied);
+  /// Time has passed, which may end a wait for an executor or make a task slow.
+  void tick();
+  void broadcast(const ToExecutor& message) { tasks_.broadcast(message); }
+  const CacheDirectory& caches() const { return caches_; }
 
   /// Whether it holds nothing of any job.
   bool idle() const {
@@ -58,12 +68,17 @@ class DagScheduler {
     std::vector<JobId> jobs;          // Those that need it.
     std::optional<StageInfo> run;     // Set while it is open in the task scheduler.
     std::vector<std::uint32_t> failures;
+    std::vector<std::shared_ptr<Shuffle>> needed;  // The inputs that no cache stands in for.
+    std::optional<std::uint64_t> caches_version;   // When that was worked out.
+    std::set<ShuffleId> missed;                    // Inputs that a task needed all the same.
+    bool reads_caches = false;
   };
   /// What stays known of a stage between its runs.
   struct History {
     std::optional<StageId> id;
     std::uint32_t runs = 0;
     std::vector<PartitionRange> tasks;
+    std::vector<bool> won;  // Whether each task has ever succeeded.
   };
   struct Job {
     Stage stage;
@@ -72,6 +87,8 @@ class DagScheduler {
     std::vector<std::optional<Bytes>> results;
     std::size_t missing;
     std::function<void(JobOutcome)> done;
+    std::string group;
+    std::uint64_t replicas_before = 0;  // It ends once the copies with lower tickets are made.
   };
   struct ShuffleState {
     History history;
@@ -81,9 +98,14 @@ class DagScheduler {
 
   // Deciding what to run: dag_scheduler.cpp.
   void refresh();
+  void end_finished_jobs();
   void find_needed_stages();
+  const std::vector<std::shared_ptr<Shuffle>>& needed_inputs(Stage& stage) const;
   bool advance(Stage& stage);
+  void need(const Stage& stage, std::uint32_t task);
+  std::vector<ExecutorId> near(const Stage& stage, std::uint32_t partition) const;
   void open(Stage& stage);
+  void plan_map_tasks(const Stage& stage, History& known);
   void close(Stage& stage, bool complete);
   bool is_done(const Stage& stage, std::uint32_t task) const;
   History& history(const Stage& stage);
@@ -92,14 +114,18 @@ class DagScheduler {
 
   // What the end of a task leads to: recovery.cpp.
   void handle(Finished finished);
+  void count_updates(const TaskScheduler::Ended& ended, Finished& finished);
   void succeeded(Stage& stage, const TaskInfo& task, Finished finished);
   void failed(Stage& stage, const TaskInfo& task, const Failure& failure);
   void roll_back(ShuffleId changed);
 
   const SchedulerEnvironment* environment_;
   MapOutputs* outputs_;
+  Accumulators* accumulators_;
   Limits limits_;
   TaskScheduler tasks_;
+  CacheDirectory caches_;
+  std::uint64_t caches_version_ = 0;
   std::map<JobId, Job> jobs_;
   std::map<ShuffleId, Stage> map_stages_;
   std::map<StageId, Stage*> open_;

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <condition_variable>
 #include <filesystem>
 #include <future>
 #include <utility>
 
-#include "driver/grouping.h"
-#include "driver/limits.h"
+#include "faro/base/text.h"
 #include "faro/core/settings.h"
 #include "faro/net/node.h"
 #include "faro/shuffle/manager.h"
@@ -19,13 +19,8 @@ namespace {
 
 const Error kStopped(ErrorCode::cancelled, "the context has stopped");
 
-DagScheduler::Limits limits_of(const Conf& conf, const Master& master) {
-  const bool retries = master.in_processes || conf.find(kMaxFailures.key) != nullptr;
-  const auto failures = static_cast<std::uint32_t>(retries ? conf.number(kMaxFailures) : 1);
-  return {.task_failures = master.task_failures.value_or(failures),
-          .output_losses = static_cast<std::uint32_t>(conf.number(kMaxStageAttempts)),
-          .grouping_cores = conf.flag(kGroupMapTasks) ? master.total_cores() : 0};
-}
+// By the number of the driver's SharedVariables, since an address could be another driver's later.
+thread_local std::map<std::uint32_t, std::string> job_groups;
 
 }  // namespace
 
@@ -36,11 +31,17 @@ Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
       master_(Master::parse(conf)),
       plans_(registry_, conf),
       scratch_(conf.list(kLocalDir)),
+      limits_(Limits::parse(conf, master_)),
+      variables_(
+          plans_, accumulators_,
+          [this](SharedId id) { post([this, id] { scheduler_.broadcast(DropBroadcast{id}); }); }),
       environment_{*this, std::chrono::steady_clock::now},
-      scheduler_(environment_, outputs_, limits_of(conf, master_)) {
+      scheduler_(environment_, outputs_, accumulators_, limits_),
+      heartbeats_(environment_.clock, heartbeat_timeout(conf)) {
   // What an executor would refuse is refused here, once and before any work.
   check_keys(conf, registry_);
   conf.check(kDefaultParallelism);
+  conf.check(kHeartbeatInterval);
   const ShuffleManager checked(registry_, conf, scratch_);
   const std::string secret = application_secret(conf);
 
@@ -54,6 +55,7 @@ Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
       make_launcher({master_, conf_, registry_, scratch_.folders(), disk, secret, log_}, *this);
   try {
     launcher_->start();
+    if (master_.in_processes) start_ticker();
   } catch (...) {
     loop_.stop();
     throw;
@@ -74,6 +76,27 @@ void Driver::post(std::function<void()> event) {
   });
 }
 
+// A single executor in this process is never silent, far away or slower than another.
+void Driver::start_ticker() {
+  std::chrono::milliseconds period(100);
+  if (limits_.speculation) period = std::min(period, limits_.speculation->interval);
+  ticker_ = std::jthread([this, period](const std::stop_token& stop) {
+    std::mutex unshared;
+    std::condition_variable_any wake;
+    std::unique_lock lock(unshared);
+    while (!wake.wait_for(lock, stop, period, [&] { return stop.stop_requested(); }))
+      post([this] { tick(); });
+  });
+}
+
+void Driver::tick() {
+  for (const ExecutorId executor : heartbeats_.check()) {
+    launcher_->kill(executor,
+                    fmt::format("it was silent for {} ms", heartbeats_.timeout().count()));
+  }
+  scheduler_.tick();
+}
+
 std::vector<Bytes> Driver::run_job(JobSpec job) {
   for (const std::uint32_t partition : job.partitions) {
     if (partition < job.last->partitions) continue;
@@ -81,14 +104,20 @@ std::vector<Bytes> Driver::run_job(JobSpec job) {
                 fmt::format("an RDD of {} partitions has no partition {}", job.last->partitions,
                             partition));
   }
-  if (!job.partitions.empty()) prepare_placements(*job.last);
+  accumulators_.settle(plans_);
+  if (!job.partitions.empty()) prepare_placements(*job.last, lineage_mutex_);
+  const auto member = job_groups.find(variables_.number());
+  std::string group = member != job_groups.end() ? member->second : "";
 
   auto promise = std::make_shared<std::promise<JobOutcome>>();
   std::future<JobOutcome> future = promise->get_future();
-  post([this, promise = std::move(promise), job = std::move(job)]() mutable {
+  post([this, promise = std::move(promise), job = std::move(job),
+        group = std::move(group)]() mutable {
     if (refusal_) return promise->set_value(*refusal_);
-    scheduler_.submit(JobId(next_job_++), std::move(job),
-                      [promise](JobOutcome outcome) { promise->set_value(std::move(outcome)); });
+    scheduler_.submit(
+        JobId(next_job_++), std::move(job),
+        [promise](JobOutcome outcome) { promise->set_value(std::move(outcome)); },
+        std::move(group));
   });
   JobOutcome outcome;
   try {
@@ -102,6 +131,19 @@ std::vector<Bytes> Driver::run_job(JobSpec job) {
 
 void Driver::remove_shuffle(ShuffleId shuffle) {
   post([this, shuffle] { scheduler_.shuffle_removed(shuffle); });
+}
+
+void Driver::set_job_group(std::string group) {
+  job_groups.erase(variables_.number());
+  if (!group.empty()) job_groups[variables_.number()] = std::move(group);
+}
+
+void Driver::cancel_job_group(const std::string& group) {
+  post([this, group] {
+    scheduler_.fail_group(group,
+                          {ErrorCode::cancelled,
+                           fmt::format("the job was cancelled with its group {}", quote(group))});
+  });
 }
 
 void Driver::cancel_all_jobs() {
@@ -121,7 +163,12 @@ void Driver::stop() {
   if (stopped_.exchange(true)) return;
   give_up(kStopped);
   loop_.stop();
+  ticker_ = {};
   launcher_->stop();
+  {
+    const std::lock_guard lock(mutex_);
+    for (const std::string& folder : temporary_folders_) remove_while_in_use(folder);
+  }
   std::error_code ignored;
   if (!conf_.flag(kKeepScratch)) {
     for (const std::string& folder : scratch_.folders())
@@ -155,16 +202,22 @@ void Driver::send(ExecutorId executor, Bytes message) {
 Bytes Driver::handle(ByteView message) {
   ToDriver decoded = decode_to_driver(message);
   Bytes reply;
-  std::visit(Overloaded{[&](const Hello& hello) { welcome(hello); },
-                        [&](Finished& finished) {
-                          post([this, finished = std::move(finished)]() mutable {
-                            if (finished.failure)
-                              log_(LogLevel::info, "a task failed: " + finished.failure->message);
-                            scheduler_.task_finished(std::move(finished));
-                          });
-                        },
-                        [&](const AskBlocks& ask) { reply = answer(ask); }},
-             decoded);
+  std::visit(
+      Overloaded{
+          [&](const Hello& hello) { welcome(hello); },
+          [&](Finished& finished) {
+            post([this, finished = std::move(finished)]() mutable {
+              if (finished.failure)
+                log_(LogLevel::info, "a task failed: " + finished.failure->message);
+              scheduler_.task_finished(std::move(finished));
+            });
+          },
+          [&](const Heartbeat& beat) { post([this, beat] { heartbeats_.heard(beat.executor); }); },
+          [&](const Copied& copied) { post([this, copied] { scheduler_.block_copied(copied); }); },
+          [&](const AskHolders& ask) { reply = encode(scheduler_.caches().holders(ask.key)); },
+          [&](const AskBroadcast& ask) { reply = variables_.broadcast_piece(ask); },
+          [&](const AskBlocks& ask) { reply = answer(ask); }},
+      decoded);
   return reply;
 }
 
@@ -178,6 +231,7 @@ void Driver::welcome(const Hello& hello) {
   }
   // In the loop, so that the news of the executor's end cannot come between these two.
   post([this, hello] {
+    heartbeats_.heard(hello.executor);
     if (launcher_->joined(hello.executor, hello.address))
       scheduler_.executor_added(hello.executor, master_.cores, hello.address);
   });
@@ -192,9 +246,14 @@ Bytes Driver::answer(const AskBlocks& ask) const {
   }
 }
 
+void Driver::executor_started(ExecutorId executor) {
+  post([this, executor] { heartbeats_.watch(executor); });
+}
+
 void Driver::executor_lost(ExecutorId executor, const std::string& cause) {
   post([this, executor, cause] {
     log_(LogLevel::warn, fmt::format("executor {} was lost: {}", executor.value, cause));
+    heartbeats_.forget(executor);
     scheduler_.executor_lost(executor, cause);
   });
 }

@@ -7,10 +7,13 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "driver/dag_scheduler.h"
 #include "driver/event_loop.h"
+#include "driver/heartbeats.h"
+#include "driver/shared_variables.h"
 #include "faro/base/log.h"
 #include "faro/core/plans.h"
 #include "launch/launcher.h"
@@ -20,7 +23,7 @@
 namespace faro {
 
 /// What is behind a Context: it joins users' threads and the executors to the schedulers' loop.
-class Driver final : Backend, LauncherHost {
+class Driver final : public std::enable_shared_from_this<Driver>, Backend, LauncherHost {
  public:
   Driver(const Conf& conf, Registry registry, Disk& disk);
   ~Driver() override;
@@ -29,13 +32,25 @@ class Driver final : Backend, LauncherHost {
   const Registry& registry() const { return registry_; }
   const Master& master() const { return master_; }
   Plans& plans() { return plans_; }
+  SharedVariables& variables() { return variables_; }
   void log(LogLevel level, std::string_view message) const { log_(level, message); }
 
   RddId new_rdd_id() { return RddId(next_rdd_++); }
   ShuffleId new_shuffle_id() { return ShuffleId(next_shuffle_++); }
   void remove_shuffle(ShuffleId shuffle);
 
+  // Persistence: driver_storage.cpp.
+  void persist(const std::shared_ptr<RddNode>& node, StorageLevel level, FunctionId kernels);
+  void unpersist(RddId rdd);
+  void set_checkpoint_dir(const std::string& folder);
+  /// The folder goes with the pointer, or with the application.
+  std::shared_ptr<OwnedFolder> new_checkpoint_folder(RddId rdd);
+  /// From now on the node is computed by `read` alone.
+  void cut_lineage(const std::shared_ptr<RddNode>& node, Code read, std::shared_ptr<void> files);
+
   std::vector<Bytes> run_job(JobSpec job);
+  void set_job_group(std::string group);
+  void cancel_job_group(const std::string& group);
   void cancel_all_jobs();
   void stop();
 
@@ -43,16 +58,19 @@ class Driver final : Backend, LauncherHost {
   void interrupt();
   /// The process is about to end with its work undone: kills the executors and removes the files.
   void abandon();
-  /// Says whether `abandon` is to remove a folder.
+  /// Says whether `stop` and `abandon` are to remove a folder.
   void set_temporary(const std::string& folder, bool temporary);
 
  private:
   void send(ExecutorId executor, Bytes message) override;
   Bytes handle(ByteView message) override;
+  void executor_started(ExecutorId executor) override;
   void executor_lost(ExecutorId executor, const std::string& cause) override;
   void give_up(const Error& error) override;
 
   void post(std::function<void()> event);
+  void start_ticker();
+  void tick();
   void welcome(const Hello& hello);
   Bytes answer(const AskBlocks& ask) const;
 
@@ -62,7 +80,10 @@ class Driver final : Backend, LauncherHost {
   Master master_;
   Plans plans_;
   Scratch scratch_;
+  Limits limits_;
   MapOutputs outputs_;
+  Accumulators accumulators_;
+  SharedVariables variables_;
   std::atomic<std::uint32_t> next_rdd_ = 0;
   std::atomic<std::uint32_t> next_shuffle_ = 0;
   std::atomic<std::uint32_t> next_job_ = 0;
@@ -72,12 +93,16 @@ class Driver final : Backend, LauncherHost {
   SchedulerEnvironment environment_;
   Reports reports_;
   DagScheduler scheduler_;
+  HeartbeatMonitor heartbeats_;
   std::optional<Error> refusal_;  // What any new job fails with.
 
   std::mutex mutex_;
   std::set<std::string> temporary_folders_;
+  std::string checkpoint_dir_;
+  std::mutex lineage_mutex_;  // Held to cut a lineage, and to walk one outside the loop.
   std::atomic<bool> stopped_ = false;
   std::unique_ptr<Launcher> launcher_;
+  std::jthread ticker_;
 };
 
 }  // namespace faro

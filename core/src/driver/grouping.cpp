@@ -1,6 +1,7 @@
 #include "driver/grouping.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace faro {
 
@@ -25,6 +26,25 @@ std::vector<PartitionRange> group_partitions(const MapStageShape& stage, std::ui
       return static_cast<std::uint32_t>((i * stage.partitions + tasks - 1) / tasks);
     };
     ranges.push_back({start(task), start(task + 1) - start(task)});
+  }
+  return ranges;
+}
+
+std::vector<PartitionRange> split_by_executor(
+    const std::vector<PartitionRange>& tasks,
+    const std::function<std::vector<ExecutorId>(std::uint32_t)>& near) {
+  std::vector<PartitionRange> ranges;
+  for (const PartitionRange task : tasks) {
+    std::vector<ExecutorId> first;
+    for (std::uint32_t partition = task.first; partition - task.first < task.count; ++partition) {
+      std::vector<ExecutorId> own = near(partition);
+      if (partition > task.first && (own.empty() || std::ranges::is_permutation(own, first))) {
+        ++ranges.back().count;
+      } else {
+        ranges.push_back({partition, 1});
+        first = std::move(own);
+      }
+    }
   }
   return ranges;
 }

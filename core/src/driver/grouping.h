@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "faro/base/conf.h"
@@ -25,5 +26,10 @@ struct MapStageShape {
 /// Cuts a map stage's partitions into tasks. Fewer tasks combine more and write larger blocks; more
 /// tasks even out the cores' work and lose less with an executor. With no cores, none is grouped.
 std::vector<PartitionRange> group_partitions(const MapStageShape& stage, std::uint32_t cores);
+
+/// Cuts the tasks further, so that some executor has the cached blocks of all partitions of each.
+std::vector<PartitionRange> split_by_executor(
+    const std::vector<PartitionRange>& tasks,
+    const std::function<std::vector<ExecutorId>(std::uint32_t partition)>& near);
 
 }  // namespace faro

@@ -34,6 +34,7 @@ struct TaskInfo {
   PartitionRange partitions;
   ExecutorId executor;
   Time started;
+  bool speculative = false;  ///< Whether another attempt was running at its start.
 };
 
 /// Watches the schedulers, in their event loop. It must not throw or wait.

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <vector>
 
+#include "driver/cache_directory.h"
 #include "faro/core/rdd_node.h"
 #include "messages.h"
 
@@ -16,11 +18,19 @@ struct StageInputs {
   std::uint64_t source_bytes = 0;
 };
 StageInputs stage_inputs(const RddNode& last);
+/// Those of its shuffles that it does not reach only through RDDs that are cached whole.
+std::vector<std::shared_ptr<Shuffle>> uncached_shuffles(const RddNode& last,
+                                                        const CacheDirectory& caches);
+/// The executors that hold the nearest cached block that a partition reads.
+std::vector<ExecutorId> near_executors(const RddNode& last, std::uint32_t partition,
+                                       const CacheDirectory& caches);
 
 /// `output` is null for the last stage of a job.
-StagePlan plan_stage(StageId stage, const RddNode& last, const Shuffle* output);
+StagePlan plan_stage(StageId stage, const RddNode& last, const Shuffle* output,
+                     const CacheDirectory& caches, bool accumulates);
 
 /// Readies the placement of each shuffle in a lineage, the earliest first. That may run jobs.
-void prepare_placements(const RddNode& last);
+/// It runs outside the event loop, so it holds `lineage` while it walks.
+void prepare_placements(const RddNode& last, std::mutex& lineage);
 
 }  // namespace faro

@@ -28,6 +28,7 @@ void DagScheduler::executor_lost(ExecutorId executor, const std::string& cause) 
   environment_->tell(&Listener::executor_lost, executor, cause);
   const std::vector<TaskInfo> attempts = tasks_.remove_executor(executor);
   outputs_->lose(address.mapped());
+  caches_.remove_executor(executor);
   tasks_.broadcast(ForgetPeer{address.mapped()});
   for (const TaskInfo& task : attempts) {
     const std::string message = fmt::format("executor {} was lost: {}", executor.value, cause);
@@ -42,6 +43,9 @@ void DagScheduler::handle(Finished finished) {
   const std::optional<TaskScheduler::Ended> ended = tasks_.end(finished);
   if (!ended) return;
   const TaskInfo& task = ended->task;
+  for (const BlockNews& news : finished.blocks) caches_.note(task.executor, news);
+  count_updates(*ended, finished);
+
   if (ended->wanted) {
     Stage& stage = *open_.at(task.stage);
     finished.failure ? failed(stage, task, *finished.failure)
@@ -49,6 +53,21 @@ void DagScheduler::handle(Finished finished) {
   } else if (const auto shuffle = written_by_.find(task.stage);
              finished.status && shuffle != written_by_.end()) {
     environment_->backend.send(task.executor, encode(DropOutput{{shuffle->second, task.attempt}}));
+  }
+}
+
+void DagScheduler::count_updates(const TaskScheduler::Ended& ended, Finished& finished) {
+  using Attempt = Accumulators::Attempt;
+  Attempt attempt = Attempt::lost;
+  if (ended.wanted && !finished.failure) {
+    std::vector<bool>& won = history(*open_.at(ended.task.stage)).won;
+    attempt = won[ended.task.index] ? Attempt::won_again : Attempt::won;
+    won[ended.task.index] = true;
+  }
+  for (PartitionUpdates& part : finished.updates) {
+    // A block that a losing attempt has cached will not be computed by the one that wins.
+    if (attempt != Attempt::lost || (part.kept_in && caches_.is_current(*part.kept_in)))
+      accumulators_->count(std::move(part), attempt);
   }
 }
 
@@ -65,14 +84,10 @@ void DagScheduler::succeeded(Stage& stage, const TaskInfo& task, Finished finish
     return;
   }
 
-  const JobId id = stage.jobs.front();
-  Job& job = jobs_.at(id);
+  Job& job = jobs_.at(stage.jobs.front());
   job.results[task.index] = std::move(finished.result);
-  if (--job.missing > 0) return;
-  std::vector<Bytes> results;
-  results.reserve(job.results.size());
-  for (std::optional<Bytes>& result : job.results) results.push_back(std::move(*result));
-  end_job(id, std::move(results));
+  job.replicas_before = caches_.next_ticket();
+  --job.missing;
 }
 
 void DagScheduler::failed(Stage& stage, const TaskInfo& task, const Failure& failure) {
@@ -80,6 +95,10 @@ void DagScheduler::failed(Stage& stage, const TaskInfo& task, const Failure& fai
   bool hopeless = false;
   if (const auto& lost = failure.lost) {
     // The task is not to blame, and many may report one loss.
+    if (stage.missed.insert(lost->output.shuffle).second) {
+      stage.caches_version.reset();
+      changed_ = true;
+    }
     if (outputs_->lose(lost->output, lost->map)) {
       tasks_.broadcast(DropOutput{lost->output});
       tries = ++shuffles_.at(lost->output.shuffle).losses[lost->map];
@@ -93,7 +112,7 @@ void DagScheduler::failed(Stage& stage, const TaskInfo& task, const Failure& fai
   if (hopeless) {
     fail_jobs(stage, stage_error(*stage.run, failure, tries));
   } else {
-    tasks_.need(task.stage, task.index);
+    need(stage, task.index);
   }
 }
 
@@ -111,9 +130,13 @@ void DagScheduler::roll_back(ShuffleId changed) {
       close(stage->second, false);
   }
 
+  const auto is_stale = [&](const auto& input) { return stale.contains(input->id); };
+  caches_.renew_if([&](const RddNode& node) {
+    return std::ranges::any_of(stage_inputs(node).shuffles, is_stale);
+  });
+
   std::vector<JobId> spoiled;
   for (auto& [id, job] : jobs_) {
-    const auto is_stale = [&](const auto& input) { return stale.contains(input->id); };
     if (!job.stage.run || std::ranges::none_of(job.stage.inputs.shuffles, is_stale)) continue;
     if (job.side_effects && tasks_.has_launched(job.stage.run->id)) spoiled.push_back(id);
     close(job.stage, false);

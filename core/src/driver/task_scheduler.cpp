@@ -1,16 +1,21 @@
 #include "driver/task_scheduler.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace faro {
 
 void TaskScheduler::add_executor(ExecutorId executor, std::uint32_t cores) {
-  free_cores_[executor] = cores;
+  free_slots_[executor] = cores / limits_.task_cpus;
 }
 
 std::vector<TaskInfo> TaskScheduler::remove_executor(ExecutorId executor) {
-  free_cores_.erase(executor);
+  free_slots_.erase(executor);
+  for (auto& [id, stage] : stages_) {
+    if (const auto queue = stage.near.extract(executor))
+      stage.anywhere.insert(stage.anywhere.end(), queue.mapped().begin(), queue.mapped().end());
+  }
   std::vector<TaskInfo> lost;
   for (const auto& [id, attempt] : attempts_) {
     if (attempt.task.executor == executor) lost.push_back(attempt.task);
@@ -20,27 +25,40 @@ std::vector<TaskInfo> TaskScheduler::remove_executor(ExecutorId executor) {
 
 void TaskScheduler::broadcast(const ToExecutor& message) {
   const Bytes bytes = encode(message);
-  for (const auto& [executor, cores] : free_cores_) environment_->backend.send(executor, bytes);
+  for (const auto& [executor, slots] : free_slots_) environment_->backend.send(executor, bytes);
 }
 
 void TaskScheduler::open(const StageInfo& stage, Bytes plan,
-                         const std::vector<PartitionRange>& tasks) {
-  Stage& opened = stages_[stage.id] = {stage.run, std::move(plan)};
+                         const std::vector<PartitionRange>& tasks, bool may_speculate) {
+  Stage& opened =
+      stages_[stage.id] = {stage, std::move(plan), may_speculate && limits_.speculation};
   opened.tasks.reserve(tasks.size());
   for (const PartitionRange range : tasks) opened.tasks.push_back({range});
 }
 
-void TaskScheduler::need(StageId stage, std::uint32_t task) {
+bool TaskScheduler::is_active(StageId stage, std::uint32_t task) const {
+  const Task& state = stages_.at(stage).tasks[task];
+  return state.queued || state.running > 0;
+}
+
+void TaskScheduler::need(StageId stage, std::uint32_t task, const std::vector<ExecutorId>& near) {
   Stage& state = stages_.at(stage);
-  if (!std::exchange(state.tasks[task].active, true)) state.queue.push_back(task);
+  state.tasks[task].queued = true;
+  if (near.empty()) return state.anywhere.push_back(task);
+  for (const ExecutorId executor : near) state.near[executor].push_back(task);
+  state.waits_until = environment_->clock() + limits_.locality_wait;
+}
+
+void TaskScheduler::cancel(StageId stage, std::optional<std::uint32_t> task) {
+  for (auto& [id, attempt] : attempts_) {
+    if (attempt.task.stage != stage || (task && attempt.task.index != *task)) continue;
+    if (std::exchange(attempt.wanted, false))
+      environment_->backend.send(attempt.task.executor, encode(CancelAttempt{id}));
+  }
 }
 
 void TaskScheduler::close(StageId stage) {
-  for (auto& [id, attempt] : attempts_) {
-    if (attempt.task.stage == stage && std::exchange(attempt.wanted, false)) {
-      environment_->backend.send(attempt.task.executor, encode(CancelAttempt{id}));
-    }
-  }
+  cancel(stage, std::nullopt);
   for (const ExecutorId executor : stages_.at(stage).informed) {
     environment_->backend.send(executor, encode(DropStage{stage}));
   }
@@ -50,48 +68,116 @@ void TaskScheduler::close(StageId stage) {
 std::optional<TaskScheduler::Ended> TaskScheduler::end(const Finished& finished) {
   const auto entry = attempts_.extract(finished.attempt);
   if (!entry) return std::nullopt;
-  const Ended& ended = entry.mapped();
-  if (const auto cores = free_cores_.find(ended.task.executor); cores != free_cores_.end())
-    ++cores->second;
-  if (ended.wanted) stages_.at(ended.task.stage).tasks[ended.task.index].active = false;
-  environment_->tell(&Listener::task_ended, ended.task, finished);
-  return ended;
+  const auto& [info, wanted] = entry.mapped();
+  if (const auto slots = free_slots_.find(info.executor); slots != free_slots_.end())
+    ++slots->second;
+  if (wanted) {
+    Stage& stage = stages_.at(info.stage);
+    Task& task = stage.tasks[info.index];
+    --task.running;
+    if (!finished.failure && stage.speculates) {
+      stage.durations.push_back(environment_->clock() - info.started);
+      if (std::exchange(task.running, 0) > 0) cancel(info.stage, info.index);
+    }
+  }
+  environment_->tell(&Listener::task_ended, info, finished);
+  return entry.mapped();
 }
 
 void TaskScheduler::dispatch() {
   for (auto& [id, stage] : stages_) {
-    while (!stage.paused && !stage.queue.empty()) {
-      const std::optional<ExecutorId> executor = freest_executor();
-      if (!executor) return;
-      launch(id, stage, *executor);
-    }
+    if (stage.paused) continue;
+    dispatch_near(stage);
+    dispatch_anywhere(stage, stage.anywhere);
+    if (stage.near.empty() || environment_->clock() < stage.waits_until) continue;
+    for (auto& [executor, queue] : stage.near) dispatch_anywhere(stage, queue);
   }
 }
 
-std::optional<ExecutorId> TaskScheduler::freest_executor() const {
-  const auto best =
-      std::ranges::max_element(free_cores_, {}, [](const auto& entry) { return entry.second; });
-  if (best == free_cores_.end() || best->second == 0) return std::nullopt;
-  return best->first;
+// As in Spark, the wait starts anew whenever a task gets the executor that it wants.
+void TaskScheduler::dispatch_near(Stage& stage) {
+  for (auto& [executor, queue] : stage.near) {
+    while (free_slots_.at(executor) > 0 && launch_next(stage, queue, executor))
+      stage.waits_until = environment_->clock() + limits_.locality_wait;
+  }
 }
 
-void TaskScheduler::launch(StageId id, Stage& stage, ExecutorId executor) {
-  const std::uint32_t index = stage.queue.front();
-  stage.queue.pop_front();
+void TaskScheduler::dispatch_anywhere(Stage& stage, Queue& queue) {
+  while (!queue.empty()) {
+    const std::optional<ExecutorId> executor = freest_executor();
+    if (!executor) return;
+    launch_next(stage, queue, *executor);
+  }
+}
+
+std::optional<ExecutorId> TaskScheduler::freest_executor(
+    std::optional<ExecutorId> other_than) const {
+  std::optional<ExecutorId> best;
+  std::uint32_t most = 0;
+  for (const auto& [executor, slots] : free_slots_) {
+    if (slots <= most || executor == other_than) continue;
+    best = executor;
+    most = slots;
+  }
+  return best;
+}
+
+bool TaskScheduler::launch_next(Stage& stage, Queue& queue, ExecutorId executor) {
+  while (!queue.empty()) {
+    const std::uint32_t index = queue.front();
+    queue.pop_front();
+    if (!std::exchange(stage.tasks[index].queued, false)) continue;
+    launch(stage, index, executor);
+    return true;
+  }
+  return false;
+}
+
+void TaskScheduler::launch(Stage& stage, std::uint32_t index, ExecutorId executor) {
   Task& task = stage.tasks[index];
-  const TaskInfo info{.stage = id,
-                      .stage_run = stage.run,
+  const TaskInfo info{.stage = stage.info.id,
+                      .stage_run = stage.info.run,
                       .index = index,
                       .attempt = AttemptId(next_attempt_++),
                       .number = task.attempts++,
                       .partitions = task.partitions,
                       .executor = executor,
-                      .started = environment_->clock()};
+                      .started = environment_->clock(),
+                      .speculative = task.running++ > 0};
   attempts_[info.attempt] = {info, true};
-  --free_cores_[executor];
+  --free_slots_[executor];
   environment_->tell(&Listener::task_started, info);
   if (stage.informed.insert(executor).second) environment_->backend.send(executor, stage.plan);
-  environment_->backend.send(executor, encode(Launch{id, info.attempt, task.partitions}));
+  environment_->backend.send(executor, encode(Launch{info.stage, info.attempt, task.partitions}));
+}
+
+void TaskScheduler::speculate() {
+  const Time now = environment_->clock();
+  if (!limits_.speculation || now < next_speculation_) return;
+  next_speculation_ = now + limits_.speculation->interval;
+  for (auto& [id, stage] : stages_) {
+    if (stage.speculates && !stage.paused) speculate(stage, now);
+  }
+}
+
+void TaskScheduler::speculate(Stage& stage, Time now) {
+  using Seconds = std::chrono::duration<double>;
+  const Limits::Speculation& rule = *limits_.speculation;
+  std::vector<Time::duration>& durations = stage.durations;
+  const double enough = std::max(std::floor(rule.quantile * stage.info.tasks), 1.0);
+  if (static_cast<double>(durations.size()) < enough) return;
+  const auto median = durations.begin() + std::ssize(durations) / 2;
+  std::nth_element(durations.begin(), median, durations.end());
+  const Seconds slow = std::max<Seconds>(rule.multiplier * Seconds(*median), rule.minimum);
+
+  for (const auto& [id, attempt] : attempts_) {
+    const TaskInfo& task = attempt.task;
+    if (!attempt.wanted || task.stage != stage.info.id || now - task.started <= slow ||
+        stage.tasks[task.index].running > 1) {
+      continue;
+    }
+    if (const auto other = freest_executor(task.executor)) launch(stage, task.index, *other);
+  }
 }
 
 }  // namespace faro

@@ -7,6 +7,7 @@
 #include <set>
 #include <vector>
 
+#include "driver/limits.h"
 #include "driver/listener.h"
 
 namespace faro {
@@ -20,7 +21,8 @@ class TaskScheduler {
     bool wanted;  ///< False if its stage was closed meanwhile, or another attempt won.
   };
 
-  explicit TaskScheduler(const SchedulerEnvironment& environment) : environment_(&environment) {}
+  TaskScheduler(const SchedulerEnvironment& environment, const Limits& limits)
+      : environment_(&environment), limits_(limits) {}
 
   void add_executor(ExecutorId executor, std::uint32_t cores);
   /// Returns the attempts that ran there, each of which must still be ended.
@@ -28,19 +30,24 @@ class TaskScheduler {
   void broadcast(const ToExecutor& message);
 
   /// `plan` is the stage's encoded StagePlan.
-  void open(const StageInfo& stage, Bytes plan, const std::vector<PartitionRange>& tasks);
-  /// Queues a task, unless it is queued or running.
-  void need(StageId stage, std::uint32_t task);
+  void open(const StageInfo& stage, Bytes plan, const std::vector<PartitionRange>& tasks,
+            bool may_speculate);
+  /// Whether a task is queued or running.
+  bool is_active(StageId stage, std::uint32_t task) const;
+  /// Queues a task that is not active. For a while, it waits for one of the `near` executors.
+  void need(StageId stage, std::uint32_t task, const std::vector<ExecutorId>& near);
   /// A paused stage starts no task.
   void pause(StageId stage, bool paused) { stages_.at(stage).paused = paused; }
   bool has_launched(StageId stage) const { return !stages_.at(stage).informed.empty(); }
   /// Cancels its attempts.
   void close(StageId stage);
 
-  /// Frees the attempt's core. Returns nothing if it had been ended already.
+  /// Frees the attempt's cores. Returns nothing if it had been ended already.
   std::optional<Ended> end(const Finished& finished);
   /// Launches what it can. Call it after each event.
   void dispatch();
+  /// Gives slow tasks a second attempt. Call it often.
+  void speculate();
 
   /// Whether it holds nothing of any stage or attempt.
   bool idle() const { return stages_.empty() && attempts_.empty(); }
@@ -49,25 +56,39 @@ class TaskScheduler {
   struct Task {
     PartitionRange partitions;
     std::uint32_t attempts = 0;
-    bool active = false;  // Queued or running.
+    std::uint32_t running = 0;  // Attempts that are wanted.
+    bool queued = false;
   };
+  /// A task may stand in several, and stays there when it is launched from one.
+  using Queue = std::deque<std::uint32_t>;
   struct Stage {
-    std::uint32_t run;
+    StageInfo info;
     Bytes plan;
+    bool speculates;
     std::vector<Task> tasks;
-    std::deque<std::uint32_t> queue;
+    Queue anywhere;
+    std::map<ExecutorId, Queue> near;
+    Time waits_until;               // For the executors in `near`.
     std::set<ExecutorId> informed;  // Those that have the plan.
+    std::vector<Time::duration> durations;
     bool paused = false;
   };
 
-  std::optional<ExecutorId> freest_executor() const;
-  void launch(StageId id, Stage& stage, ExecutorId executor);
+  std::optional<ExecutorId> freest_executor(std::optional<ExecutorId> other_than = {}) const;
+  void dispatch_near(Stage& stage);
+  void dispatch_anywhere(Stage& stage, Queue& queue);
+  bool launch_next(Stage& stage, Queue& queue, ExecutorId executor);
+  void launch(Stage& stage, std::uint32_t index, ExecutorId executor);
+  void cancel(StageId stage, std::optional<std::uint32_t> task);
+  void speculate(Stage& stage, Time now);
 
   const SchedulerEnvironment* environment_;
-  std::map<ExecutorId, std::uint32_t> free_cores_;
+  Limits limits_;
+  std::map<ExecutorId, std::uint32_t> free_slots_;
   std::map<StageId, Stage> stages_;
   std::map<AttemptId, Ended> attempts_;
   std::uint64_t next_attempt_ = 0;
+  Time next_speculation_;
 };
 
 }  // namespace faro

@@ -35,8 +35,7 @@ void Compute::read(std::size_t parent, std::uint32_t partition, Sink& out) const
         ErrorCode::invalid_argument,
         fmt::format("an RDD of {} partitions has no partition {}", node.partitions, partition));
   }
-  function_at<ComputeFunction>(node.compute.function)(Compute(*task_, node, partition, depth_ + 1),
-                                                      out);
+  task_->produce(Compute(*task_, node, partition, depth_ + 1), out);
 }
 
 void Compute::read_shuffle(std::size_t shuffle, std::uint32_t partition, const faro_type& pair,
@@ -82,9 +81,7 @@ Plans& Compute::plans() const { return task_->executor_->plans(); }
 AttemptId Compute::attempt() const { return task_->launch_.attempt; }
 
 SpillFormat Compute::spill_format(const faro_type& type) const {
-  // Pairs are laid out as in shuffles, so that a serializer needs to know no other class for them.
-  const bool pair = type.kind == FARO_KIND_TUPLE && type.field_count == 2;
-  return {plans().for_records(type, pair ? Layout::key_value : Layout::objects),
+  return {plans().for_records(type, stored_layout(type)),
           task_->executor_->shuffles().spill_codec()};
 }
 

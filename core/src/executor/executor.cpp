@@ -6,33 +6,30 @@
 #include "fingerprint.h"
 
 namespace faro {
-namespace {
-
-FixedBudget budget_of(const Conf& conf) {
-  const auto limit = static_cast<std::size_t>(conf.number(kExecutorMemory));
-  return {static_cast<std::size_t>(static_cast<double>(limit) * conf.fraction(kMemoryFraction)),
-          limit};
-}
-
-}  // namespace
 
 Executor::Executor(const Spec& spec, ExecutorLink& link)
     : id_(spec.id),
       conf_(spec.conf),
       link_(&link),
       plans_(spec.registry, conf_),
-      memory_(budget_of(conf_)),
       scratch_(spec.scratch_parents, spec.disk),
       shuffles_(spec.registry, conf_, scratch_),
-      cleaner_(1, kMiB),
+      blocks_(spec.registry, conf_, plans_, scratch_),
+      chores_(1, 8 * kMiB),
       workers_(spec.cores, Task::kStackSize,
                static_cast<std::size_t>(conf_.number(kExecutorMemory)) / 8) {
   if (conf_.flag(kKeepScratch)) scratch_.keep();
 }
 
 Executor::~Executor() {
+  closing_.cancel();
   const std::lock_guard lock(mutex_);
   for (auto& [attempt, cancel] : running_) cancel.cancel();
+}
+
+void Executor::connect(Address own, Transport& transport) {
+  transport_ = &transport;
+  shuffles_.connect(std::move(own), transport);
 }
 
 void Executor::say_hello() {
@@ -42,25 +39,48 @@ void Executor::say_hello() {
 void Executor::handle(ByteView message) {
   ToExecutor decoded = decode_to_executor(message);
   const std::lock_guard lock(mutex_);
-  std::visit(Overloaded{[&](StagePlan& plan) {
-                          auto& kept = stages_[plan.stage];
-                          kept = std::make_shared<const StagePlan>(std::move(plan));
-                        },
-                        [&](const Launch& task) { launch(task); },
-                        [&](const CancelAttempt& cancel) {
-                          const auto found = running_.find(cancel.attempt);
-                          if (found != running_.end()) found->second.cancel();
-                        },
-                        [&](const DropStage& drop) { stages_.erase(drop.stage); },
-                        [&](const DropOutput& drop) {
-                          cleaner_.post([this, drop] { shuffles_.remove(drop.output); });
-                        },
-                        [&](const DropShuffle& drop) {
-                          if (conf_.flag(kKeepScratch)) return;
-                          cleaner_.post([this, drop] { shuffles_.remove(drop.shuffle); });
-                        },
-                        [&](const ForgetPeer& forget) { link_->forget(forget.address); }},
-             decoded);
+  std::visit(
+      Overloaded{
+          [&](StagePlan& plan) {
+            auto& kept = stages_[plan.stage];
+            kept = std::make_shared<const StagePlan>(std::move(plan));
+          },
+          [&](const Launch& task) { launch(task); },
+          [&](const CancelAttempt& cancel) {
+            const auto found = running_.find(cancel.attempt);
+            if (found != running_.end()) found->second.cancel();
+          },
+          [&](const DropStage& drop) { stages_.erase(drop.stage); },
+          [&](const DropOutput& drop) {
+            chores_.post([this, drop] { shuffles_.remove(drop.output); });
+          },
+          [&](const DropShuffle& drop) {
+            if (conf_.flag(kKeepScratch)) return;
+            chores_.post([this, drop] { shuffles_.remove(drop.shuffle); });
+          },
+          [&](const ForgetPeer& forget) { link_->forget(forget.address); },
+          [&](const DropBlocks& drop) { chores_.post([this, drop] { blocks_.drop(drop); }); },
+          [&](const CopyBlock& copy) { chores_.post([this, copy] { replicate(copy); }); },
+          [&](const DropBroadcast& drop) { broadcasts_.drop(drop.id); }},
+      decoded);
+}
+
+std::unique_ptr<OpenBlock> Executor::open(ByteView key) {
+  return key.size() == BlockStore::kKeySize ? blocks_.serve(key) : shuffles_.open(key);
+}
+
+std::shared_ptr<const Block> Executor::fetch_block(CacheKey key, const Address& from,
+                                                   StorageLevel level, Block::Room room,
+                                                   const CancelFlag& cancel) {
+  return blocks_.fetch(*transport_, from, std::make_shared<Block>(blocks_, key, level, room),
+                       cancel);
+}
+
+void Executor::replicate(const CopyBlock& copy) noexcept {
+  auto block = fetch_block(copy.key, copy.from, copy.level, Block::Room::evict, closing_);
+  const bool stored = block != nullptr;
+  if (stored) blocks_.put(std::move(block));
+  link_->post(encode(Copied{copy.ticket, {copy.key, id_, stored}}));
 }
 
 void Executor::launch(const Launch& launch) {

@@ -8,28 +8,16 @@
 #include <string>
 #include <vector>
 
+#include "executor/variables.h"
 #include "executor/worker_pool.h"
 #include "faro/base/cancel.h"
 #include "faro/base/memory.h"
 #include "faro/core/plans.h"
 #include "faro/shuffle/manager.h"
 #include "messages.h"
+#include "storage/block_store.h"
 
 namespace faro {
-
-inline constexpr Setting kExecutorMemory{.key = "spark.executor.memory",
-                                         .kind = SettingKind::size,
-                                         .fallback = "1g",
-                                         .doc =
-                                             "The most memory that the buffers of an executor "
-                                             "take, or of the one process in local mode.",
-                                         .unit = "m",
-                                         .min = 8 * kMiB};
-inline constexpr Setting kMemoryFraction{
-    .key = "spark.memory.fraction",
-    .kind = SettingKind::fraction,
-    .fallback = "0.6",
-    .doc = "The part of that memory that tasks fill before they spill."};
 
 /// An executor's way to the others. It is shared between threads.
 class ExecutorLink {
@@ -43,7 +31,7 @@ class ExecutorLink {
 };
 
 /// Runs the tasks that the driver sends, and keeps their outputs.
-class Executor {
+class Executor final : public BlockSource {
  public:
   struct Spec {
     ExecutorId id;
@@ -57,38 +45,52 @@ class Executor {
   /// The link outlives it.
   Executor(const Spec& spec, ExecutorLink& link);
   /// Cancels its tasks and waits for them.
-  ~Executor();
+  ~Executor() override;
 
-  /// Tells the driver that it is ready. Connect `shuffles` first.
+  /// Says where it serves its blocks, and how to fetch those of others, if there are any.
+  void connect(Address own, Transport& transport);
+  /// Tells the driver that it is ready.
   void say_hello();
   /// Takes a ToExecutor. It does not wait, and may be called from any thread.
   void handle(ByteView message);
+  /// A shuffle's block or a cached one.
+  std::unique_ptr<OpenBlock> open(ByteView key) override;
+  /// See BlockStore::fetch.
+  std::shared_ptr<const Block> fetch_block(CacheKey key, const Address& from, StorageLevel level,
+                                           Block::Room room, const CancelFlag& cancel);
 
+  ExecutorId id() const { return id_; }
   const Conf& conf() const { return conf_; }
   Plans& plans() { return plans_; }
-  MemoryBudget& memory() { return memory_; }
+  MemoryBudget& memory() { return blocks_; }
+  BlockStore& blocks() { return blocks_; }
+  BroadcastCopies& broadcasts() { return broadcasts_; }
   Scratch& scratch() { return scratch_; }
   ShuffleManager& shuffles() { return shuffles_; }
   ExecutorLink& link() const { return *link_; }
 
  private:
   void launch(const Launch& launch);
+  void replicate(const CopyBlock& copy) noexcept;
   void run(const Launch& launch, const StagePlan& plan, const CancelFlag& cancel) noexcept;
 
   ExecutorId id_;
   Conf conf_;
   ExecutorLink* link_;
   Plans plans_;
-  FixedBudget memory_;
   Scratch scratch_;
   ShuffleManager shuffles_;
+  BlockStore blocks_;
+  BroadcastCopies broadcasts_;
+  Transport* transport_ = nullptr;
+  CancelFlag closing_;
 
   std::mutex mutex_;
   std::map<StageId, std::shared_ptr<const StagePlan>> stages_;
   std::map<AttemptId, CancelFlag> running_;
 
   // Last, so that their threads end before anything that they use.
-  WorkerPool cleaner_;
+  WorkerPool chores_;
   WorkerPool workers_;
 };
 

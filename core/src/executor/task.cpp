@@ -25,7 +25,29 @@ Task::Task(Executor& executor, const StagePlan& plan, const Launch& launch,
       launch_(launch),
       memory_(executor.memory()),
       scope_{memory_, executor.scratch(), cancel, metrics_},
-      partition_(launch.partitions.first) {}
+      partition_(launch.partitions.first),
+      variables_(executor, cancel) {}
+
+void Task::produce(const Compute& compute, Sink& out) {
+  const std::optional<CachePlan>& cache = compute.node_->cache;
+  cache ? read_cached(compute, *cache, out) : evaluate(compute, out);
+}
+
+void Task::evaluate(const Compute& compute, Sink& out) {
+  const PlanNode& node = *compute.node_;
+  const auto function = function_at<ComputeFunction>(node.compute.function);
+  if (!node.accumulates) return function(compute, out);
+
+  TaskVariables::Scope* reader = TaskVariables::current_scope();
+  SinkOf to_reader([&](const Batch& batch) {
+    const TaskVariables::Use use(variables_, reader);
+    out.push(batch);
+  });
+  TaskVariables::Scope scope(variables_, node.id, compute.partition());
+  const TaskVariables::Use use(variables_, &scope);
+  function(compute, to_reader);
+  scope.finish();
+}
 
 Bytes Task::run() {
   const auto start = std::chrono::steady_clock::now();
@@ -35,20 +57,30 @@ Bytes Task::run() {
     finished.metrics = metrics_;
     finished.metrics.run_nanos = static_cast<std::uint64_t>(took.count());
     finished.metrics.peak_memory_bytes = memory_.peak();
+    for (const CacheKey key : executor_->blocks().take_evicted())
+      block_news_.push_back({key, executor_->id(), false});
+    finished.blocks = block_news_;
     return encode(std::move(finished));
   };
   try {
     scope_.cancel.check();
     const PlanNode& last = plan_->nodes.front();
     SinkOf nowhere([](const Batch&) {});
-    function_at<ComputeFunction>(last.compute.function)(Compute(*this, last, partition_), nowhere);
-    Finished finished{.result = to_bytes(result_.view()), .status = std::move(status_)};
+    const TaskVariables::Use use(variables_, nullptr);
+    evaluate(Compute(*this, last, partition_), nowhere);
+    Finished finished{.result = to_bytes(result_.view()),
+                      .status = std::move(status_),
+                      .updates = variables_.report(false)};
     result_ = Buffer();
     return report(std::move(finished));
   } catch (...) {
     Failure failure = current_failure();
     failure.partition = partition_;
-    return report({.failure = std::move(failure)});
+    try {
+      return report({.failure = failure, .updates = variables_.report(true)});
+    } catch (...) {
+      return report({.failure = std::move(failure)});  // The updates are too large to send.
+    }
   }
 }
 

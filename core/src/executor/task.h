@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "executor/executor.h"
 #include "faro/base/buffer.h"
@@ -36,8 +38,17 @@ class Task {
   /// Returns the message that tells the driver how it went.
   Bytes run();
 
+  static Task& of(const Compute& compute) { return *compute.task_; }
+  Executor& executor() const { return *executor_; }
+
  private:
   friend class Compute;
+
+  /// Pushes a partition, from its cache if it has one.
+  void produce(const Compute& compute, Sink& out);
+  void evaluate(const Compute& compute, Sink& out);
+  void read_cached(const Compute& compute, const CachePlan& cache, Sink& out);
+  std::shared_ptr<const Block> find_block(CacheKey key);
 
   Executor* executor_;
   const StagePlan* plan_;
@@ -48,6 +59,8 @@ class Task {
   std::uint32_t partition_;  // The one that it is at.
   Buffer result_;
   std::optional<MapStatus> status_;
+  TaskVariables variables_;
+  std::vector<BlockNews> block_news_;
 };
 
 }  // namespace faro

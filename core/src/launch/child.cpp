@@ -41,7 +41,7 @@ int spawn_self(pid_t& id, int input) {
 
 }  // namespace
 
-Child::Child(ByteView bootstrap) {
+Child::Child() {
   // Unlike a pipe, a socket can be written without the risk of SIGPIPE.
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
@@ -54,12 +54,15 @@ Child::Child(ByteView bootstrap) {
     errno = error;
     throw_errno("start", "an executor");
   }
+}
 
+void Child::send(ByteView bootstrap) const {
   Buffer message;
   message.append_le(static_cast<std::uint32_t>(bootstrap.size()));
   message.append(bootstrap);
   for (ByteView rest = message.view(); !rest.empty();) {
-    const ssize_t sent = TEMP_FAILURE_RETRY(send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL));
+    const ssize_t sent =
+        TEMP_FAILURE_RETRY(::send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL));
     if (sent < 0) break;  // It has died, which `wait` will tell.
     rest = rest.subspan(static_cast<std::size_t>(sent));
   }
@@ -71,11 +74,16 @@ Child::~Child() {
   close(socket_);
 }
 
-void Child::dismiss() const { shutdown(socket_, SHUT_WR); }
+void Child::dismiss() {
+  shutdown(socket_, SHUT_WR);
+  signal(SIGCONT);  // One that was stopped would not see the order.
+}
 
-void Child::kill() {
+void Child::kill() { signal(SIGKILL); }
+
+void Child::signal(int number) {
   const std::lock_guard lock(mutex_);
-  if (!reaped_) ::kill(id_, SIGKILL);
+  if (!reaped_) ::kill(id_, number);
 }
 
 std::string Child::wait() {

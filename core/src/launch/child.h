@@ -19,19 +19,22 @@ bool can_be_executor();
 /// this process, and that end is its order to quit. It is shared between threads.
 class Child {
  public:
-  /// It finds `bootstrap` on its stdin, after the size as LE32.
-  explicit Child(ByteView bootstrap);
+  Child();
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();
 
   pid_t id() const { return id_; }
-  void dismiss() const;
+  /// It finds `bootstrap` on its stdin, after the size as LE32. This may wait for it to read.
+  void send(ByteView bootstrap) const;
+  void dismiss();
   void kill();
   /// Waits for its end, and says how that came. Only one thread calls it, once.
   std::string wait();
 
  private:
+  void signal(int number);
+
   pid_t id_ = 0;
   int socket_ = -1;
   std::mutex mutex_;

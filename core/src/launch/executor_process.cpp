@@ -1,13 +1,18 @@
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <mutex>
+#include <thread>
 
+#include "driver/heartbeats.h"
 #include "executor/executor.h"
 #include "faro/core/run.h"
 #include "faro/net/node.h"
@@ -18,6 +23,7 @@ namespace faro {
 namespace {
 
 std::atomic<bool> is_driver = false;
+std::mutex scratch_mutex;  // Held to create the scratch folders, and for good to remove them.
 
 // Returns false if the input ends first.
 bool read_exactly(int input, MutableByteView into) {
@@ -43,6 +49,7 @@ Bootstrap read_bootstrap(int input) {
 
 // Tasks are not waited for: nobody wants their results, and a user's function may never return.
 [[noreturn]] void quit(const Bootstrap& bootstrap, int status) {
+  scratch_mutex.lock();
   for (const std::string& folder : bootstrap.scratch_parents) {
     if (bootstrap.conf.flag(kKeepScratch)) break;
     remove_while_in_use(folder);
@@ -65,12 +72,20 @@ class NetworkExecutor final : ExecutorLink {
         node_(
             bootstrap.conf, bootstrap.secret,
             {.handler = [&](ByteView message) { return handle(bootstrap, message); },
-             .blocks = &executor_.shuffles(),
+             .blocks = &executor_,
              .on_lost_posts = [&](const Address&,
                                   const Error& cause) { fail(bootstrap, cause, LogLevel::info); }},
             log_) {
-    executor_.shuffles().connect(node_.address(), node_);
+    executor_.connect(node_.address(), node_);
+  }
+
+  [[noreturn]] void run() {
+    const std::chrono::milliseconds interval = heartbeat_interval(executor_.conf());
     executor_.say_hello();
+    while (true) {
+      std::this_thread::sleep_for(interval);
+      post(encode(Heartbeat{executor_.id()}));
+    }
   }
 
  private:
@@ -92,6 +107,8 @@ class NetworkExecutor final : ExecutorLink {
   // The driver would wait for ever for a message that was lost. It does notice an exit.
   [[noreturn]] void fail(const Bootstrap& bootstrap, const Error& cause, LogLevel level) const {
     log_(level, cause.what());
+    // If the cause is the driver's end, the thread that waits for that cleans up more.
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
     quit(bootstrap, 1);
   }
 
@@ -105,13 +122,21 @@ class NetworkExecutor final : ExecutorLink {
   // Users' functions and their children must not read or hold the driver's socket.
   const int input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
   if (std::freopen("/dev/null", "r", stdin) == nullptr) throw_errno("open", "/dev/null");
+  // The driver's end wakes an executor that was stopped, which then sees its input end.
+  prctl(PR_SET_PDEATHSIG, SIGCONT);
   const Bootstrap bootstrap = read_bootstrap(input);
+  std::thread([input, bootstrap] {
+    Bytes nothing(1);
+    read_exactly(input, nothing);
+    quit(bootstrap, 0);
+  }).detach();
   Registry registry;
   if (setup) setup(registry);
-  const NetworkExecutor executor(bootstrap, registry.load(bootstrap.conf));
-  Bytes nothing(1);
-  read_exactly(input, nothing);
-  quit(bootstrap, 0);
+  registry.load(bootstrap.conf);
+  std::unique_lock starting(scratch_mutex);
+  NetworkExecutor executor(bootstrap, registry);
+  starting.unlock();
+  executor.run();
 }
 
 }  // namespace

@@ -19,6 +19,8 @@ class LauncherHost {
 
   /// Takes a ToDriver, and returns its answer if it has one.
   virtual Bytes handle(ByteView message) = 0;
+  /// A process has started, whose hello and heartbeats are now due.
+  virtual void executor_started(ExecutorId executor) = 0;
   virtual void executor_lost(ExecutorId executor, const std::string& cause) = 0;
   /// No executor can be had, so no job can run.
   virtual void give_up(const Error& error) = 0;
@@ -34,6 +36,8 @@ class Launcher {
   virtual bool joined(ExecutorId executor, const Address& address) = 0;
   /// Does nothing for an executor that is gone.
   virtual void send(ExecutorId executor, Bytes message) = 0;
+  /// Ends one executor, which is then lost with this cause.
+  virtual void kill(ExecutorId executor, const std::string& cause) = 0;
   /// Ends the executors and waits for them. No `send` may follow.
   virtual void stop() = 0;
   /// Ends at once what would outlive this process.

@@ -5,9 +5,9 @@
 #include <charconv>
 #include <vector>
 
-#include "executor/executor.h"
 #include "faro/base/text.h"
 #include "faro/core/context.h"
+#include "storage/block_store.h"
 
 namespace faro {
 namespace {
@@ -56,7 +56,8 @@ Master Master::parse(const Conf& conf) {
             std::to_string(kMostCores) + " cores in all and at least " +
             format_size(kExecutorMemory.min));
   }
-  conf.check(kMemoryFraction);
+  for (const Setting& setting : {kMemoryFraction, kStorageFraction, kRddCompress})
+    conf.check(setting);
   const auto wanted = static_cast<std::uint64_t>(conf.number(kExecutorMemory));
   if (master.memory && conf.find(kExecutorMemory.key) != nullptr) {
     if (wanted > *master.memory)

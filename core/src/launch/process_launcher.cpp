@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <filesystem>
@@ -17,6 +19,8 @@
 namespace faro {
 namespace {
 
+using namespace std::chrono_literals;
+
 /// Executors as child processes. A thread for each place starts one, waits for its end, and starts
 /// the next.
 class ProcessLauncher final : public Launcher {
@@ -26,7 +30,7 @@ class ProcessLauncher final : public Launcher {
         host_(&host),
         node_(spec.conf, spec.secret,
               {.handler = [&host](ByteView message) { return host.handle(message); },
-               .on_lost_posts = [this](const Address& peer, const Error&) { kill(peer); }},
+               .on_lost_posts = [this](const Address& peer, const Error&) { distrust(peer); }},
               spec.log) {}
   ~ProcessLauncher() override { ProcessLauncher::stop(); }
 
@@ -52,11 +56,20 @@ class ProcessLauncher final : public Launcher {
     node_.post(address, std::move(message));
   }
 
+  void kill(ExecutorId executor, const std::string& cause) override {
+    const std::lock_guard lock(mutex_);
+    const auto found = running_.find(executor);
+    if (found == running_.end()) return;
+    found->second.cause = cause;
+    found->second.child->kill();
+  }
+
   void stop() override {
     constexpr std::chrono::seconds kPatience(5);
     std::unique_lock lock(mutex_);
     stopping_ = true;
     for (auto& [id, executor] : running_) executor.child->dismiss();
+    ended_.notify_all();
     ended_.wait_for(lock, kPatience, [&] { return running_.empty(); });
     lock.unlock();
     kill();
@@ -67,6 +80,7 @@ class ProcessLauncher final : public Launcher {
     std::unique_lock lock(mutex_);
     stopping_ = true;
     for (auto& [id, executor] : running_) executor.child->kill();
+    ended_.notify_all();
     ended_.wait(lock, [&] { return running_.empty(); });
   }
 
@@ -74,10 +88,11 @@ class ProcessLauncher final : public Launcher {
   struct Running {
     std::unique_ptr<Child> child;
     Address address;  // Empty until it has joined.
+    std::optional<std::string> cause;
   };
 
   // An executor that may have missed a message cannot be trusted with another.
-  void kill(const Address& peer) {
+  void distrust(const Address& peer) {
     const std::lock_guard lock(mutex_);
     for (auto& [id, executor] : running_) {
       if (executor.address == peer && !stopping_) executor.child->kill();
@@ -85,15 +100,30 @@ class ProcessLauncher final : public Launcher {
   }
 
   void keep_place() {
-    constexpr int kMostFalseStarts = 3;
     try {
-      for (int false_starts = 0; const auto end = run_executor();) {
-        false_starts = end->joined ? 0 : false_starts + 1;
-        if (false_starts == kMostFalseStarts)
-          throw Error(ErrorCode::failed, "cannot start an executor: " + end->cause);
-      }
+      restart_until_stopped();
     } catch (...) {
-      host_->give_up(current_error());
+      const Error error = current_error().within("cannot start an executor");
+      if (++given_up_ == spec_.master.executors) return host_->give_up(error);
+      spec_.log(LogLevel::warn, fmt::format("{}; going on with the others", error.what()));
+    }
+  }
+
+  // Executors that keep dying young are restarted ever more slowly.
+  void restart_until_stopped() {
+    constexpr int kMostFalseStarts = 3;
+    int false_starts = 0;
+    std::chrono::milliseconds pause = 0ms;
+    while (true) {
+      const auto started = std::chrono::steady_clock::now();
+      const std::optional<End> end = run_executor();
+      if (!end) return;
+      false_starts = end->joined ? 0 : false_starts + 1;
+      if (false_starts == kMostFalseStarts) throw Error(ErrorCode::failed, end->cause);
+      const bool young = std::chrono::steady_clock::now() - started < 1s + pause;
+      pause = young ? std::clamp(2 * pause, 10ms, 1000ms) : 0ms;
+      std::unique_lock lock(mutex_);
+      ended_.wait_for(lock, pause, [&] { return stopping_; });
     }
   }
 
@@ -107,15 +137,20 @@ class ProcessLauncher final : public Launcher {
     std::unique_lock lock(mutex_);
     if (stopping_) return std::nullopt;
     const Bootstrap bootstrap = bootstrap_for(ExecutorId(next_id_++));
-    auto started = std::make_unique<Child>(encode(bootstrap));
+    const Bytes encoded = encode(bootstrap);
+    auto started = std::make_unique<Child>();
     Child& child = *(running_[bootstrap.executor].child = std::move(started));
     lock.unlock();
     spec_.log(LogLevel::info,
               fmt::format("executor {} is process {}", bootstrap.executor.value, child.id()));
-    const std::string cause = child.wait();
+    host_->executor_started(bootstrap.executor);
+    child.send(encoded);
+    const std::string exit = child.wait();
 
     lock.lock();
-    const Address address = running_.extract(bootstrap.executor).mapped().address;
+    const Running ended = std::move(running_.extract(bootstrap.executor).mapped());
+    const Address& address = ended.address;
+    const std::string cause = ended.cause.value_or(exit);
     const bool stopping = stopping_;
     ended_.notify_all();
     lock.unlock();
@@ -145,6 +180,7 @@ class ProcessLauncher final : public Launcher {
   std::map<ExecutorId, Running> running_;
   std::uint32_t next_id_ = 0;
   bool stopping_ = false;
+  std::atomic<std::uint32_t> given_up_ = 0;
   std::vector<std::thread> keepers_;
   Node node_;  // Last, since its thread uses the others.
 };

@@ -21,6 +21,7 @@ class ThreadLauncher final : public Launcher, ExecutorLink {
   void start() override { executor_->say_hello(); }
   bool joined(ExecutorId, const Address&) override { return true; }
   void send(ExecutorId, Bytes message) override { executor_->handle(message); }
+  void kill(ExecutorId, const std::string&) override {}
   void stop() override { executor_.reset(); }
   void kill() override {}
 

@@ -58,6 +58,8 @@ class Compute {
   void write_shuffle(const RecordKernels& kernels, CombineTable* table) const;
 
  private:
+  friend class Task;
+
   Task* task_;
   const PlanNode* node_;
   std::uint32_t partition_;

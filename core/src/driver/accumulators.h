@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "faro/serde/objects.h"
+#include "messages.h"
+
+namespace faro {
+
+/// The driver's accumulators. Each keeps what every partition of every living RDD added, so
+/// computing one again replaces its part instead of adding to it. It is shared between threads.
+class Accumulators {
+ public:
+  /// What became of the attempt that reports a part.
+  enum class Attempt : std::uint8_t {
+    lost,
+    won,
+    won_again,  ///< It redid lost work, which must not bring back what `reset` removed.
+  };
+
+  void add(SharedId id, const faro_type& type, detail::MergeFunction merge);
+  bool empty() const;
+
+  /// The nodes of the stage that ends in `last` may report parts from now on.
+  void watch(const std::shared_ptr<RddNode>& last);
+  void count(PartitionUpdates part, Attempt attempt);
+  /// Merges the parts of RDDs that are gone. That calls users' code, so it is not for the loop.
+  void settle(Plans& plans);
+
+  void add_own(SharedId id, const void* update);
+  void merge_into(SharedId id, Plans& plans, void* total);
+  void reset(SharedId id);
+
+ private:
+  using Source = std::pair<RddId, std::uint32_t>;
+  struct Total {
+    const faro_type* type;
+    detail::MergeFunction merge;
+    std::unique_ptr<Objects> settled;  // With what the driver added.
+    std::map<Source, Bytes> parts;
+  };
+  struct Counted {
+    bool whole = false;
+    std::optional<CacheId> kept_in;
+    std::vector<SharedId> ids;  // One that lacks the part has been reset since.
+  };
+  struct Watched {
+    std::weak_ptr<RddNode> node;
+    std::map<std::uint32_t, Counted> partitions;
+  };
+
+  mutable std::mutex mutex_;
+  std::map<SharedId, Total> totals_;
+  std::map<RddId, Watched> watched_;
+};
+
+}  // namespace faro

@@ -1,0 +1,113 @@
+#include "executor/variables.h"
+
+#include "executor/executor.h"
+
+namespace faro {
+namespace {
+
+constinit detail::SharedSlots no_slots;  // Nothing is ever kept in it.
+thread_local constinit TaskVariables* running_task = nullptr;
+thread_local constinit TaskVariables::Scope* running_scope = nullptr;
+
+}  // namespace
+
+thread_local constinit detail::SharedSlots* detail::broadcast_slots = &no_slots;
+thread_local constinit detail::SharedSlots* detail::update_slots = &no_slots;
+
+std::shared_ptr<Objects> decode_object(Plans& plans, const faro_type& type, ByteView stream) {
+  auto object = std::make_shared<Objects>(type, 1);
+  Decoder decoder(plans.for_control(type));
+  if (decoder.decode(stream, object->data(), 1) != 1)
+    throw Error(ErrorCode::bad_data, "a shared variable is cut short");
+  decoder.finish(stream);
+  return object;
+}
+
+std::shared_ptr<Objects> BroadcastCopies::get(Executor& executor, SharedId id,
+                                              const faro_type& type, const CancelFlag& cancel) {
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<Copy>& entry = copies_[id];
+  if (!entry) entry = std::make_shared<Copy>();
+  const std::shared_ptr<Copy> copy = entry;
+  lock.unlock();
+
+  const std::lock_guard fetching(copy->fetching);
+  if (copy->value) return copy->value;
+  Buffer stream;
+  for (bool more = true; more;) {
+    const Bytes piece = executor.link().call(encode(AskBroadcast{id, stream.size()}), cancel);
+    stream.append(piece);
+    more = piece.size() == kBroadcastPiece;
+  }
+  return copy->value = decode_object(executor.plans(), type, stream.view());
+}
+
+void BroadcastCopies::drop(SharedId id) {
+  const std::lock_guard lock(mutex_);
+  copies_.erase(id);
+}
+
+TaskVariables::Use::Use(TaskVariables& task, Scope* scope)
+    : task_(std::exchange(running_task, &task)), scope_(std::exchange(running_scope, scope)) {
+  detail::broadcast_slots = &task.slots_;
+  detail::update_slots = scope != nullptr ? &scope->slots_ : &no_slots;
+}
+
+TaskVariables::Use::~Use() {
+  running_task = task_;
+  running_scope = scope_;
+  detail::broadcast_slots = task_ != nullptr ? &task_->slots_ : &no_slots;
+  detail::update_slots = scope_ != nullptr ? &scope_->slots_ : &no_slots;
+}
+
+TaskVariables* TaskVariables::current() { return running_task; }
+
+TaskVariables::Scope* TaskVariables::current_scope() { return running_scope; }
+
+const void* TaskVariables::broadcast(SharedId id, const faro_type& type) {
+  std::shared_ptr<Objects>& held = broadcasts_[id];
+  if (!held) held = executor_->broadcasts().get(*executor_, id, type, *cancel_);
+  return slots_.keep(id, held->data());
+}
+
+void TaskVariables::note_cached(std::size_t mark, CacheId cache) {
+  for (Computed* computed : std::span(ended_).subspan(mark)) {
+    if (!computed->kept_in) computed->kept_in = cache;
+  }
+}
+
+std::vector<PartitionUpdates> TaskVariables::report(bool failed) const {
+  std::vector<PartitionUpdates> parts;
+  for (const auto& [key, computed] : computed_) {
+    if (failed && !computed.kept_in) continue;
+    PartitionUpdates part{key.first, key.second, computed.whole, computed.kept_in};
+    for (const Update& update : computed.updates) {
+      part.updates.emplace_back(
+          update.id,
+          encode_records(executor_->plans().for_control(*update.type), update.value.data(), 1));
+    }
+    parts.push_back(std::move(part));
+  }
+  return parts;
+}
+
+void* TaskVariables::Scope::update(SharedId id, const faro_type& type) {
+  for (const Update& update : updates_) {
+    if (update.id == id) return slots_.keep(id, update.value.data());
+  }
+  updates_.push_back({id, &type, Objects(type, 1)});
+  return slots_.keep(id, updates_.back().value.data());
+}
+
+// A task may compute a partition more than once, as cartesian does. The first whole run counts.
+void TaskVariables::Scope::keep() noexcept {
+  if (!computed_->whole) computed_->updates.swap(updates_);
+}
+
+void TaskVariables::Scope::finish() {
+  keep();
+  computed_->whole = true;
+  task_->ended_.push_back(computed_);
+}
+
+}  // namespace faro

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "faro/core/shared.h"
+#include "faro/serde/objects.h"
+#include "messages.h"
+
+/// Broadcasts and accumulators in an executor.
+namespace faro {
+
+class Executor;
+
+/// The one value in a stream of Plans::for_control.
+std::shared_ptr<Objects> decode_object(Plans& plans, const faro_type& type, ByteView stream);
+
+/// The values that an executor has fetched. It is shared between threads.
+class BroadcastCopies {
+ public:
+  std::shared_ptr<Objects> get(Executor& executor, SharedId id, const faro_type& type,
+                               const CancelFlag& cancel);
+  void drop(SharedId id);
+
+ private:
+  struct Copy {
+    std::mutex fetching;
+    std::shared_ptr<Objects> value;
+  };
+
+  std::mutex mutex_;
+  std::map<SharedId, std::shared_ptr<Copy>> copies_;
+};
+
+/// What the handles in one task's closures lead to.
+class TaskVariables {
+ public:
+  class Scope;
+
+  /// While it lives, handles on this thread lead to a task, and updates go to a scope, if any.
+  class Use {
+   public:
+    Use(TaskVariables& task, Scope* scope);
+    Use(const Use&) = delete;
+    Use& operator=(const Use&) = delete;
+    ~Use();
+
+   private:
+    TaskVariables* task_;
+    Scope* scope_;
+  };
+
+  TaskVariables(Executor& executor, const CancelFlag& cancel)
+      : executor_(&executor), cancel_(&cancel) {}
+
+  /// Those of this thread, or null.
+  static TaskVariables* current();
+  static Scope* current_scope();
+
+  const void* broadcast(SharedId id, const faro_type& type);
+
+  /// The partitions that were computed since a `mark` went into a cached block.
+  std::size_t mark() const { return ended_.size(); }
+  void note_cached(std::size_t mark, CacheId cache);
+  /// A task that failed reports only those.
+  std::vector<PartitionUpdates> report(bool failed) const;
+
+ private:
+  struct Update {
+    SharedId id;
+    const faro_type* type;
+    Objects value;
+  };
+  struct Computed {
+    bool whole = false;
+    std::optional<CacheId> kept_in;
+    std::vector<Update> updates;
+  };
+
+  Executor* executor_;
+  const CancelFlag* cancel_;
+  detail::SharedSlots slots_;
+  std::map<SharedId, std::shared_ptr<Objects>> broadcasts_;
+  std::map<std::pair<RddId, std::uint32_t>, Computed> computed_;
+  std::vector<Computed*> ended_;
+};
+
+/// The updates of one node's function while it computes one partition. Batches are pushed from one
+/// function into the next, so several scopes are open at once, and take turns.
+class TaskVariables::Scope {
+ public:
+  Scope(TaskVariables& task, RddId node, std::uint32_t partition)
+      : task_(&task), computed_(&task.computed_[{node, partition}]) {}
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+  ~Scope() { keep(); }
+
+  void* update(SharedId id, const faro_type& type);
+  /// The function has come to the partition's end.
+  void finish();
+
+ private:
+  friend class Use;
+
+  void keep() noexcept;
+
+  TaskVariables* task_;
+  Computed* computed_;
+  detail::SharedSlots slots_;
+  std::vector<Update> updates_;
+};
+
+}  // namespace faro

@@ -1,0 +1,151 @@
+#include "storage/block.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "faro/serde/hash.h"
+#include "faro/shuffle/kernels.h"
+#include "storage/block_store.h"
+
+namespace faro {
+namespace {
+
+constexpr std::size_t kPage = 64 * kKiB;
+
+}  // namespace
+
+class Block::OpenPages final : public OpenBlock {
+ public:
+  explicit OpenPages(std::shared_ptr<const Block> block) : block_(std::move(block)) {}
+
+  std::uint64_t size() const override { return block_->size_; }
+  void read(std::uint64_t offset, MutableByteView into) override {
+    if (offset > size() || into.size() > size() - offset)
+      throw Error(ErrorCode::bad_data, "a cached block is shorter than its reader thinks");
+    while (!into.empty()) {
+      const ByteView part = ByteView(block_->pages_[offset / kPage]).subspan(offset % kPage);
+      const std::size_t count = std::min(part.size(), into.size());
+      copy_bytes(into.data(), part.data(), count);
+      into = into.subspan(count);
+      offset += count;
+    }
+  }
+
+ private:
+  std::shared_ptr<const Block> block_;
+};
+
+Block::Block(BlockStore& store, CacheKey key, StorageLevel level, Room room,
+             const RecordKernels* kernels)
+    : store_(&store),
+      key_(key),
+      level_(level),
+      room_(uses_memory(level) ? room : Room::disk),
+      kernels_(kernels) {
+  if (kernels == nullptr) return;
+  if (is_serialized(level)) {
+    start_writer();
+  } else {
+    records_ = std::make_unique<RecordStore>(*kernels);
+  }
+}
+
+Block::~Block() {
+  release(0);
+  if (on_disk()) store_->scratch().disk().remove(path_);
+}
+
+std::uint32_t Block::seed() const {
+  return static_cast<std::uint32_t>(hash(key_.partition, hash(key_.cache.value)));
+}
+
+void Block::start_writer() {
+  writer_ = std::make_unique<FrameWriter>(store_->format(kernels_->type()), seed(),
+                                          [this](ByteView frames) { append(frames); });
+}
+
+void Block::add(const Batch& batch) {
+  if (abandoned_ || batch.count == 0) return;
+  if (!records_) return writer_->push(batch);
+  records_->add(batch);
+  if (reserve(records_->bytes())) return;
+
+  const std::unique_ptr<RecordStore> kept = std::move(records_);
+  abandoned_ = !uses_disk(level_);
+  if (!abandoned_) {
+    move_to_disk();
+    start_writer();
+    for (const auto [records, count] : kept->batches()) writer_->push({records, count});
+  }
+  release(0);
+}
+
+void Block::append(ByteView frames) {
+  if (!abandoned_ && !on_disk() && !reserve(size_ + frames.size())) {
+    abandoned_ = !uses_disk(level_);
+    if (!abandoned_) move_to_disk();
+    pages_.clear();
+    release(0);
+  }
+  if (abandoned_) return;
+  if (on_disk()) return file_->append(frames);
+  while (!frames.empty()) {
+    if (size_ % kPage == 0) pages_.emplace_back().reserve(kPage);
+    const ByteView part = frames.first(std::min(frames.size(), kPage - size_ % kPage));
+    pages_.back().insert(pages_.back().end(), part.begin(), part.end());
+    size_ += part.size();
+    frames = frames.subspan(part.size());
+  }
+}
+
+void Block::move_to_disk() {
+  path_ = store_->scratch().unique_path("rdd_");
+  file_ = store_->scratch().disk().open(path_, OpenMode::create);
+  for (const Bytes& page : pages_) file_->append(page);
+}
+
+bool Block::seal() {
+  if (writer_) std::exchange(writer_, nullptr)->finish();
+  if (file_) std::exchange(file_, nullptr)->close();
+  if (!pages_.empty()) pages_.back().shrink_to_fit();
+  release(records_ ? records_->bytes() : size_);
+  return !abandoned_;
+}
+
+bool Block::reserve(std::size_t bytes) {
+  if (room_ == Room::disk) return false;
+  if (bytes <= reserved_) return true;
+  const std::size_t more = (bytes - reserved_ + kPage - 1) / kPage * kPage;
+  if (!store_->reserve_for_block(key_.cache, more, reserved_, room_ == Room::evict)) return false;
+  reserved_ += more;
+  return true;
+}
+
+void Block::release(std::size_t keep) {
+  if (keep < reserved_) store_->release(std::exchange(reserved_, keep) - keep);
+}
+
+void Block::read(const faro_type& type, const TaskScope& scope, Sink& out) const {
+  if (!records_) return read_frames(*open_frames(), seed(), store_->format(type), scope, out);
+  for (const auto [records, count] : records_->batches()) {
+    scope.cancel.check();
+    out.push({records, count});
+  }
+}
+
+std::shared_ptr<const Block> Block::serialized(StorageLevel level, Room room) const {
+  auto copy = std::make_shared<Block>(*store_, key_, level, room, records_ ? kernels_ : nullptr);
+  if (records_) {
+    for (const auto [records, count] : records_->batches()) copy->add({records, count});
+  }
+  for (const Bytes& page : pages_) copy->append(page);
+  copy->seal();
+  return copy;
+}
+
+std::unique_ptr<OpenBlock> Block::open_frames() const {
+  if (on_disk()) return open_file(store_->scratch().disk(), path_);
+  return std::make_unique<OpenPages>(shared_from_this());
+}
+
+}  // namespace faro

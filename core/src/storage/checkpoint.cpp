@@ -1,0 +1,69 @@
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "driver/driver.h"
+#include "executor/task.h"
+#include "faro/base/text.h"
+#include "faro/core/ops/persist.h"
+#include "storage/frames.h"
+
+namespace faro {
+namespace {
+
+/// The arguments of both functions. The reader's go on with the attempt that won each partition.
+enum Argument : std::uint8_t { kKernelsArgument, kFolderArgument, kFirstAttemptArgument };
+
+SpillFormat format_of(const Compute& compute) {
+  const FunctionId kernels(load_le<std::uint32_t>(compute.arguments()[kKernelsArgument].data()));
+  return Task::of(compute).executor().blocks().format(
+      function_at<detail::KernelsFunction>(kernels)().type());
+}
+
+std::string part_path(const Compute& compute, std::uint64_t attempt) {
+  return fmt::format("{}/part-{:05}.{}", as_text(compute.arguments()[kFolderArgument]),
+                     compute.partition(), attempt);
+}
+
+void write_part(const Compute& compute, Sink&) {
+  const std::uint64_t attempt = compute.attempt().value;
+  const auto file = local_disk().open(part_path(compute, attempt), OpenMode::create);
+  FrameWriter writer(format_of(compute), static_cast<std::uint32_t>(attempt),
+                     [&](ByteView frames) { file->append(frames); });
+  compute.read(writer);
+  writer.finish();
+  file->close();
+  compute.result().append_le(attempt);
+}
+
+void read_part(const Compute& compute, Sink& out) {
+  const auto attempt = load_le<std::uint64_t>(
+      compute.arguments()[kFirstAttemptArgument + std::size_t{compute.partition()}].data());
+  const auto seed = static_cast<std::uint32_t>(attempt);
+  const std::string path = part_path(compute, attempt);
+  const auto file = open_file(local_disk(), path);
+  try {
+    verify_frames(*file, seed, compute.scope().cancel);
+  } catch (const Error& error) {
+    throw error.within("the checkpoint " + quote_if_needed(path));
+  }
+  read_frames(*file, seed, format_of(compute), compute.scope(), out);
+}
+
+}  // namespace
+
+void detail::checkpoint(Context& context, const std::shared_ptr<RddNode>& node,
+                        FunctionId kernels) {
+  if (node->checkpointed) return;
+  Driver& driver = context.driver();
+  const std::shared_ptr<OwnedFolder> folder = driver.new_checkpoint_folder(node->id);
+  std::vector<Bytes> arguments{Bytes(4), to_bytes(as_bytes(folder->path()))};
+  store_le(arguments[kKernelsArgument].data(), kernels.value);
+  for (Bytes& attempt : context.run_job(
+           context.new_child(node, "checkpoint", {function_id<write_part>(), arguments}))) {
+    arguments.push_back(std::move(attempt));
+  }
+  driver.cut_lineage(node, {function_id<read_part>(), std::move(arguments)}, folder);
+}
+
+}  // namespace faro
