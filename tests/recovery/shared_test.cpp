@@ -1,0 +1,150 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "faro/faro.h"
+#include "harness.h"
+#include "support/errors.h"
+
+namespace faro::test {
+
+/// Knows which of the copies that its process has decoded it is.
+struct Table {
+  std::string text;
+  std::int64_t copy = 0;
+};
+
+struct Largest {
+  std::int64_t value = 0;
+  void add(std::int64_t other) { value = std::max(value, other); }
+  void merge(const Largest& other) { add(other.value); }
+};
+FARO_RECORD(Largest, "faro.test.Largest", value);
+
+}  // namespace faro::test
+
+template <>
+struct faro::Describe<faro::test::Table> {
+  using StandIn = std::string;
+  static StandIn to(const test::Table& table) { return table.text; }
+  static test::Table from(StandIn text) {
+    static std::atomic<std::int64_t> copies = 0;
+    return {std::move(text), ++copies};
+  }
+};
+
+namespace faro::test {
+namespace {
+
+class Shared : public testing::TestWithParam<std::string> {};
+
+TEST_P(Shared, ABroadcastIsFetchedOncePerExecutor) {
+  Application app(GetParam() == kThreads ? kThreads : "local-cluster[2,2,256]");
+  if (GetParam() == kProcesses) app.await_executors(2);
+  constexpr std::size_t kSize = 9 * kMiB;  // It comes in several pieces.
+  const Broadcast<Table> table = app.sc.broadcast(Table{std::string(kSize, 'a') + "z"});
+  const Pairs copies = ones(app.sc, 64, 16).map([table](const Pair&) {
+    if (table->text.size() != kSize + 1 || table->text.back() != 'z')
+      throw std::runtime_error("the table is wrong");
+    return Pair(getpid(), table->copy);
+  });
+  std::map<std::int64_t, std::set<std::int64_t>> by_process;
+  const auto most_copies_after_a_job = [&] {
+    std::size_t most = 0;
+    for (const auto& [process, copy] : sorted(copies)) by_process[process].insert(copy);
+    for (const auto& [process, seen] : by_process) most = std::max(most, seen.size());
+    return most;
+  };
+  EXPECT_EQ(most_copies_after_a_job(), 1);
+  EXPECT_EQ(most_copies_after_a_job(), 1);
+  table.unpersist();
+  EXPECT_EQ(most_copies_after_a_job(), 2);
+  EXPECT_EQ(table->text.size(), kSize + 1);
+
+  table.destroy();
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"destroy"}, [&] { copies.count(); }));
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"destroy"}, [&] { table.value(); }));
+}
+
+TEST_P(Shared, AccumulatorsAreNumbersListsOrCustom) {
+  Application app(GetParam());
+  const auto half = app.sc.accumulator<double>();
+  const auto keys = app.sc.accumulator<std::vector<std::int64_t>>();
+  const auto largest = app.sc.accumulator<Largest>();
+  half += 0.25;
+  ones(app.sc, 100, 7)
+      .map([=](const Pair& pair) {
+        half += 0.5;
+        keys.add(pair.first);
+        largest.add(pair.first);
+        return pair;
+      })
+      .count();
+  EXPECT_EQ(half.value(), 50.25);
+  std::vector<std::int64_t> all(100);
+  std::iota(all.begin(), all.end(), 0);
+  EXPECT_TRUE(std::ranges::is_permutation(keys.value(), all));
+  EXPECT_EQ(largest.value().value, 99);
+}
+
+TEST_P(Shared, APartitionCountsOnceWhateverIsRetriedOrComputedAgain) {
+  Application app(GetParam(), Conf().set("spark.task.maxFailures", "3"));
+  const auto total = app.sc.accumulator();
+  const auto in_cache = app.sc.accumulator();
+  const Pairs source = counted(counted(ones(app.sc, 6000, 4), in_cache).cache(), total);
+  const Pairs pairs =
+      app.probes.add(source, "flaky", {Trap::Action::fail, 2, Trap::Moment::end, 2});
+  for (int job = 0; job < 2; ++job) {
+    EXPECT_EQ(pairs.count(), 6000);
+    EXPECT_EQ(total.value(), 6000);
+    EXPECT_EQ(in_cache.value(), 6000);
+  }
+  EXPECT_EQ(app.probes.visits("flaky").size(), 10);
+
+  total.reset();
+  in_cache.reset();
+  pairs.count();
+  EXPECT_EQ(total.value(), 6000);
+  EXPECT_EQ(in_cache.value(), 0);
+}
+
+TEST_P(Shared, EachNewRddAdds) {
+  Application app(GetParam());
+  const auto total = app.sc.accumulator();
+  for (std::int64_t job = 1; job <= 20; ++job) {
+    counted(counted(ones(app.sc, 10, 3), total), total).count();
+    EXPECT_EQ(total.value(), 20 * job);
+  }
+}
+
+TEST_P(Shared, OnlyTheDriverReadsAnAccumulator) {
+  Application app(GetParam());
+  const auto total = app.sc.accumulator();
+  const Pairs reads =
+      ones(app.sc, 1, 1).map([total](const Pair&) { return Pair(total.value(), 0); });
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"only the driver"}, [&] { reads.count(); }));
+}
+
+INSTANTIATE_TEST_SUITE_P(Masters, Shared, testing::Values(kThreads, kProcesses), master_name);
+
+TEST(Accumulator, LostWorkDoesNotUndoAReset) {
+  Application app(kProcesses);
+  const auto total = app.sc.accumulator();
+  const Pairs source = counted(app.probes.add(ones(app.sc, 100, 4), "source"), total);
+  const Pairs sums = sum_by_remainder(source, 5);
+  const Pairs cached = counted(ones(app.sc, 100, 4), total).cache();
+  EXPECT_EQ(sum_of_values(sums) + sum_of_values(app.probes.add(cached, "reader")), 200);
+  EXPECT_EQ(total.value(), 200);
+  total.reset();
+  for (const Visit visit : app.probes.visits("all")) kill_executor(visit.process);
+  EXPECT_EQ(sum_of_values(sums) + sum_of_values(cached), 200);
+  EXPECT_EQ(app.probes.visits("source").size(), 8);
+  EXPECT_EQ(total.value(), 0);
+}
+
+}  // namespace
+}  // namespace faro::test
