@@ -171,6 +171,8 @@ bool BlockReader::next_block() {
 
 std::uint64_t BlockReader::records() const { return stored_->entry().records; }
 
+std::uint64_t BlockReader::raw_bytes() const { return stored_->entry().raw_bytes; }
+
 bool BlockReader::read(Buffer& out) {
   if (!in_block_) return false;
   const std::size_t before = out.size();

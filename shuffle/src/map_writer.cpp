@@ -31,7 +31,7 @@ constexpr std::size_t kBytesPerPartition = sizeof(Tally) + sizeof(BlockEntry) + 
 class MapWriter::Impl {
  public:
   Impl(ShuffleManager& manager, OutputId output, std::uint32_t partitions, const TaskScope& scope,
-       std::map<std::string, std::string> description)
+       std::map<std::string, std::string> description, OutputTarget* target)
       : manager_(&manager),
         scope_(scope),
         table_(&std::get<faro_shuffle>(manager.plugin_.component().table)),
@@ -48,7 +48,7 @@ class MapWriter::Impl {
     sidecar_.blocks.resize(partitions);
     sidecar_.description[std::string(kShuffleManager.key)] = manager.plugin_.component().name;
     sidecar_.description[std::string(kCodec.key)] = manager.codec().name();
-    files_.emplace(manager, sidecar_, scope);
+    files_.emplace(manager, sidecar_, scope, target);
     services_.emplace(manager.plugin_, manager.codec(), partitions, *files_, scope);
     void* state = nullptr;
     kit::call(table_->open_writer, services_->table(), &state);
@@ -62,6 +62,7 @@ class MapWriter::Impl {
   }
 
   std::uint32_t partitions() const { return partitions_; }
+  const Sidecar& sidecar() const { return sidecar_; }
 
   void write(const Rows& rows) {
     take_turn();
@@ -201,8 +202,10 @@ class MapWriter::Impl {
 };
 
 MapWriter::MapWriter(ShuffleManager& manager, OutputId output, std::uint32_t partitions,
-                     const TaskScope& scope, std::map<std::string, std::string> description)
-    : impl_(std::make_unique<Impl>(manager, output, partitions, scope, std::move(description))) {}
+                     const TaskScope& scope, std::map<std::string, std::string> description,
+                     OutputTarget* target)
+    : impl_(std::make_unique<Impl>(manager, output, partitions, scope, std::move(description),
+                                   target)) {}
 
 MapWriter::~MapWriter() = default;
 
@@ -213,5 +216,12 @@ void MapWriter::write(const Rows& rows) { impl_->write(rows); }
 std::size_t MapWriter::spill() { return impl_->spill(); }
 
 MapStatus MapWriter::commit() { return impl_->commit(); }
+
+std::vector<std::uint64_t> MapWriter::stored_sizes() const {
+  std::vector<std::uint64_t> sizes;
+  sizes.reserve(partitions());
+  for (const BlockEntry& block : impl_->sidecar().blocks) sizes.push_back(block.stored_bytes);
+  return sizes;
+}
 
 }  // namespace faro

@@ -39,12 +39,16 @@ void check_size(const File& file, std::uint64_t written, std::uint64_t most) {
 
 }  // namespace
 
-OutputFiles::OutputFiles(ShuffleManager& manager, Sidecar& sidecar, const TaskScope& scope)
+OutputFiles::OutputFiles(ShuffleManager& manager, Sidecar& sidecar, const TaskScope& scope,
+                         OutputTarget* target)
     : manager_(&manager),
       sidecar_(&sidecar),
       scope_(scope),
+      target_(target),
       folder_(manager.folder(sidecar.output)) {
-  if (mkdir(folder_.c_str(), 0777) != 0 && errno != EEXIST) throw_errno("create", folder_);
+  if (target == nullptr && mkdir(folder_.c_str(), 0777) != 0 && errno != EEXIST) {
+    throw_errno("create", folder_);
+  }
   sidecar.slot = manager.take_slot();
 }
 
@@ -88,7 +92,11 @@ void OutputFiles::write_block(std::uint32_t partition, std::uint32_t file, ByteV
                             "the shuffle manager is faulty",
                             partition, quote_if_needed(open_->path())));
   }
-  add_to_checksums(entry, {sidecar_->output, partition}, bytes);
+  if (target_ == nullptr) {
+    add_to_checksums(entry, {sidecar_->output, partition}, bytes);
+  } else {
+    entry.stored_bytes += bytes.size();
+  }
   end_ += bytes.size();
   // Writes of whole, aligned buffers are the cheapest for the page cache.
   while (!bytes.empty()) {
@@ -101,8 +109,12 @@ void OutputFiles::write_block(std::uint32_t partition, std::uint32_t file, ByteV
 
 void OutputFiles::switch_to(std::uint32_t file) {
   close();
-  open_ = file == FARO_OWN_FILE ? create(kData)
-                                : scope_.scratch.disk().open(block_path(file), OpenMode::append);
+  if (file == FARO_OWN_FILE) {
+    open_ = target_ != nullptr ? target_->create_data() : create(kData);
+  } else {
+    if (target_ != nullptr) broken_manager("shares a file with other tasks, but its target cannot");
+    open_ = scope_.scratch.disk().open(block_path(file), OpenMode::append);
+  }
   open_number_ = file;
   end_ = open_->size();
 }
@@ -127,6 +139,7 @@ void OutputFiles::write_file(std::string_view suffix, ByteView content) {
       !std::ranges::all_of(suffix, allowed)) {
     broken_manager("asked for a file that ends in " + quote(suffix));
   }
+  if (target_ != nullptr) return target_->write_file(suffix, content);
   const std::unique_ptr<File> file = create(suffix);
   file->append(content);
   file->close();
@@ -149,6 +162,7 @@ void OutputFiles::commit() {
                                  entry.raw_bytes, partition));
     }
   }
+  if (target_ != nullptr) return scope_.cancel.check();
   const std::unique_ptr<File> file = create(kSidecarSuffix);
   file->append(sidecar_->encode());
   file->close();

@@ -8,6 +8,7 @@
 
 #include "faro/base/buffer.h"
 #include "faro/shuffle/manager.h"
+#include "faro/shuffle/map_writer.h"
 #include "faro/shuffle/sidecar.h"
 #include "faro/shuffle/task_scope.h"
 
@@ -19,8 +20,9 @@ class OutputFiles {
  public:
   static constexpr std::size_t kBufferSize = 256 * kKiB;
 
-  /// Fills in `sidecar`, which outlives it.
-  OutputFiles(ShuffleManager& manager, Sidecar& sidecar, const TaskScope& scope);
+  /// Fills in `sidecar`, which outlives it. `target` may be null.
+  OutputFiles(ShuffleManager& manager, Sidecar& sidecar, const TaskScope& scope,
+              OutputTarget* target);
   OutputFiles(const OutputFiles&) = delete;
   OutputFiles& operator=(const OutputFiles&) = delete;
   ~OutputFiles();
@@ -43,6 +45,7 @@ class OutputFiles {
   ShuffleManager* manager_;
   Sidecar* sidecar_;
   TaskScope scope_;
+  OutputTarget* target_;
   std::string folder_;
   std::vector<std::string> suffixes_;  // Of the attempt's own files.
   std::size_t renamed_ = 0;

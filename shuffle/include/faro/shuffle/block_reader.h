@@ -20,8 +20,9 @@ class BlockReader final : public ByteSource {
 
   /// Moves to the next block, past what is left of this one. Returns false after the last.
   bool next_block();
-  /// How many records the block has.
+  /// How many records and bytes the block has.
   std::uint64_t records() const;
+  std::uint64_t raw_bytes() const;
   /// Returns false at the end of the block.
   bool read(Buffer& out) override;
 

@@ -6,6 +6,8 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "faro/shuffle/manager.h"
 #include "faro/shuffle/map_status.h"
@@ -21,13 +23,23 @@ struct Rows {
   std::span<const std::uint32_t> records;  ///< How many each row holds. If empty, one.
 };
 
+/// Takes the files of an output that its manager is not to keep or serve, and so gets no sidecar.
+class OutputTarget {
+ public:
+  virtual ~OutputTarget() = default;
+  /// An empty file for the blocks. It is not asked for if they are all empty.
+  virtual std::unique_ptr<File> create_data() = 0;
+  virtual void write_file(std::string_view suffix, ByteView content) = 0;
+};
+
 /// Writes one attempt's output, which nobody sees until `commit`. Without that, destruction removes
 /// it. Calls may come from any thread, and take turns. After an error, all calls fail.
 class MapWriter {
  public:
-  /// `description` goes into the sidecar, for tools that read the rows.
+  /// `description` goes into the sidecar, for tools that read the rows. A `target` outlives it.
   MapWriter(ShuffleManager& manager, OutputId output, std::uint32_t partitions,
-            const TaskScope& scope, std::map<std::string, std::string> description = {});
+            const TaskScope& scope, std::map<std::string, std::string> description = {},
+            OutputTarget* target = nullptr);
   ~MapWriter();
 
   std::uint32_t partitions() const;
@@ -38,6 +50,8 @@ class MapWriter {
   /// Its caller may be another task, so an error is kept for the next `write` or `commit`.
   std::size_t spill();
   MapStatus commit();
+  /// After the commit: each partition's exact stored bytes.
+  std::vector<std::uint64_t> stored_sizes() const;
 
  private:
   class Impl;
