@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "faro/net/transport.h"
+#include "faro/shuffle/embed.h"
+
+namespace faro::guest {
+
+/// The host's table as a Transport. Throws if it lacks a function.
+std::unique_ptr<Transport> host_transport(const faro_transport* table);
+
+}  // namespace faro::guest
