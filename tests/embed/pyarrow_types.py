@@ -1,0 +1,129 @@
+"""Shuffles PyArrow's own arrays of each type, and has PyArrow judge what comes back."""
+
+import random
+import sys
+import unittest
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+import pyarrow as pa
+from faro_arrow import Faro, FaroError
+
+LIBRARY = sys.argv.pop(1)
+ROWS = 700
+chance = random.Random(1)
+Maker = Callable[[], Any]
+
+
+def or_null(make: Maker) -> Any:
+    return None if chance.random() < 0.2 else make()
+
+
+def number() -> int:
+    return chance.randrange(100)
+
+
+def text() -> str:
+    return "".join(chance.choices("aé漢z", k=chance.choice([0, 1, 4, 12, 13, 40])))
+
+
+def list_of(make: Maker, size: int | None = None) -> Maker:
+    return lambda: [or_null(make) for _ in range(chance.randrange(4) if size is None else size)]
+
+
+def record() -> dict[str, Any]:
+    return {"id": or_null(number), "tags": or_null(list_of(text)), "ok": number() < 50}
+
+
+def columns() -> list[tuple[pa.DataType, Maker]]:
+    units = ["s", "ms", "us", "ns"]
+    numbers = [pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.float32(), pa.float64()]
+    numbers += [pa.uint8(), pa.uint16(), pa.uint32(), pa.uint64(), pa.date32()]
+    numbers += [pa.time32("s"), pa.time32("ms"), pa.time64("us"), pa.time64("ns")]
+    numbers += [pa.duration(unit) for unit in units] + [pa.timestamp(unit) for unit in units]
+    numbers += [pa.timestamp("us", "+05:30")]
+    decimals = [pa.decimal32(5, 2), pa.decimal64(12, 2), pa.decimal128(30, 2), pa.decimal256(60, 2)]
+    texts = [pa.string(), pa.large_string(), pa.string_view(), pa.json_()]
+    texts += [pa.binary(), pa.large_binary(), pa.binary_view()]
+    lists = [pa.list_, pa.large_list, pa.list_view, pa.large_list_view]
+    nested = pa.struct({"id": pa.int16(), "tags": pa.list_(pa.string_view()), "ok": pa.bool_()})
+    return [
+        *((kind, number) for kind in numbers),
+        *((kind, lambda: Decimal(number()) / 4) for kind in decimals),
+        *((kind, text) for kind in texts),
+        *((kind(pa.string()), list_of(text)) for kind in lists),
+        *((kind(kind(nested)), list_of(list_of(record))) for kind in lists),
+        (pa.null(), lambda: None),
+        (pa.bool_(), lambda: number() < 50),
+        (pa.float16(), lambda: number() / 4),
+        (pa.date64(), lambda: number() * 86_400_000),
+        (pa.month_day_nano_interval(), lambda: (number(), number(), number())),
+        (pa.binary(3), lambda: chance.randbytes(3)),
+        (pa.binary(0), lambda: b""),
+        (pa.uuid(), lambda: chance.randbytes(16)),
+        (pa.list_(pa.bool_(), 3), list_of(lambda: number() < 50, 3)),
+        (pa.list_(pa.null()), list_of(lambda: None)),
+        (pa.map_(pa.string(), nested), lambda: {text(): or_null(record) for _ in range(2)}),
+        (pa.struct({}), dict),
+        (nested, record),
+    ]
+
+
+class ArrowTypes(unittest.TestCase):
+    def setUp(self) -> None:
+        self.faro = Faro(LIBRARY, "a secret")
+        self.addCleanup(self.faro.close)
+
+    def check(self, maps: list[list[pa.RecordBatch]], partitions: int) -> None:
+        schema = maps[0][0].schema
+        expected: list[list[pa.RecordBatch]] = [[] for _ in range(partitions)]
+        statuses = []
+        for map_id, batches in enumerate(maps):
+            routed = []
+            for batch in batches:
+                ids = [chance.randrange(partitions) for _ in range(len(batch))]
+                routed.append((batch, pa.array(ids, pa.uint32())))
+                for row, partition in enumerate(ids):
+                    expected[partition].append(batch.slice(row, 1))
+            statuses.append(self.faro.write(map_id, partitions, schema, routed))
+        for partition, rows in enumerate(expected):
+            read = self.faro.read(statuses, range(partition, partition + 1), schema)
+            table = pa.Table.from_batches(read, schema)
+            table.validate(full=True)
+            wanted = pa.Table.from_batches(rows, schema)
+            for name in schema.names:
+                self.assertTrue(table[name].equals(wanted[name]), f"{name}: {schema.field(name)}")
+
+    def test_every_type_with_nulls_and_slices(self) -> None:
+        # Each column has an offset of its own, and the batches add theirs.
+        arrays = {
+            f"c{i}": pa.array([or_null(make) for _ in range(ROWS + i)], kind).slice(i)
+            for i, (kind, make) in enumerate(columns())
+        }
+        batch = pa.record_batch(arrays)
+        maps = [[batch.slice(3, 290), batch.slice(5, 0), batch.slice(293, 1)], [batch.slice(301)]]
+        for partitions in (1, 3, 50):
+            self.check(maps, partitions)
+
+    def test_rows_larger_than_a_frame(self) -> None:
+        sizes = [3, 100_000, 0, 3_000_000, 100_000, 100_000, 5]
+        blobs = pa.array([chance.randbytes(size) for size in sizes])
+        lists = pa.array([list(range(size // 10)) for size in reversed(sizes)])
+        self.check([[pa.record_batch({"blob": blobs, "list": lists})]], 2)
+
+    def test_other_types_are_refused_by_name(self) -> None:
+        members = [pa.field("a", pa.int8())]
+        for name, kind in {
+            "dictionary": pa.dictionary(pa.int8(), pa.string()),
+            "dense union": pa.dense_union(members),
+            "sparse union": pa.sparse_union(members),
+            "run-end encoded": pa.run_end_encoded(pa.int32(), pa.string()),
+        }.items():
+            schema = pa.schema({"outer": pa.struct({"inner": kind})})
+            with self.assertRaisesRegex(FaroError, f"outer.inner.*{name}"):
+                self.faro.write(0, 1, schema, [])
+
+
+if __name__ == "__main__":
+    unittest.main()
