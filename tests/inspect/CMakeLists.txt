@@ -1,0 +1,2 @@
+faro_test(inspect)
+add_dependencies(inspect_test faro example_registrator)
