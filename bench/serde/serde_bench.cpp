@@ -1,11 +1,16 @@
 // Times each loaded serializer through the plugin ABI, as a shuffle calls it. The `plain` rows are
-// hand-written loops that make and read the same bytes as `packed`.
+// simple loops that make and read the same bytes as `packed`. If SPARK_HOME is set,
+// the rows of `java` and `kryo` for a word and a long have `spark_ns`, the time of Spark's own
+// serializer on the same pairs, and `vs_spark`, how many times as fast faro is.
 
 #include <benchmark/benchmark.h>
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <random>
@@ -15,6 +20,7 @@
 #include "faro/serde/objects.h"
 #include "faro/serde/serializer.h"
 #include "faro/serde/type_of.h"
+#include "spark.h"
 
 namespace faro::bench {
 namespace {
@@ -79,6 +85,7 @@ struct Case {
   std::function<void(ByteView rest)> finish = [](ByteView) {};
   ByteView header;
   bool wants_ends = true;
+  std::function<std::optional<SparkTimes>()> spark = [] { return std::nullopt; };
 
   const void* batch(std::size_t first) const {
     return static_cast<const char*>(records.get()) + first * type->size;
@@ -107,7 +114,7 @@ Case through(const Serializer& serializer, Case data) {
 
 /// For strings below 128 bytes.
 template <class Text>
-Case by_hand(Case data) {
+Case plain_loops(Case data) {
   using Pair = std::pair<Text, std::int64_t>;
   data.encode = [](const void* records, std::size_t count, Buffer& out, std::size_t* ends) {
     for (const auto& [word, number] : std::span(static_cast<const Pair*>(records), count)) {
@@ -143,10 +150,37 @@ void report(benchmark::State& state, std::size_t bytes) {
   state.counters["bytes"] = static_cast<double>(bytes) / kRecords;
 }
 
+using Clock = std::chrono::steady_clock;
+
+void compare_with_spark(benchmark::State& state, Clock::time_point start, double spark_nanos) {
+  const std::chrono::duration<double, std::nano> spent = Clock::now() - start;
+  state.counters["spark_ns"] = spark_nanos;
+  state.counters["vs_spark"] =
+      spark_nanos * kRecords * static_cast<double>(state.iterations()) / spent.count();
+}
+
+/// Times Spark once for each of its serializers, when a row first needs that.
+std::optional<SparkTimes> spark_times(const std::string& serializer, const Case& words) {
+  using Pair = std::pair<std::string, std::int64_t>;
+  static std::map<std::string, std::optional<SparkTimes>> known;
+  if (serializer != "java" && serializer != "kryo") return std::nullopt;
+  if (!known.contains(serializer)) {
+    std::string lines;
+    for (const auto& [word, number] :
+         std::span(static_cast<const Pair*>(words.batch(0)), kRecords)) {
+      lines += word + " " + std::to_string(number) + "\n";
+    }
+    known[serializer] = time_spark(serializer, lines);
+  }
+  return known[serializer];
+}
+
 void time_encode(benchmark::State& state, const Case& data) {
   Buffer out;
   std::vector<std::size_t> ends(kBatch);
   std::size_t bytes = 0;
+  const std::optional<SparkTimes> spark = data.spark();
+  const Clock::time_point start = Clock::now();
   while (state.KeepRunning()) {
     bytes = 0;
     for (std::size_t first = 0; first < kRecords; first += kBatch) {
@@ -155,6 +189,7 @@ void time_encode(benchmark::State& state, const Case& data) {
       bytes += out.size();
     }
   }
+  if (spark) compare_with_spark(state, start, spark->encode);
   report(state, bytes);
 }
 
@@ -180,9 +215,12 @@ void time_decode(benchmark::State& state, const Case& data) {
     data.encode(data.batch(first), kBatch, stream, data.wants_ends ? ends.data() : nullptr);
   }
   const Objects batch(*data.type, kBatch);
+  const std::optional<SparkTimes> spark = data.spark();
+  const Clock::time_point start = Clock::now();
   while (state.KeepRunning()) {
     if (decode_all(data, stream.view(), batch) != kRecords) state.SkipWithError("records are lost");
   }
+  if (spark) compare_with_spark(state, start, spark->decode);
   report(state, stream.size());
 }
 
@@ -192,31 +230,34 @@ void add(const std::string& shape, const std::string& name, const Case& data) {
 }
 
 void add_all(const Registry& registry, Source& source) {
-  const auto add_each = [&](const std::string& shape, const Case& data) {
-    for (const std::string& name : registry.names(ComponentKind::serializer)) {
-      add(shape, name, through(Serializer(registry, {}, name), data));
-    }
-  };
   const Case views = case_of([&] { return std::pair(source.word(), source.number()); });
-  add("view_long", "plain", by_hand<std::string_view>(views));
-  add_each("view_long", views);
   const Case words =
       case_of([&] { return std::pair(std::string(source.word()), source.number()); });
-  add("string_long", "plain", by_hand<std::string>(words));
+  const auto add_each = [&](const std::string& shape, Case data) {
+    const bool pairs = data.type == views.type || data.type == words.type;
+    for (const std::string& name : registry.names(ComponentKind::serializer)) {
+      if (pairs) data.spark = [name, words] { return spark_times(name, words); };
+      try {
+        add(shape, name, through(Serializer(registry, {}, name), data));
+      } catch (const Error& error) {
+        fmt::print(stderr, "{} is not timed on {}: {}\n", name, shape, error.what());
+      }
+    }
+  };
+  add("view_long", "plain", plain_loops<std::string_view>(views));
+  add_each("view_long", views);
+  add("string_long", "plain", plain_loops<std::string>(words));
   add_each("string_long", words);
   add_each("nested", case_of([&] { return source.trip(); }));
 
   // The other shapes that the built-in jobs shuffle.
-  const auto add_packed = [&](const std::string& shape, const Case& data) {
-    add(shape, "packed", through(Serializer(registry, {}, "packed"), data));
-  };
-  add_packed("line", case_of([&] { return std::pair(source.text(100), std::monostate()); }));
-  add_packed("view_view", case_of([&] { return std::pair(source.word(), source.word()); }));
-  add_packed("long_double", case_of([&] { return std::pair(source.number(), 0.5); }));
-  add_packed("long_list", case_of([&] {
-               return std::pair(source.number(), std::vector<std::int64_t>(source.word().size()));
-             }));
-  add_packed("flat", case_of([&] { return source.flight(); }));
+  add_each("line", case_of([&] { return std::pair(source.text(100), std::monostate()); }));
+  add_each("view_view", case_of([&] { return std::pair(source.word(), source.word()); }));
+  add_each("long_double", case_of([&] { return std::pair(source.number(), 0.5); }));
+  add_each("long_list", case_of([&] {
+             return std::pair(source.number(), std::vector<std::int64_t>(source.word().size()));
+           }));
+  add_each("flat", case_of([&] { return source.flight(); }));
 }
 
 }  // namespace
@@ -224,6 +265,7 @@ void add_all(const Registry& registry, Source& source) {
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   faro::bench::Source source;
   faro::bench::add_all(faro::Registry().load({}), source);
   benchmark::RunSpecifiedBenchmarks();
