@@ -1,0 +1,139 @@
+// Programs that must not compile, each on one line, for check.sh. A compiler reports a fault once
+// for each type, so no two lines share the type that is at fault.
+
+#include <faro/faro.h>
+
+#include <memory>
+#include <span>
+
+using std::string;
+using std::string_view;
+using Word = std::pair<string, int>;
+
+struct Limits {
+  int least;
+  std::array<double, 2> range;
+};
+struct Link {
+  const int* next;
+};
+struct Name {
+  string_view text;
+};
+
+bool is_odd(int number);
+int add(int a, int b);
+string_view first_of_copy(string text);
+string_view first_of(const string& text);
+
+extern faro::Context& sc;
+extern const faro::Rdd<int> ints;
+extern const faro::Rdd<string> strings;
+extern const faro::Rdd<string_view> lines;
+extern const faro::Rdd<std::pair<int, int>> pairs;
+extern const faro::Rdd<Word> words;
+extern const faro::Rdd<std::pair<int, string>> names;
+extern const faro::Rdd<std::pair<int, string_view>> views;
+extern const faro::Rdd<std::pair<int, faro::Group<string>>> groups;
+extern const faro::Rdd<Name> undescribed;
+
+// clang-format off
+void what_the_messages_advise(int n, Limits limits, const string& text) {
+  ints.filter([n, limits](int i) { return i > n + limits.least; });
+  ints.filter([](int i, const string& s) { return s.empty() && i > 0; }, text);
+  ints.filter(faro::with([](int, const string& s) { return s.empty(); }, text));
+  ints.filter([s = sc.broadcast(text), a = sc.accumulator()](int i) { a += i; return s->empty(); });
+  ints.filter(faro::fn<is_odd>);
+  strings.map(faro::fn<first_of>);
+  strings.map([](const auto& s) { return string_view(s); });
+  strings.map([](string s) { return s.substr(1); });
+  lines.map([](string_view line) { return line.substr(1); });
+}
+
+void captures(int n, int* p, const char* c, string s, string_view v, std::vector<int> all) {
+  // Refused: Pass anything else after the function
+  ints.filter([&](int i) { return i > n; });
+  ints.filter([&n](int i) { return i > n; });
+  ints.filter([p](int i) { return i > *p; });
+  ints.filter([c](int i) { return i > *c; });
+  ints.filter([link = Link{p}](int i) { return i > *link.next; });
+  ints.filter([s](int) { return s.empty(); });
+  ints.filter([=](int) { return s.empty(); });
+  ints.filter([v](int) { return v.empty(); });
+  ints.filter([all](int) { return all.empty(); });
+  ints.filter([span = std::span(all)](int) { return span.empty(); });
+  ints.filter([at = all.begin()](int i) { return i > *at; });
+  ints.filter([wrapper = std::ref(n)](int i) { return i > wrapper; });
+  ints.filter([owner = std::make_shared<int>()](int i) { return i > *owner; });
+  ints.filter([function = &is_odd](int i) { return function(i); });
+  ints.filter([member = &Limits::least](int i) { return i > Limits().*member; });
+  ints.filter([inner = [&n] { return n; }](int i) { return i > inner(); });
+  ints.filter([rdd = ints](int) { return rdd.count() > 0; });
+  ints.filter([&context = sc](int) { return context.default_parallelism() > 0; });
+  ints.filter(std::function<bool(int)>(is_odd));
+  ints.filter([&n](int i, int more) { return i > n + more; }, 1);
+
+  // Refused: Write faro::fn<name> in place of the name
+  ints.filter(is_odd);
+  pairs.reduce_by_key(&add);
+
+  // Refused: add FARO_RECORD or faro::Describe
+  ints.filter([](int i, const Link& link) { return i > *link.next; }, Link{p});
+}
+
+struct Job {
+  int limit;
+
+  // Refused: Pass anything else after the function
+  void run() const { ints.filter([this](int i) { return i > limit; }); }
+};
+
+void each_way_to_ship_a_function(int n) {
+  // Refused: Task not serializable
+  ints.map([&](int i) { return i + n; });
+  ints.flat_map<int>([&](int i, auto& emit) { emit(i + n); });
+  ints.key_by([&](int i) { return i + n; });
+  ints.map_partitions<int>([&](auto&, auto& emit) { emit(n); });
+  ints.map_partitions_with_index<int>([&](auto, auto&, auto& emit) { emit(n); });
+  pairs.map_values([&](int i) { return i + n; });
+  pairs.flat_map_values<int>([&](int i, auto& emit) { emit(i + n); });
+  pairs.reduce_by_key([&](int a, int b) { return a + b + n; });
+  pairs.aggregate_by_key(0, std::plus<>(), [&](int a, int b) { return a + b + n; });
+  pairs.combine_by_key([&](int i) { return i + n; }, std::plus<>(), std::plus<>());
+  ints.foreach([&](int i) { n += i; });
+  ints.foreach_partition([&](auto&) { ++n; });
+  ints.reduce([&](int a, int b) { return a + b + n; });
+  ints.aggregate(0, [&](int a, int b) { return a + b + n; }, std::plus<>());
+  ints.top(1, [&](int a, int b) { return a % n < b % n; });
+  faro::custom_partitioner<int>(sc, 2, [&](int key) { return key % n; });
+}
+
+void misused_views() {
+  // Refused: take the record by const reference, or return a std::string
+  strings.map([](string s) { return string_view(s); });
+  strings.map([](auto s) { return string_view(s); });
+  strings.map([](string s) mutable { return std::pair(1, std::optional<string_view>(s)); });
+  strings.map([](string s, int from) { return string_view(s).substr(from); }, 1);
+  strings.map(faro::fn<first_of_copy>);
+  strings.key_by([](string s) { return string_view(s); });
+  words.map([](Word word) { return string_view(word.first); });
+  words.map([](const std::pair<string, long>& converted) { return string_view(converted.first); });
+  names.map_values([](string s) { return string_view(s); });
+
+  // Refused: lines of text as std::string_view
+  lines.map([](const string& line) { return line.size(); });
+
+  // Refused: return a std::string, or use map_values or flat_map
+  groups.map([](const auto& pair) { return string_view(*pair.second.begin()); });
+
+  // Refused: map the views to std::string first
+  views.reduce_by_key([](string_view a, string_view b) { return string(a).append(b); });
+
+  // Refused: add FARO_RECORD
+  undescribed.collect();
+  undescribed.glom();
+
+  // Refused: use std::string in
+  sc.accumulator<std::vector<string_view>>();
+  lines.aggregate(string_view(), [](auto, auto b) { return b; }, [](auto a, auto) { return a; });
+}
