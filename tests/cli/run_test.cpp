@@ -228,6 +228,21 @@ TEST_F(Run, SpillsWithinItsMemoryAndReportsIt) {
   EXPECT_TRUE(sorted(result_of("wordcount", text, options)) == count_words(text));
 }
 
+TEST_F(Run, SpreadsItsShuffleOverAllLocalDirs) {
+  const std::string text = random_text(1500);
+  const Outcome outcome = run_job(
+      "wordcount", dir().write("in", text),
+      {"--master", "local[2]", "--partitions", "1", "--min-partitions", "6", "--conf",
+       "spark.faro.shuffle.groupMapTasks=false", "--conf", "spark.faro.scratch.keep=true", "--conf",
+       fmt::format("spark.local.dir={}, {}/,{}", dir() / "a", dir() / "b", dir() / "c")});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_TRUE(sorted(lines_of(read_file(out() + "/part-00000"))) == count_words(text));
+  for (const char* name : {"a", "b", "c"}) {
+    const auto is_data = [](const fs::path& file) { return file.extension() == ".data"; };
+    EXPECT_TRUE(std::any_of(fs::recursive_directory_iterator(dir() / name), {}, is_data)) << name;
+  }
+}
+
 TEST_F(Run, RefusesMissingInput) {
   expect_refusal(run_job("wordcount", dir() / "absent.txt"), 1, {"absent.txt", "No such file"});
 }
