@@ -137,6 +137,15 @@ TEST(Text, NamesThePathThatItCannotRead) {
                          [&] { sc.text_file("hdfs:///logs"); }));
 }
 
+TEST(Text, NamesTheFileWhoseLineAFunctionRefuses) {
+  const TempDir dir;
+  dir.write("in/a", "k\t1\n");
+  const std::string bad = dir.write("in/b", "k,2\n");
+  const Outcome outcome = run_faro({"run", "sum", dir / "in", dir / "out"});
+  EXPECT_NE(outcome.err.find("reading " + bad + ": the line \"k,2\""), std::string::npos)
+      << outcome.err;
+}
+
 TEST(Text, NoticesAFileThatShrankAfterPlanning) {
   const TempDir dir;
   Context sc(threads());

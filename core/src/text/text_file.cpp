@@ -35,8 +35,11 @@ void read_text(const FileSplit& split, const Encoding& encoding, const TaskScope
   try {
     read(source);
   } catch (const std::exception&) {
-    const ErrorCode code = current_error().code();
-    if (code == ErrorCode::bad_data || code == ErrorCode::failed) source.check_for_damage();
+    const Error error = current_error();
+    const bool from_user = error.code() == ErrorCode::failed;
+    if (from_user || error.code() == ErrorCode::bad_data) source.check_for_damage();
+    // A function that refuses a line cannot know which file has it.
+    if (from_user) throw error.within("reading " + quote_if_needed(split.path));
     throw;
   }
 }
