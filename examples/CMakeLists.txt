@@ -1,0 +1,5 @@
+foreach(example IN ITEMS kmeans late_flights)
+  add_executable(${example} ${example}/${example}.cpp)
+  target_link_libraries(${example} PRIVATE faro::core)
+  add_dependencies(${example} faro_plugins)
+endforeach()

@@ -1,0 +1,65 @@
+#include <gtest/gtest.h>
+
+#include "support/paths.h"
+#include "support/process.h"
+
+namespace faro::test {
+namespace {
+
+void expect_failure(const Outcome& outcome, const std::string& cause) {
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_NE(outcome.err.find(cause), std::string::npos) << outcome.err;
+}
+
+class Examples : public testing::TestWithParam<const char*> {};
+
+TEST_P(Examples, LateFlightsCountsEachAirport) {
+  const std::string flights = source_path("examples/late_flights/flights.csv");
+  const Outcome outcome =
+      run({build_path("bin/late_flights"), flights, flights, "--master", GetParam()});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(outcome.out, "CDG\t2\nJFK\t2\nSFO\t6\n");
+}
+
+TEST_P(Examples, KmeansFindsTheCentresAndTheirCost) {
+  const Outcome outcome = run({build_path("bin/kmeans"), source_path("examples/kmeans/points.txt"),
+                               "3", "--master", GetParam()});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(outcome.out, "centre -10 5\ncentre 1 1\ncentre 11 11\ncost 16\n");
+}
+
+INSTANTIATE_TEST_SUITE_P(Masters, Examples, testing::Values("local[2]", "local-cluster[2,1,256]"),
+                         [](const auto& test) {
+                           return test.index == 0 ? "Threads" : "Processes";
+                         });
+
+TEST(LateFlights, ReadsWhatASpreadsheetSavesOrNamesTheCause) {
+  const TempDir dir;
+  const auto late = [&](const char* csv) {
+    return run({build_path("bin/late_flights"), dir.write("in.csv", csv)});
+  };
+  EXPECT_EQ(
+      late("\xef\xbb\xbf;;\r\n\"Delay\";Note; ORIGIN\r\n20;\"a;\"\"b\"\"\";sfo \r\n;;\r\n").out,
+      "SFO\t1\n");
+  expect_failure(late("March\norigin,delay\nSFO,20\n"), "no header");
+  expect_failure(late("origin;delay\nSFO;1.210\n"), "whole minutes");
+  expect_failure(late("origin,delay\nSFO,1,210\n"), "2 columns");
+  expect_failure(late("origin,delay\n,20\n"), "no airport code");
+  expect_failure(late("origin,delay\nSFO.,20\n"), "no airport code");
+  expect_failure(late(""), "empty");
+  expect_failure(late("origin,delay,note\nSFO,20,\"a\nb\"\n"), "quote open");
+}
+
+TEST(Kmeans, RefusesPointsThatItCannotCluster) {
+  const TempDir dir;
+  const auto kmeans = [&](const char* points) {
+    return run({build_path("bin/kmeans"), dir.write("in", points), "2"});
+  };
+  expect_failure(kmeans("1 2\n3,5 4\n"), "3,5 4");
+  expect_failure(kmeans("1 2\n3\n"), "dimensions");
+  expect_failure(kmeans("1 2\n1 2\n"), "fewer different points");
+}
+
+}  // namespace
+}  // namespace faro::test
