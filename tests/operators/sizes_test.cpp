@@ -114,29 +114,24 @@ TEST(Sizes, JoinKeepsOnlyTheSmallerSide) {
   EXPECT_LT(application.total("spilled_bytes"), kMiB);
 }
 
-// Buckets cannot divide the key 0, of which neither side fits.
+// Buckets cannot divide the key 0, of which neither side fits. The other keys match nothing, and
+// are so many that some share its bucket at every level.
 TEST(Sizes, OuterJoinOfOneFrequentKeyGivesEachPairOnce) {
   constexpr Number kEach = 1200;
+  constexpr Number kOthers = 200'000;
   Application application(stingy());
   Context& sc = application.context();
   const auto side = [&](Number sign) {
-    return texts(sc, kEach).union_with(texts(sc, 200, 200).map([sign](const Text& text) {
-      return Text(sign * (text.first + 1), text.second);
+    return texts(sc, kEach).union_with(sc.parallelize(range(kOthers), 1).map([sign](Number i) {
+      return Text(sign * (i + 1), "");
     }));
   };
-  const auto index = [](const std::optional<std::string_view>& text) {
-    return text ? std::strtol(std::string(text->substr(0, 5)).c_str(), nullptr, 10) + 1 : 0;
-  };
-  const auto joined = side(1).full_outer_join(side(-1), 1);
-  const auto alone = joined.filter([](const auto& row) { return row.first != 0; });
-  EXPECT_EQ(joined.count(), kEach * kEach + 400);
-  EXPECT_EQ(alone
-                .map([index](const auto& row) {
-                  return index(row.second.first) * 1'000'000 + index(row.second.second);
-                })
-                .sum(),
-            Number{20'100} * 1'000'001);
-  EXPECT_GT(application.total("spills"), 0);
+  const auto kinds = side(1).full_outer_join(side(-1), 1).map([](const auto& row) {
+    return Number{row.second.first ? 1 : 0} + (row.second.second ? 2 : 0) +
+           (row.first == 0 ? 4 : 0);
+  });
+  EXPECT_EQ(kinds.count_by_value(),
+            (std::map<Number, Number>{{1, kOthers}, {2, kOthers}, {7, kEach * kEach}}));
 }
 
 TEST(Sizes, UnionWithItselfThirtyTimes) {

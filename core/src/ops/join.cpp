@@ -56,8 +56,8 @@ class Join {
     constexpr unsigned kDeepest = 4;
     if (buckets_) return buckets_->push(batch);
     if (table_->add(0, batch)) return;
-    // A parent is read only once, so the first level always goes to disk.
-    if (depth_ == 0 || (depth_ < kDeepest && table_->index().size() > 1)) {
+    // Even for a table of one key, buckets shorten the stream that would be reread.
+    if (depth_ < kDeepest) {
       start_buckets(kept_);
       table_->replay(0, *buckets_);
       table_.reset();
