@@ -406,7 +406,9 @@ INSTANTIATE_TEST_SUITE_P(
                     Scenario{"Kryo", on("local[2]", "kryo"), 400, 0, 4, 3, 1},
                     Scenario{"Capnp", on("local[2]", "capnp"), 500, 0, 4, 3, 1},
                     Scenario{"AlwaysSpilling", stingy(), 3000, 1000, 2, 2, 1},
-                    Scenario{"SmallExecutors", on("local-cluster[2,1,16]"), 4000, 1500, 2, 1, 1}),
+                    Scenario{"SmallExecutors",
+                             on("local-cluster[2,1,32]").set("spark.memory.fraction", "0.1"), 3500,
+                             1000, 2, 1, 1}),
     [](const auto& test) { return std::string(test.param.name); });
 
 }  // namespace
