@@ -16,7 +16,8 @@ void pagerank(Context& sc, const JobArguments& job) {
             const auto [from, to] = split_columns(line, kExpected);
             emit(parse_number(from, line, kExpected), parse_number(to, line, kExpected));
           })
-          .group_by_key(job.partitions);
+          .group_by_key(job.partitions)
+          .cache();
 
   auto ranks = links.map_values([](const Group<Page>&) { return 1.0; });
   for (int round = 0; round < kRounds; ++round) {
