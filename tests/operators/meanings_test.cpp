@@ -195,6 +195,21 @@ TEST_F(Meanings, PartitionFunctionMayStopEarlyAndCannotHideAFailure) {
   EXPECT_TRUE(fails_with(ErrorCode::failed, {"a bad number"}, [&] { careless.count(); }));
 }
 
+// Such a function and its parent take turns on two stacks.
+TEST_F(Meanings, PartitionFunctionAndItsParentBothAccumulate) {
+  const auto before = sc().accumulator();
+  const auto after = sc().accumulator();
+  const auto counted = numbers(2000, 2).map([before](Number number) {
+    before += 1;
+    return number;
+  });
+  counted.foreach_partition([after](auto& records) {
+    for (const Number number : records) after += number;
+  });
+  EXPECT_EQ(before.value(), 2000);
+  EXPECT_EQ(after.value(), 1'999'000);
+}
+
 TEST_F(Meanings, ZeroCountsOncePerPartitionAndOnceMore) {
   const auto digits = numbers(4, 3);
   EXPECT_EQ(digits.reduce(std::plus<>()), 6);

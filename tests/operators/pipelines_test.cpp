@@ -194,13 +194,18 @@ Both group_by_key(Both in, const Choice& choice) {
   return {in.rdd.group_by_key(choice.partitioner).map_values(fn<digest<Group<Number>>>), rows};
 }
 
-// The groups hold views, and are themselves shuffled.
+// The groups hold views, and are themselves shuffled or cached.
 Both group_by(Both in, const Choice& choice) {
-  return {in.rdd.group_by([](const Row& row) { return row.second % 7; }, choice.partitions)
-              .partition_by(choice.partitions + 1)
-              .flat_map<Row>([](const auto& group, auto& emit) {
-                for (const Row& row : group.second) emit(row);
-              }),
+  auto groups = in.rdd.group_by([](const Row& row) { return row.second % 7; }, choice.partitions);
+  if (choice.partitioner) {
+    groups = groups.partition_by(choice.partitions + 1);
+  } else {
+    groups.persist(in.rows.size() % 2 == 0 ? StorageLevel::memory_only : StorageLevel::disk_only)
+        .count();
+  }
+  return {groups.flat_map<Row>([](const auto& group, auto& emit) {
+            for (const Row& row : group.second) emit(row);
+          }),
           in.rows};
 }
 
@@ -273,6 +278,10 @@ Both distinct(Both in, const Choice& choice) {
 Both fold_by_key(Both in, const Choice& choice) {
   return {in.rdd.fold_by_key(0, fn<add>, choice.partitioner), summed(in.rows)};
 }
+Both cache(Both in, const Choice&) {
+  in.rdd.cache().count();
+  return in;
+}
 Both coalesce(Both in, const Choice& choice) {
   return {in.rdd.coalesce(choice.partitions), std::move(in.rows)};
 }
@@ -313,6 +322,7 @@ constexpr auto kSteps = std::to_array<Step>({map,
                                              join<true, true>,
                                              distinct,
                                              fold_by_key,
+                                             cache,
                                              coalesce,
                                              repartition,
                                              partition_by,
