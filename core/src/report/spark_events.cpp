@@ -69,7 +69,7 @@ Json task_info(const TaskInfo& task, std::int64_t started, const TaskEnd& end) {
                        {"Executor ID", name_of(task.executor)},
                        {"Host", kHost},
                        {"Locality", "PROCESS_LOCAL"},
-                       {"Speculative", false},
+                       {"Speculative", task.speculative},
                        {"Getting Result Time", 0},
                        {"Finish Time", end.time},
                        {"Failed", end.failure && !killed},
