@@ -46,7 +46,8 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   /// The folder goes with the pointer, or with the application.
   std::shared_ptr<OwnedFolder> new_checkpoint_folder(RddId rdd);
   /// From now on the node is computed by `read` alone.
-  void cut_lineage(const std::shared_ptr<RddNode>& node, Code read, std::shared_ptr<void> files);
+  void cut_lineage(const std::shared_ptr<RddNode>& node, Code read, std::uint64_t bytes,
+                   std::shared_ptr<void> files);
 
   std::vector<Bytes> run_job(JobSpec job);
   void set_job_group(std::string group);

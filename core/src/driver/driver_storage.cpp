@@ -62,12 +62,12 @@ std::shared_ptr<OwnedFolder> Driver::new_checkpoint_folder(RddId rdd) {
           }};
 }
 
-void Driver::cut_lineage(const std::shared_ptr<RddNode>& node, Code read,
+void Driver::cut_lineage(const std::shared_ptr<RddNode>& node, Code read, std::uint64_t bytes,
                          std::shared_ptr<void> files) {
   auto promise = std::make_shared<std::promise<void>>();
   const std::future<void> cut = promise->get_future();
   // The wait ends when the event is gone, whether it ran or the loop dropped it.
-  post([this, node, read = std::move(read), files = std::move(files),
+  post([this, node, bytes, read = std::move(read), files = std::move(files),
         promise = std::move(promise)]() mutable {
     if (node->checkpointed) return;
     RddNode lineage;
@@ -76,6 +76,7 @@ void Driver::cut_lineage(const std::shared_ptr<RddNode>& node, Code read,
     lineage.shuffles.swap(node->shuffles);
     node->compute = std::move(read);
     node->reads = nullptr;
+    node->input_bytes = bytes;
     node->checkpoint = std::move(files);
     node->checkpointed = true;
   });

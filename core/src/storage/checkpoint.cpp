@@ -11,7 +11,8 @@
 namespace faro {
 namespace {
 
-/// The arguments of both functions. The reader's go on with the attempt that won each partition.
+/// The arguments of both functions. The reader's go on with the attempt that won each partition,
+/// and its file's size.
 enum Argument : std::uint8_t { kKernelsArgument, kFolderArgument, kFirstAttemptArgument };
 
 SpillFormat format_of(const Compute& compute) {
@@ -28,12 +29,16 @@ std::string part_path(const Compute& compute, std::uint64_t attempt) {
 void write_part(const Compute& compute, Sink&) {
   const std::uint64_t attempt = compute.attempt().value;
   const auto file = local_disk().open(part_path(compute, attempt), OpenMode::create);
-  FrameWriter writer(format_of(compute), static_cast<std::uint32_t>(attempt),
-                     [&](ByteView frames) { file->append(frames); });
+  std::uint64_t size = 0;
+  FrameWriter writer(format_of(compute), static_cast<std::uint32_t>(attempt), [&](ByteView frames) {
+    file->append(frames);
+    size += frames.size();
+  });
   compute.read(writer);
   writer.finish();
   file->close();
   compute.result().append_le(attempt);
+  compute.result().append_le(size);
 }
 
 void read_part(const Compute& compute, Sink& out) {
@@ -59,11 +64,13 @@ void detail::checkpoint(Context& context, const std::shared_ptr<RddNode>& node,
   const std::shared_ptr<OwnedFolder> folder = driver.new_checkpoint_folder(node->id);
   std::vector<Bytes> arguments{Bytes(4), to_bytes(as_bytes(folder->path()))};
   store_le(arguments[kKernelsArgument].data(), kernels.value);
-  for (Bytes& attempt : context.run_job(
+  std::uint64_t size = 0;
+  for (Bytes& part : context.run_job(
            context.new_child(node, "checkpoint", {function_id<write_part>(), arguments}))) {
-    arguments.push_back(std::move(attempt));
+    size += load_le<std::uint64_t>(part.data() + sizeof(std::uint64_t));
+    arguments.push_back(std::move(part));
   }
-  driver.cut_lineage(node, {function_id<read_part>(), std::move(arguments)}, folder);
+  driver.cut_lineage(node, {function_id<read_part>(), std::move(arguments)}, size, folder);
 }
 
 }  // namespace faro
