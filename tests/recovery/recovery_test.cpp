@@ -141,6 +141,33 @@ TEST(Recovery, ARerunWithOtherRowsFailsAJobWithSideEffects) {
                          [&] { run(with_random_keys(source), "other"); }));
 }
 
+TEST(Recovery, ARerunWithOtherRowsFailsWhatTakesSeveralJobs) {
+  Application app(kProcesses);
+  const Pairs source = app.probes.add(ones(app.sc, kRows, 6), "source");
+  const auto trapped = [&](const Pairs& pairs, const std::string& name) {
+    return app.probes.add(sum_by_remainder(pairs, 1000), name, {kill_all, 3});
+  };
+  const auto iterate = [](const Pairs& pairs) {
+    std::int64_t sum = 0;
+    for (const Pair& pair : pairs.to_local_iterator()) sum += pair.second;
+    return sum;
+  };
+  EXPECT_EQ(iterate(trapped(source, "same")), kRows);
+  EXPECT_TRUE(fails_with(ErrorCode::failed, {"came out differently", "already given"},
+                         [&] { iterate(trapped(with_random_keys(source), "iterated")); }));
+  EXPECT_TRUE(fails_with(ErrorCode::failed, {"came out differently", "already given"},
+                         [&] { trapped(with_random_keys(source), "taken").take(1000); }));
+}
+
+TEST(Recovery, IndexesNeitherRepeatNorSkipWhenTheirInputChanges) {
+  const TempDir dir;
+  Application app(kThreads);
+  const auto indexed = app.sc.text_file(dir.write("in", "a\nb\nc\nd\n"), 2).zip_with_index();
+  EXPECT_EQ(indexed.count(), 4);
+  dir.write("in", "\n\n\n\nc\nd\n");
+  EXPECT_TRUE(fails_with(ErrorCode::failed, {"zip_with_index counted"}, [&] { indexed.count(); }));
+}
+
 TEST(Recovery, AHungExecutorIsReplaced) {
   Application app(kProcesses, Conf().set("spark.storage.blockManagerHeartbeatTimeoutMs", "1500ms"));
   app.await_executors(2);

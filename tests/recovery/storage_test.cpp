@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <numeric>
 #include <thread>
 
 #include "faro/faro.h"
@@ -70,6 +71,21 @@ TEST_P(Storage, KeepsWhatViewsPointTo) {
     cached.count();
     fs::remove(dir / "in");
     EXPECT_EQ(cached.collect(), lines);
+  }
+}
+
+TEST_P(Storage, KeepsSmallAndLargeGroups) {
+  Application app(GetParam(), small_memory());
+  const Pairs pairs = ones(app.sc, 3 * kPairsInMiB, 2).map([](const Pair& pair) {
+    return Pair(pair.first < 10 ? pair.first : 10, pair.first);
+  });
+  for (const StorageLevel level : {memory_only, memory_and_disk_ser_2}) {
+    const auto groups = pairs.group_by_key(2).persist(level);
+    const Pairs sums = groups.map_values([](const Group<std::int64_t>& group) {
+      return std::accumulate(group.begin(), group.end(), std::int64_t{0});
+    });
+    for (int pass = 0; pass < 2; ++pass)
+      EXPECT_EQ(sum_of_values(sums), 3 * kPairsInMiB * (3 * kPairsInMiB - 1) / 2);
   }
 }
 

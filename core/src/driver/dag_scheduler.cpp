@@ -98,6 +98,15 @@ void DagScheduler::end_finished_jobs() {
   for (auto next = jobs_.begin(); next != jobs_.end();) {
     auto& [id, job] = *next++;
     if (job.missing > 0 || caches_.copying_before(job.replicas_before)) continue;
+    if (const std::shared_ptr<RddNode>& last = job.stage.last;
+        job.results.size() < last->partitions) {
+      std::erase_if(piecemeal_, [](const auto& entry) { return entry.second.last.expired(); });
+      const Piecemeal& action = piecemeal_.try_emplace(last->id, Piecemeal{last}).first->second;
+      if (action.spoiled) {
+        end_job(id, *action.spoiled);
+        continue;
+      }
+    }
     std::vector<Bytes> results;
     results.reserve(job.results.size());
     for (std::optional<Bytes>& result : job.results) results.push_back(std::move(*result));

@@ -96,6 +96,12 @@ class DagScheduler {
     std::map<std::uint32_t, std::uint32_t> losses;  // By map, since a job last succeeded.
   };
 
+  /// An action that runs several jobs on one last node, each for some of its partitions.
+  struct Piecemeal {
+    std::weak_ptr<RddNode> last;
+    std::optional<Error> spoiled;  // Set once rows that it has handed out are out of date.
+  };
+
   // Deciding what to run: dag_scheduler.cpp.
   void refresh();
   void end_finished_jobs();
@@ -131,6 +137,7 @@ class DagScheduler {
   std::map<StageId, Stage*> open_;
   std::map<ShuffleId, ShuffleState> shuffles_;
   std::map<StageId, ShuffleId> written_by_;
+  std::map<RddId, Piecemeal> piecemeal_;
   std::map<ExecutorId, Address> addresses_;
   std::uint32_t next_stage_ = 0;
   bool changed_ = false;  // Whether `refresh` has anything to work out.

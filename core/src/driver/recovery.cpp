@@ -15,6 +15,14 @@ Error stage_error(const StageInfo& stage, const Failure& failure, std::uint32_t 
                       failure.message)};
 }
 
+Error other_rows(ShuffleId shuffle, std::string_view user) {
+  return {ErrorCode::failed,
+          fmt::format("lost output of shuffle {} came out differently when it was made again, and "
+                      "{} the old rows; make the functions before the shuffle deterministic, or "
+                      "checkpoint their result",
+                      shuffle.value, user)};
+}
+
 }  // namespace
 
 void DagScheduler::task_finished(Finished finished) {
@@ -131,9 +139,14 @@ void DagScheduler::roll_back(ShuffleId changed) {
   }
 
   const auto is_stale = [&](const auto& input) { return stale.contains(input->id); };
-  caches_.renew_if([&](const RddNode& node) {
+  const auto reads_stale = [&](const RddNode& node) {
     return std::ranges::any_of(stage_inputs(node).shuffles, is_stale);
-  });
+  };
+  caches_.renew_if(reads_stale);
+  for (auto& [id, action] : piecemeal_) {
+    if (const auto last = action.last.lock(); last && reads_stale(*last))
+      action.spoiled = other_rows(changed, "this action has already given some of");
+  }
 
   std::vector<JobId> spoiled;
   for (auto& [id, job] : jobs_) {
@@ -143,15 +156,8 @@ void DagScheduler::roll_back(ShuffleId changed) {
     std::ranges::fill(job.results, std::nullopt);
     job.missing = job.results.size();
   }
-  for (const JobId id : spoiled) {
-    end_job(id,
-            Error(ErrorCode::failed,
-                  fmt::format(
-                      "lost output of shuffle {} came out differently when it was made again, and "
-                      "tasks with side effects have used the old rows; make the functions before "
-                      "the shuffle deterministic, or checkpoint their result",
-                      changed.value)));
-  }
+  for (const JobId id : spoiled)
+    end_job(id, other_rows(changed, "tasks with side effects have used"));
   changed_ = true;
 }
 

@@ -90,6 +90,9 @@ std::uint64_t count_records(Context& context, const Node& node) {
 // As in Spark: one partition, and then half more than seem to be needed, up to four times as many.
 void take_records(Context& context, const Node& node, const char* name, FunctionId collect,
                   std::size_t count, const std::function<std::size_t(ByteView)>& keep) {
+  // By the one node, the scheduler knows that the jobs must all see the same rows.
+  const Node last =
+      context.new_child(node, name, {collect, {ship(std::uint64_t{count}, context.plans())}});
   std::size_t have = 0;
   for (std::uint32_t scanned = 0; have < count && scanned < node->partitions;) {
     double wanted = 4.0 * scanned;
@@ -99,9 +102,7 @@ void take_records(Context& context, const Node& node, const char* name, Function
     }
     const auto next =
         static_cast<std::uint32_t>(std::clamp<double>(wanted, 1, node->partitions - scanned));
-    const Code code{collect, {ship(std::uint64_t{count - have}, context.plans())}};
-    for (const Bytes& result :
-         context.run_job({context.new_child(node, name, code), partition_range(scanned, next)})) {
+    for (const Bytes& result : context.run_job({last, partition_range(scanned, next)})) {
       if (have < count) have = keep(result);
     }
     scanned += next;

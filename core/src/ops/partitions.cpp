@@ -194,6 +194,15 @@ Bytes first_indexes(Context& context, const Node& input) {
   return to_bytes(indexes.view());
 }
 
+void check_end_index(const Compute& compute, std::int64_t end) {
+  const ByteView next =
+      ByteView(compute.arguments()[0]).subspan(sizeof end * (compute.partition() + std::size_t{1}));
+  if (next.empty() || load_le<std::int64_t>(next.data()) == end) return;
+  throw Error(ErrorCode::failed,
+              "a partition has more or fewer records than zip_with_index counted; make the "
+              "functions before it deterministic, or checkpoint their result");
+}
+
 void cross_partitions(const Compute& compute, std::size_t left_size, const RecordKernels& right,
                       Pairing& out) {
   const Reads from = in_crossed(compute.partition(), compute.parent_partitions(1));

@@ -26,6 +26,8 @@ Node crossed(Context& context, const Node& left, const Node& right, FunctionId c
 Node zipped(Context& context, const Node& left, const Node& right, FunctionId compute);
 /// The index of each partition's first record, as LE64. It may run a job.
 Bytes first_indexes(Context& context, const Node& input);
+/// Throws unless a partition's indexes end where those of the next begin.
+void check_end_index(const Compute& compute, std::int64_t end);
 
 void cross_partitions(const Compute& compute, std::size_t left_size, const RecordKernels& right,
                       Pairing& out);
@@ -59,6 +61,7 @@ void compute_indexes(const Compute& compute, Sink& out) {
   for_each_record<T>(compute, buffer, [&](const T& record) {
     buffer.add(std::pair<const T&, std::int64_t>(record, index++));
   });
+  check_end_index(compute, index);
 }
 
 template <class T, class U, class F, bool WithIndex>
