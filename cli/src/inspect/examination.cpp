@@ -32,12 +32,8 @@ Examination::Examination(const Call& call, const MapOutput& output)
 }
 
 void Examination::find_format() {
-  // More than one, since without checksums the first may be damaged where its magic was.
-  constexpr std::size_t kSamples = 3;
-  std::vector<Extent> samples;
-  for (std::size_t i = 0; i < findings_.size() && samples.size() < kSamples; ++i) {
-    if (findings_[i].intact) samples.push_back(output_.blocks()[i].open());
-  }
+  std::vector<Extent> samples =
+      samples_of(output_, [&](std::size_t i) { return findings_[i].intact; });
   if (!output_.sidecar()) {
     format_ = format_of_spark_blocks(call_, samples);
     return;

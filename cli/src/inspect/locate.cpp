@@ -135,6 +135,16 @@ void add_file(const fs::path& path, std::set<Found>& files) {
 
 }  // namespace
 
+bool is_shuffle_file(const std::string& path) {
+  const std::optional<Found> file = classify(fs::path(".") / path);
+  if (!file) return false;
+  const auto exists = [&](const char* suffix) {
+    std::error_code ignored;
+    return fs::is_regular_file(Found{file->name, file->folder, suffix}.path(), ignored);
+  };
+  return id_of(file->name) || (exists("data") && exists("index")) || exists("faro");
+}
+
 std::vector<MapFiles> locate_outputs(const std::vector<std::string>& paths) {
   std::set<Found> files;
   for (const std::string& path : paths) {

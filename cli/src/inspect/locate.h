@@ -22,4 +22,8 @@ struct MapFiles {
 /// application, shuffle and map. Throws if there is none.
 std::vector<MapFiles> locate_outputs(const std::vector<std::string>& paths);
 
+/// Whether a file has a shuffle file's suffix, and either its name or an index or sidecar beside
+/// it.
+bool is_shuffle_file(const std::string& path);
+
 }  // namespace faro::cli

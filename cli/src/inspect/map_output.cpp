@@ -184,17 +184,19 @@ std::vector<std::string> MapOutput::checksum_names() const {
   return names;
 }
 
-void MapOutput::verify(const Block& block) const {
-  if (!sidecar_ && checksums_.empty()) return;
+void MapOutput::verify(const Block& block, std::uint64_t limit) const {
+  const std::size_t whole_sums = block.size <= limit ? checksums_.size() : 0;
+  if (!sidecar_ && whole_sums == 0) return;
   if (const std::uint64_t size = size_of(block.path); size < block.offset + block.size) {
     fault(place_of(block.path, block.partition, size),
           fmt::format("it is cut short; the block ends at {}", block.offset + block.size));
   }
-  std::vector<std::uint32_t> found(checksums_.size());
-  std::ranges::transform(checksums_, found.begin(), &SparkChecksums::start);
+  std::vector<std::uint32_t> found(whole_sums);
+  for (std::size_t i = 0; i < found.size(); ++i) found[i] = checksums_[i].start;
   Extent stored = block.open();
   Buffer bytes;
-  for (std::size_t chunk = 0; stored.read(bytes); ++chunk, bytes.clear()) {
+  for (std::size_t chunk = 0; chunk * kChecksumChunk < limit && stored.read(bytes);
+       ++chunk, bytes.clear()) {
     for (std::size_t i = 0; i < found.size(); ++i)
       found[i] = checksums_[i].add(bytes.view(), found[i]);
     if (sidecar_ && crc32c(bytes.view(), chunk_seed({sidecar_->output, block.partition}, chunk)) !=

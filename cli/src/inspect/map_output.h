@@ -37,8 +37,9 @@ class MapOutput {
   /// Such as "ADLER32" and "the sidecar's CRC32C".
   std::vector<std::string> checksum_names() const;
 
-  /// Throws unless the block matches every checksum that there is.
-  void verify(const Block& block) const;
+  /// Throws unless the block matches every checksum that there is. It reads about `limit` bytes at
+  /// most, and passes over the checksums that need more.
+  void verify(const Block& block, std::uint64_t limit = UINT64_MAX) const;
 
  private:
   struct SparkChecksums {

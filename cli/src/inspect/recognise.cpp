@@ -131,21 +131,19 @@ Format with_pairs_or_rows(const Call& call, Format format, const std::vector<Ext
   return damaged_rows ? format : pairs;
 }
 
-}  // namespace
+Format with_shuffle_codec(const Call& call, const std::vector<Extent>& samples) {
+  std::optional<bool> compressed;
+  if (is_set(call, kShuffleCompress)) compressed = call.conf.flag(kShuffleCompress);
+  return with_codec(call, samples, compressed);
+}
 
-Format format_of_sidecar(const Call& call, const Sidecar& sidecar,
-                         const std::vector<Extent>& samples) {
+// Calls `make` with the settings that the writer had.
+template <class Make>
+auto as_written(const Call& call, const Sidecar& sidecar, Make make) {
   Conf conf = call.conf;
   for (const auto& [key, value] : sidecar.description) conf.set(key, value, "the sidecar");
   try {
-    Format format{Codec(call.registry, conf), kFromSidecar, Content::opaque, kFromSidecar};
-    if (!sidecar.description.contains("type")) {
-      return samples.empty() ? format : with_pairs_or_rows({conf, call.registry}, format, samples);
-    }
-    const Conf::Entry* layout = conf.find("layout");
-    return with_records(
-        format, Serializer(call.registry, conf), kFromSidecar, sidecar.description.at("type"),
-        layout != nullptr && layout->value == "key_value" ? Layout::key_value : Layout::objects);
+    return make(conf);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::invalid_argument) throw;
     // The call was right, and the file asks for more than there is.
@@ -154,10 +152,24 @@ Format format_of_sidecar(const Call& call, const Sidecar& sidecar,
   }
 }
 
+}  // namespace
+
+Format format_of_sidecar(const Call& call, const Sidecar& sidecar,
+                         const std::vector<Extent>& samples) {
+  return as_written(call, sidecar, [&](const Conf& conf) {
+    Format format{Codec(call.registry, conf), kFromSidecar, Content::opaque, kFromSidecar};
+    if (!sidecar.description.contains("type")) {
+      return samples.empty() ? format : with_pairs_or_rows({conf, call.registry}, format, samples);
+    }
+    const Conf::Entry* layout = conf.find("layout");
+    return with_records(
+        format, Serializer(call.registry, conf), kFromSidecar, sidecar.description.at("type"),
+        layout != nullptr && layout->value == "key_value" ? Layout::key_value : Layout::objects);
+  });
+}
+
 Format format_of_spark_blocks(const Call& call, const std::vector<Extent>& samples) {
-  std::optional<bool> compressed;
-  if (is_set(call, kShuffleCompress)) compressed = call.conf.flag(kShuffleCompress);
-  return with_pairs_or_rows(call, with_codec(call, samples, compressed), samples);
+  return with_pairs_or_rows(call, with_shuffle_codec(call, samples), samples);
 }
 
 Format format_of_objects(const Call& call, const Extent& stream) {
@@ -168,6 +180,35 @@ Format format_of_objects(const Call& call, const Extent& stream) {
         fmt::format("put a stream of {} through faro decompress first", format.codec.name()));
   }
   return with_serializer(call, format, {format.start_of(stream)}, Layout::objects);
+}
+
+std::vector<Extent> samples_of(const MapOutput& output,
+                               const std::function<bool(std::size_t)>& usable) {
+  // More than one, since without checksums the first may be damaged where its magic was.
+  constexpr std::size_t kSamples = 3;
+  std::vector<Extent> samples;
+  for (std::size_t i = 0; i < output.blocks().size() && samples.size() < kSamples; ++i) {
+    if (usable(i)) samples.push_back(output.blocks()[i].open());
+  }
+  return samples;
+}
+
+Codec codec_of(const Call& call, const MapOutput& output) {
+  if (!output.sidecar()) {
+    return with_shuffle_codec(call, samples_of(output, [](std::size_t) { return true; })).codec;
+  }
+  return as_written(call, *output.sidecar(),
+                    [&](const Conf& conf) { return Codec(call.registry, conf); });
+}
+
+Serializer serializer_of_spark_block(const Call& call, ByteView raw) {
+  const Format plain{Codec(call.registry, call.conf, "none")};
+  return with_serializer(call, plain, {std::string(as_text(raw))}, Layout::key_value)
+      .plan->serializer();
+}
+
+std::string codec_by_magic(const Call& call, const std::string& start) {
+  return seen_in(call, ComponentKind::codec, {start});
 }
 
 bool assumes_kryo(const Call& call, const Format& format) {
