@@ -11,6 +11,7 @@ set_source_files_properties(src/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0
 # So does the conformance suite, whose time goes into the plugin and the C library.
 file(GLOB check_sources CONFIGURE_DEPENDS src/check/*.cpp)
 set_source_files_properties(${check_sources} PROPERTIES COMPILE_OPTIONS -O0)
-# And inspect, whose time goes into the codecs and serializers.
-file(GLOB inspect_sources CONFIGURE_DEPENDS src/inspect/*.cpp)
+# And inspect and compare, whose time goes into the codecs and serializers.
+file(GLOB inspect_sources CONFIGURE_DEPENDS src/inspect/*.cpp src/compare/*.cpp)
 set_source_files_properties(${inspect_sources} PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(src/compare/json.cpp PROPERTIES COMPILE_OPTIONS -O0)

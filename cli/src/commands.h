@@ -7,6 +7,7 @@
 namespace faro::cli {
 
 Command check_plugin_command();
+Command compare_command();
 Command compress_command();
 Command decompress_command();
 Command conf_command();
@@ -18,8 +19,9 @@ Command schema_command();
 /// In the order of `faro --help`.
 inline std::vector<Command> all_commands() {
   return {
-      run_command(),    compress_command(), decompress_command(), inspect_command(),
-      schema_command(), plugins_command(),  conf_command(),       check_plugin_command(),
+      run_command(),     compress_command(), decompress_command(),
+      inspect_command(), compare_command(),  schema_command(),
+      plugins_command(), conf_command(),     check_plugin_command(),
   };
 }
 

@@ -1,0 +1,114 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+
+#include "commands.h"
+#include "compare/bandwidth.h"
+#include "compare/report.h"
+#include "compare/sections.h"
+#include "faro/base/disk.h"
+#include "faro/base/text.h"
+#include "faro/shuffle/manager.h"
+#include "inspect/locate.h"
+#include "inspect/recognise.h"
+
+namespace faro::cli {
+namespace compare {
+namespace {
+
+constexpr Setting kCores{
+    .key = "--cores", .kind = SettingKind::integer, .fallback = "1", .min = 1, .max = 1'000'000};
+constexpr Setting kSampleSize{
+    .key = "--sample", .kind = SettingKind::size, .fallback = "32m", .min = kMiB, .max = 4 * kGiB};
+
+// With the time to read the sample, these stay well below half a minute.
+constexpr double kSecondsForCodecs = 15;
+constexpr double kSecondsForSerializers = 2;
+
+std::size_t number_given(const Call& call, const Setting& option) {
+  Conf given;
+  if (call.has(option.key)) given.set(option.key, call.value(option.key), "the command line");
+  return static_cast<std::size_t>(given.number(option));
+}
+
+void refuse_to_replace_input(const std::string& page, const std::vector<std::string>& paths) {
+  const auto is_page = [&](const std::string& path) {
+    std::error_code missing;
+    return std::filesystem::equivalent(page, path, missing);
+  };
+  if (std::ranges::none_of(paths, is_page) && !is_shuffle_file(page)) return;
+  throw Error(ErrorCode::invalid_argument,
+              fmt::format("--html names {}, which is input; give a file for the page",
+                          quote_if_needed(page)));
+}
+
+void fail_for_faults(const CodecResults& codecs) {
+  for (const CodecResult& row : codecs.rows) {
+    if (row.fault.empty()) continue;
+    throw Error(ErrorCode::failed,
+                fmt::format("the codec {} failed its round trip: {}; try faro check-plugin",
+                            row.choice.label(), row.fault));
+  }
+}
+
+void run(const Call& call) {
+  call.registry.find(ComponentKind::codec, call.conf, kCodec);
+  call.registry.find(ComponentKind::serializer, call.conf, kSerializer);
+  call.conf.check(kShuffleCompress);
+  const std::vector<std::string>& paths = call.given.at("PATH");
+  const Link link{parse_bandwidth(call.has("--bandwidth") ? call.value("--bandwidth") : "1Gbit/s"),
+                  number_given(call, kCores)};
+  const std::size_t budget = number_given(call, kSampleSize);
+  if (call.has("--html")) refuse_to_replace_input(call.value("--html"), paths);
+  const std::vector<Choice> choices = all_choices(call);
+
+  const Sample sample = take_sample(call, paths, budget);
+  // Whoever asks for a larger sample gives it more time.
+  const double scale =
+      static_cast<double>(budget) / static_cast<double>(Conf().number(kSampleSize));
+  const CodecResults codecs =
+      measure_codecs(call, choices, sample, kSecondsForCodecs * std::max(1.0, scale));
+  const Advice advice = advise(codecs.rows, link);
+  const std::vector<SerializerResults> serializers =
+      measure_serializers(call, sample, advice.best->choice.open(call), kSecondsForSerializers);
+  const Report report{paths,       sample, codecs,
+                      serializers, advice, codec_by_magic(call, sample.file_start)};
+
+  if (call.has("--json")) {
+    fmt::print("{}\n", to_json(report));
+  } else {
+    print_sections(sections_of(report));
+  }
+  std::fflush(stdout);
+  if (call.has("--html")) write_file(call.value("--html"), as_bytes(to_html(report)));
+  fail_for_faults(codecs);
+}
+
+}  // namespace
+}  // namespace compare
+
+Command compare_command() {
+  return {
+      .name = "compare",
+      .summary = "Measure every codec on a file or on shuffle files, and advise which to set",
+      .options = {{.name = "PATH",
+                   .help = "Any file, or shuffle files and scratch folders of Spark's or faro's",
+                   .required = true,
+                   .many = true},
+                  {.name = "--bandwidth",
+                   .help = "Of the disk or network, such as 200MB/s; by default 1Gbit/s",
+                   .value = "RATE"},
+                  {.name = compare::kCores.key,
+                   .help = "How many cores share that bandwidth; by default 1",
+                   .value = "N"},
+                  {.name = compare::kSampleSize.key,
+                   .help = "How many raw bytes of a large input to measure; by default 32m",
+                   .value = "SIZE"},
+                  {.name = "--json", .help = "Print JSON in place of text"},
+                  {.name = "--html", .help = "Also write a page with plots", .value = "FILE"}},
+      .run = compare::run};
+}
+
+}  // namespace faro::cli
