@@ -279,11 +279,12 @@ class HistoryServer : public testing::Test {
     const std::string output = dir_.write("output", "");
     const std::string settings =
         dir_.write("settings", "spark.history.ui.port=0\nspark.history.fs.logDirectory=" + logs);
-    server_.emplace(Words{"env", "SPARK_LOCAL_IP=127.0.0.1", "SPARK_CONF_DIR=" + dir_.path(),
-                          "SPARK_HISTORY_OPTS=-XX:TieredStopAtLevel=1 -XX:-UsePerfData", "sh", "-c",
-                          R"(exec "$SPARK_HOME/bin/spark-class" "$@" >"$0" 2>&1)", output,
-                          "org.apache.spark.deploy.history.HistoryServer", "--properties-file",
-                          settings});
+    server_.emplace(
+        Words{"env", "SPARK_LOCAL_IP=127.0.0.1", "SPARK_CONF_DIR=" + dir_.path(),
+              "SPARK_HISTORY_OPTS=-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Djava.io.tmpdir=" +
+                  dir_.path(),
+              "sh", "-c", R"(exec "$SPARK_HOME/bin/spark-class" "$@" >"$0" 2>&1)", output,
+              "org.apache.spark.deploy.history.HistoryServer", "--properties-file", settings});
     constexpr std::string_view kBound = "Bound HistoryServer to 127.0.0.1, and started at http://";
     ASSERT_TRUE(eventually([&] { return has(read_file(output), kBound); })) << read_file(output);
     const std::string text = read_file(output);
