@@ -99,9 +99,8 @@ void report_late_flights(faro::Context& sc) {
   if (first.empty()) throw std::runtime_error("the input is empty, and needs at least a header");
   const Layout layout = read_header(first.front());
 
-  const int limit = 15;
   const auto late = lines.flat_map<Flight>(faro::fn<parse_flight>, layout)
-                        .filter([limit](const Flight& flight) { return flight.delay > limit; })
+                        .filter([](const Flight& flight) { return flight.delay > 15; })
                         .map([](const Flight& flight) { return std::pair(flight.origin, 1L); })
                         .reduce_by_key(std::plus<>());
 

@@ -104,7 +104,7 @@ struct Part {
 /// Puts a folder's parts in order, and throws unless they are those of one save, each once.
 void order_folder(const std::string& folder, std::vector<Part>& parts) {
   if (parts.empty()) refuse_folder(folder, "has no object files");
-  std::ranges::stable_sort(parts, {}, &Part::index);
+  std::ranges::sort(parts, {}, [](const Part& part) { return std::pair(part.index, part.file); });
   const auto name = [&](std::size_t i) { return quote_if_needed(parts[i].file->path); };
   for (std::size_t i = 1; i < parts.size(); ++i) {
     if (parts[i].save != parts[0].save) {
