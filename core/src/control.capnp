@@ -18,6 +18,7 @@ struct PlanNode {
   shuffles @4 :List(UInt32);
   cache @5 :Cache;
   accumulates @6 :Bool;
+  withheld @7 :Bool;
 
   struct Cache {
     id @0 :UInt32;
@@ -87,6 +88,7 @@ struct Failure {
   partition @2 :UInt32;
   lostOutput @3 :Output;
   lostMap @4 :UInt32;
+  wantsWholePlan @5 :Bool;
 }
 
 struct BlockNews {

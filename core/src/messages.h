@@ -44,6 +44,7 @@ struct PlanNode {
   std::vector<ShuffleId> shuffles;
   std::optional<CachePlan> cache;
   bool accumulates = false;  ///< Whether its function could update an accumulator.
+  bool withheld = false;     ///< Its arguments were left out, since a cache stands in for it.
 };
 
 /// A stage's lineage as far as the nearest shuffles. Each executor gets it once.
@@ -111,6 +112,13 @@ struct Failure {
   std::string message;
   std::uint32_t partition = 0;  ///< The one that the task was at.
   std::optional<Lost> lost;     ///< For a fetch failure.
+  bool wants_whole_plan = false;
+};
+
+/// A task has missed a cached block, and came to a withheld node.
+class WithheldNode : public Error {
+ public:
+  WithheldNode() : Error(ErrorCode::failed, "a cached block is gone, and must be computed again") {}
 };
 
 /// The exception being handled as a Failure. Call it only in a catch block.

@@ -14,6 +14,7 @@ void write(control::Failure::Builder out, const Failure& failure) {
   out.setMessage(
       wire::blob(as_bytes(std::string_view(failure.message).substr(0, kLongestMessage))));
   out.setPartition(failure.partition);
+  out.setWantsWholePlan(failure.wants_whole_plan);
   if (!failure.lost) return;
   wire::write(out.initLostOutput(), failure.lost->output);
   out.setLostMap(failure.lost->map);
@@ -23,6 +24,7 @@ Failure read(control::Failure::Reader in) {
   Failure failure{static_cast<ErrorCode>(in.getCode()), text_of(in.getMessage()),
                   in.getPartition()};
   if (in.hasLostOutput()) failure.lost = {wire::read(in.getLostOutput()), in.getLostMap()};
+  failure.wants_whole_plan = in.getWantsWholePlan();
   return failure;
 }
 
@@ -101,6 +103,8 @@ Failure current_failure() {
     throw;
   } catch (const LostMapOutput& error) {
     return {.code = error.code(), .message = error.what(), .lost = {{error.output(), error.map()}}};
+  } catch (const WithheldNode& error) {
+    return {.code = error.code(), .message = error.what(), .wants_whole_plan = true};
   } catch (...) {
     const Error error = current_error();
     return {error.code(), error.what()};

@@ -25,6 +25,7 @@ void write(control::PlanNode::Builder out, const PlanNode& node) {
   auto shuffles = out.initShuffles(length(node.shuffles));
   for (unsigned i = 0; i < shuffles.size(); ++i) shuffles.set(i, node.shuffles[i].value);
   out.setAccumulates(node.accumulates);
+  out.setWithheld(node.withheld);
   if (!node.cache) return;
   auto cache = out.initCache();
   cache.setId(node.cache->id.value);
@@ -37,6 +38,7 @@ PlanNode read(control::PlanNode::Reader in) {
   for (const std::uint32_t parent : in.getParents()) node.parents.push_back(parent);
   for (const std::uint32_t shuffle : in.getShuffles()) node.shuffles.emplace_back(shuffle);
   node.accumulates = in.getAccumulates();
+  node.withheld = in.getWithheld();
   if (in.hasCache()) {
     const auto cache = in.getCache();
     node.cache = {CacheId(cache.getId()), static_cast<StorageLevel>(cache.getLevel()),

@@ -114,6 +114,22 @@ TEST_P(Storage, CheckpointCutsTheLineageAndGoesWithItsRdd) {
   EXPECT_TRUE(eventually([&] { return fs::is_empty(dir / "new"); }));
 }
 
+TEST_P(Storage, ADamagedBlockIsComputedAgainAndIsNoFailure) {
+  // The larger input is no longer sent once it is cached.
+  for (const std::int64_t count : {3000, 60'000}) {
+    Application app(GetParam(), Conf().set("spark.task.maxFailures", "1"));
+    const Pairs input = app.sc.parallelize(expected_ones(count), 3);
+    const Pairs pairs = app.probes.add(input, "source").persist(disk_only);
+    pairs.count();
+    damage(files_named(app.scratch.path(), "rdd_").at(0));
+    EXPECT_EQ(pairs.collect(), expected_ones(count));
+    const std::size_t visits = app.probes.visits("source").size();
+    EXPECT_EQ(visits, count == 3000 ? 4 : 5);
+    EXPECT_EQ(pairs.collect(), expected_ones(count));
+    EXPECT_EQ(app.probes.visits("source").size(), visits);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Masters, Storage, testing::Values(kThreads, kProcesses), master_name);
 
 TEST(Cache, RefusesASecondLevel) {
@@ -146,15 +162,6 @@ TEST(Cache, FilesGoWithTheLastHandle) {
   EXPECT_EQ(count_files(app.scratch.path(), "rdd_"), 3);
   child.reset();
   EXPECT_TRUE(eventually([&] { return count_files(app.scratch.path(), "rdd_") == 0; }));
-}
-
-TEST(Cache, ADamagedBlockIsComputedAgain) {
-  Application app(kThreads);
-  const Pairs pairs = app.probes.add(ones(app.sc, 3000, 3), "source").persist(disk_only);
-  pairs.count();
-  damage(files_named(app.scratch.path(), "rdd_").at(0));
-  for (int pass = 0; pass < 2; ++pass) EXPECT_EQ(pairs.collect(), expected_ones(3000));
-  EXPECT_EQ(app.probes.visits("source").size(), 4);
 }
 
 TEST(Cache, KeepsWhatFitsAndComputesOrSpillsTheRest) {

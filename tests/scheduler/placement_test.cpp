@@ -87,6 +87,27 @@ TEST(Caches, StandInForALostShuffleUntilABlockIsMissed) {
   EXPECT_EQ(cluster.finish_all(), "map1 miss0");
 }
 
+TEST(Caches, StandInForLargeArgumentsUntilABlockIsMissed) {
+  Cluster cluster(1, 2);
+  const Node source = cluster.source(2);
+  source->compute.arguments = {Bytes(kMiB)};
+  const Node cached = cluster.narrow(source);
+  const auto arguments_sent = [&] {
+    return cluster.sent<StagePlan>().back().second.nodes.back().compute.arguments.size();
+  };
+  fill_cache(cluster, cached, {kFirst, kFirst});
+  cluster.submit(cached, "job");
+  EXPECT_EQ(arguments_sent(), 0);
+  for (const char* task : {"job0", "job1"}) cluster.fail(task, {.wants_whole_plan = true});
+  EXPECT_EQ(arguments_sent(), 1);
+  EXPECT_EQ(cluster.sent<StagePlan>().size(), 3);
+  EXPECT_EQ(cluster.finish_all(), "job0 job1");
+
+  cluster.submit(cached, "effects", true);
+  EXPECT_EQ(arguments_sent(), 1);
+  cluster.finish_all();
+}
+
 TEST(Caches, AreDroppedWhenTheirInputComesOutDifferently) {
   Cluster cluster(2, 1);
   const Node cached = cluster.shuffled(cluster.source(2), "map", 2);

@@ -187,16 +187,23 @@ void DagScheduler::plan_map_tasks(const Stage& stage, History& known) {
   written_by_[*known.id] = output.id;
 }
 
+Bytes DagScheduler::encoded_plan(Stage& stage, StageId id, bool withhold) {
+  const bool accumulates = !accumulators_->empty();
+  if (accumulates) accumulators_->watch(stage.last);
+  StagePlan plan = plan_stage(id, *stage.last, stage.output.get(), caches_, accumulates, withhold);
+  stage.reads_caches =
+      std::ranges::any_of(plan.nodes, [](const PlanNode& node) { return node.cache.has_value(); });
+  stage.withholds = std::ranges::any_of(plan.nodes, &PlanNode::withheld);
+  return encode(std::move(plan));
+}
+
 void DagScheduler::open(Stage& stage) {
   History& known = history(stage);
   const Shuffle* output = stage.output.get();
   if (!known.id) known.id = StageId(next_stage_++);
-  const bool accumulates = !accumulators_->empty();
-  if (accumulates) accumulators_->watch(stage.last);
-  StagePlan nodes = plan_stage(*known.id, *stage.last, output, caches_, accumulates);
-  stage.reads_caches =
-      std::ranges::any_of(nodes.nodes, [](const PlanNode& node) { return node.cache.has_value(); });
-  Bytes plan = encode(std::move(nodes));
+  const bool side_effects = output == nullptr && jobs_.at(stage.jobs.front()).side_effects;
+  // A task that meets a withheld node starts over, which would repeat side effects.
+  Bytes plan = encoded_plan(stage, *known.id, !side_effects);
   if (output != nullptr) {
     for (const auto& input : stage.inputs.shuffles) shuffles_[input->id].readers.insert(output->id);
     if (known.runs == 0) plan_map_tasks(stage, known);
@@ -208,7 +215,6 @@ void DagScheduler::open(Stage& stage) {
       .id = *known.id, .run = known.runs++, .last = stage.last, .started = environment_->clock()};
   for (std::uint32_t task = 0; task < known.tasks.size(); ++task)
     run.tasks += is_done(stage, task) ? 0U : 1U;
-  const bool side_effects = output == nullptr && jobs_.at(stage.jobs.front()).side_effects;
   tasks_.open(run, std::move(plan), known.tasks, !side_effects);
   open_[run.id] = &stage;
   stage.run = run;

@@ -72,6 +72,7 @@ class DagScheduler {
     std::optional<std::uint64_t> caches_version;   // When that was worked out.
     std::set<ShuffleId> missed;                    // Inputs that a task needed all the same.
     bool reads_caches = false;
+    bool withholds = false;  // Whether its plan has withheld nodes.
   };
   /// What stays known of a stage between its runs.
   struct History {
@@ -110,6 +111,7 @@ class DagScheduler {
   bool advance(Stage& stage);
   void need(const Stage& stage, std::uint32_t task);
   std::vector<ExecutorId> near(const Stage& stage, std::uint32_t partition) const;
+  Bytes encoded_plan(Stage& stage, StageId id, bool withhold);
   void open(Stage& stage);
   void plan_map_tasks(const Stage& stage, History& known);
   void close(Stage& stage, bool complete);

@@ -46,6 +46,12 @@ std::vector<ParentPartition> parent_partitions(const RddNode& node, std::uint32_
   return same;
 }
 
+bool has_large_arguments(const RddNode& node) {
+  std::size_t bytes = 0;
+  for (const Bytes& argument : node.compute.arguments) bytes += argument.size();
+  return bytes > 256 * kKiB;
+}
+
 }  // namespace
 
 StageInputs stage_inputs(const RddNode& last) { return inputs_of(stage_nodes(last)); }
@@ -77,13 +83,19 @@ std::vector<ExecutorId> near_executors(const RddNode& last, std::uint32_t partit
 }
 
 StagePlan plan_stage(StageId stage, const RddNode& last, const Shuffle* output,
-                     const CacheDirectory& caches, bool accumulates) {
+                     const CacheDirectory& caches, bool accumulates, bool withhold) {
   const StageNodes graph = stage_nodes(last);
+  std::optional<StageNodes> uncached;
   StagePlan plan{stage};
   plan.nodes.reserve(graph.nodes.size());
   for (const RddNode* node : graph.nodes) {
     PlanNode& planned =
-        plan.nodes.emplace_back(PlanNode{node->id, node->partitions, node->compute});
+        plan.nodes.emplace_back(PlanNode{node->id, node->partitions, {node->compute.function}});
+    if (withhold && has_large_arguments(*node)) {
+      if (!uncached) uncached = stage_nodes(last, &caches);
+      planned.withheld = !uncached->indexes.contains(node);
+    }
+    if (!planned.withheld) planned.compute = node->compute;
     for (const auto& parent : node->parents)
       planned.parents.push_back(graph.indexes.at(parent.get()));
     for (const auto& shuffle : node->shuffles) planned.shuffles.push_back(shuffle->id);

@@ -25,9 +25,10 @@ std::vector<std::shared_ptr<Shuffle>> uncached_shuffles(const RddNode& last,
 std::vector<ExecutorId> near_executors(const RddNode& last, std::uint32_t partition,
                                        const CacheDirectory& caches);
 
-/// `output` is null for the last stage of a job.
+/// `output` is null for the last stage of a job. With `withhold`, it leaves out large arguments,
+/// such as parallelized records, that the stage reaches only through RDDs that are cached whole.
 StagePlan plan_stage(StageId stage, const RddNode& last, const Shuffle* output,
-                     const CacheDirectory& caches, bool accumulates);
+                     const CacheDirectory& caches, bool accumulates, bool withhold);
 
 /// Readies the placement of each shuffle in a lineage, the earliest first. That may run jobs.
 /// It runs outside the event loop, so it holds `lineage` while it walks.

@@ -113,6 +113,8 @@ void DagScheduler::failed(Stage& stage, const TaskInfo& task, const Failure& fai
       hopeless = tries >= limits_.output_losses;
       changed_ = true;
     }
+  } else if (failure.wants_whole_plan) {
+    if (stage.withholds) tasks_.replace_plan(task.stage, encoded_plan(stage, task.stage, false));
   } else {
     tries = ++stage.failures[task.index];
     hopeless = tries >= limits_.task_failures || failure.code == ErrorCode::invalid_argument;

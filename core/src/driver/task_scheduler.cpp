@@ -36,6 +36,12 @@ void TaskScheduler::open(const StageInfo& stage, Bytes plan,
   for (const PartitionRange range : tasks) opened.tasks.push_back({range});
 }
 
+void TaskScheduler::replace_plan(StageId stage, Bytes plan) {
+  Stage& state = stages_.at(stage);
+  state.plan = std::move(plan);
+  for (const ExecutorId executor : state.informed) environment_->backend.send(executor, state.plan);
+}
+
 bool TaskScheduler::is_active(StageId stage, std::uint32_t task) const {
   const Task& state = stages_.at(stage).tasks[task];
   return state.queued || state.running > 0;

@@ -32,6 +32,8 @@ class TaskScheduler {
   /// `plan` is the stage's encoded StagePlan.
   void open(const StageInfo& stage, Bytes plan, const std::vector<PartitionRange>& tasks,
             bool may_speculate);
+  /// For the attempts that start from now on.
+  void replace_plan(StageId stage, Bytes plan);
   /// Whether a task is queued or running.
   bool is_active(StageId stage, std::uint32_t task) const;
   /// Queues a task that is not active. For a while, it waits for one of the `near` executors.
