@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <map>
 
 #include "driver/grouping.h"
 #include "driver/heartbeats.h"
@@ -46,8 +47,10 @@ std::vector<Setting> all_settings(const Registry& registry) {
   for (const Registry::Entry& component : registry.components()) {
     all.insert(all.end(), component->settings.begin(), component->settings.end());
   }
-  std::ranges::stable_sort(all, {}, &Setting::key);
-  all.erase(std::ranges::unique(all, {}, &Setting::key).begin(), all.end());
+  std::map<std::string_view, Setting> by_key;
+  for (const Setting& setting : all) by_key.emplace(setting.key, setting);
+  all.clear();
+  for (const auto& [key, setting] : by_key) all.push_back(setting);
   return all;
 }
 
