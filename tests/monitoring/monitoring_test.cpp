@@ -225,7 +225,7 @@ TEST(EventLog, HasEachJobStageAndTask) {
               300);
   EXPECT_EQ(events(logs, "ApplicationEnd").size(), 1);
 
-  EXPECT_EQ(column(events(logs, "JobStart"), "/Stage IDs"), (Words{"[0,1]", "[0,2]", "[0,3]"}));
+  EXPECT_EQ(column(events(logs, "JobStart"), "/Stage IDs"), (Words{"[0,1]", "[2]", "[3]"}));
   EXPECT_EQ(column(events(logs, "JobEnd"), "/Job Result/Result"),
             (Words{"JobSucceeded", "JobSucceeded", "JobFailed"}));
   const Json stages = events(logs, "StageCompleted");
@@ -329,7 +329,13 @@ class HistoryServer : public testing::Test {
     EXPECT_EQ(column(jobs, "/status"), (Words{"FAILED", "SUCCEEDED", "SUCCEEDED"}));
     EXPECT_EQ(column(jobs, "/numCompletedTasks"), (Words{"0", "3", "5"}));
     EXPECT_EQ(column(jobs, "/numFailedTasks"), (Words{"1", "0", "0"}));
-    EXPECT_EQ(column(jobs, "/numSkippedStages"), (Words{"1", "1", "0"}));
+    EXPECT_EQ(column(jobs, "/numTasks"), (Words{"3", "3", "5"}));
+    const Json stages = api(id + "/stages");
+    EXPECT_EQ(column(stages, "/status"), (Words{"FAILED", "COMPLETE", "COMPLETE", "COMPLETE"}));
+    EXPECT_EQ(column(stages, "/numCompleteTasks"), (Words{"0", "3", "3", "2"}));
+    // The page cannot draw an edge from a stage that the job does not have.
+    EXPECT_TRUE(has(page("history/" + id + "/jobs/job/?id=0"), "incoming-edge"));
+    EXPECT_FALSE(has(page("history/" + id + "/jobs/job/?id=1"), "incoming-edge"));
     EXPECT_TRUE(has(api(id + "/stages/3/0/taskList").at(0)["errorMessage"], kOddError));
     const std::string job = page("history/" + id + "/jobs/job/?id=2");
     EXPECT_TRUE(has(job, "Failed Stages (1)"));

@@ -57,12 +57,13 @@ class EventLog final : public Report {
       unvisited.pop_back();
       for (const auto& shuffle : inputs.shuffles) {
         if (!job->writers.insert(shuffle->writer->id).second) continue;
-        // A stage that has run is listed, and shows as skipped unless it runs again.
         const auto known = stages_.find(shuffle->writer->id);
-        if (known != stages_.end()) job->stages.emplace(known->second.id, known->second.info);
         if (known == stages_.end() || !known->second.complete)
           unvisited.push_back(shuffle->writer.get());
       }
+    }
+    for (const auto& [stage_id, stage] : open_) {
+      if (job->writers.contains(stage.last->id)) list(stage, *job);
     }
     const auto start = [id, job, time = now()] {
       Json ids = Json::array();
@@ -83,25 +84,21 @@ class EventLog final : public Report {
   }
 
   void stage_started(const StageInfo& stage) override {
-    std::vector<StageId> parents;
-    for (const auto& shuffle : stage_inputs(*stage.last).shuffles) {
-      if (const auto parent = stages_.find(shuffle->writer->id); parent != stages_.end())
-        parents.push_back(parent->second.id);
-    }
-    const Json& info = open_[stage.id] = events::stage_info(stage, parents);
-    stages_[stage.last->id] = {stage.id, info};
+    open_[stage.id] = stage;
+    stages_[stage.last->id] = {stage.id};
     for (const auto& [id, job] : jobs_) {
       if (job->last == stage.last->id) result_stages_.insert(stage.id);
-      if (job->last == stage.last->id || job->writers.contains(stage.last->id))
-        job->stages.insert_or_assign(stage.id, info);
+      if (job->last == stage.last->id || job->writers.contains(stage.last->id)) list(stage, *job);
     }
-    log(events::stage_submitted(info, millis(stage.started)));
+    log(events::stage_submitted(events::stage_info(stage, parents_of(stage)),
+                                millis(stage.started)));
   }
 
   void stage_ended(const StageInfo& stage, bool complete) override {
     if (const auto known = stages_.find(stage.last->id); known != stages_.end())
       known->second.complete = complete;
-    log(events::stage_completed(open_.at(stage.id), millis(stage.started), now(), complete));
+    log(events::stage_completed(events::stage_info(stage, parents_of(stage)), millis(stage.started),
+                                now(), complete));
     open_.erase(stage.id);
   }
 
@@ -133,13 +130,29 @@ class EventLog final : public Report {
   };
   struct Stage {
     StageId id;
-    Json info;
     bool complete = false;
   };
   struct Waiting {
     std::function<Json()> event;
     std::optional<JobId> for_job;
   };
+
+  events::Parents parents_of(const StageInfo& stage) const {
+    events::Parents parents;
+    for (const auto& shuffle : stage_inputs(*stage.last).shuffles) {
+      if (const auto parent = stages_.find(shuffle->writer->id); parent != stages_.end())
+        parents.emplace(parent->first, parent->second.id);
+    }
+    return parents;
+  }
+
+  // A job lists only the stages that run for it. The server would replace what it knows of an
+  // earlier one with "skipped", and cannot draw an edge from a stage that is not listed.
+  void list(const StageInfo& stage, Job& job) const {
+    events::Parents parents = parents_of(stage);
+    std::erase_if(parents, [&](const auto& parent) { return !job.stages.contains(parent.second); });
+    job.stages.try_emplace(stage.id, events::stage_info(stage, parents));
+  }
 
   std::int64_t millis(Time time) const {
     return duration_cast<milliseconds>(time - epoch_).count();
@@ -176,7 +189,7 @@ class EventLog final : public Report {
   std::deque<Waiting> waiting_;
   std::map<JobId, std::shared_ptr<Job>> jobs_;
   std::map<RddId, Stage> stages_;  // By their last nodes.
-  std::map<StageId, Json> open_;
+  std::map<StageId, StageInfo> open_;
   std::set<StageId> result_stages_;
 };
 

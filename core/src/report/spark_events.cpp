@@ -27,10 +27,15 @@ Json storage_level(StorageLevel level) {
                        {"Replication", replication(level)}});
 }
 
-Json rdd_info(const RddNode& node) {
+Json rdd_info(const RddNode& node, const std::vector<const RddNode*>& shown,
+              const Parents& stages) {
   Json parents = Json::array();
-  for (const auto& parent : node.parents) parents.add(parent->id.value);
-  for (const auto& shuffle : node.shuffles) parents.add(shuffle->writer->id.value);
+  for (const auto& parent : node.parents) {
+    if (std::ranges::find(shown, parent.get()) != shown.end()) parents.add(parent->id.value);
+  }
+  for (const auto& shuffle : node.shuffles) {
+    if (stages.contains(shuffle->writer->id)) parents.add(shuffle->writer->id.value);
+  }
   const Json scope = Json::object({{"id", std::to_string(node.id.value)}, {"name", node.name}});
   return Json::object({{"RDD ID", node.id.value},
                        {"Name", node.name},
@@ -45,17 +50,17 @@ Json rdd_info(const RddNode& node) {
 }
 
 // The last steps of the stage. A browser could not draw thousands.
-Json rdd_infos(const RddNode& last) {
+Json rdd_infos(const RddNode& last, const Parents& stages) {
   constexpr std::size_t kMost = 100;
-  Json infos = Json::array();
   std::vector<const RddNode*> nodes{&last};
   for (std::size_t next = 0; next < nodes.size(); ++next) {
-    infos.add(rdd_info(*nodes[next]));
     for (const auto& parent : nodes[next]->parents) {
       if (nodes.size() < kMost && std::ranges::find(nodes, parent.get()) == nodes.end())
         nodes.push_back(parent.get());
     }
   }
+  Json infos = Json::array();
+  for (const RddNode* node : nodes) infos.add(rdd_info(*node, nodes, stages));
   return infos;
 }
 
@@ -158,14 +163,14 @@ Json executor_removed(ExecutorId executor, const std::string& cause, std::int64_
       {{"Timestamp", time}, {"Executor ID", name_of(executor)}, {"Removed Reason", cause}});
 }
 
-Json stage_info(const StageInfo& stage, const std::vector<StageId>& parents) {
+Json stage_info(const StageInfo& stage, const Parents& parents) {
   Json parent_ids = Json::array();
-  for (const StageId parent : parents) parent_ids.add(parent.value);
+  for (const auto& [last, parent] : parents) parent_ids.add(parent.value);
   return Json::object({{"Stage ID", stage.id.value},
                        {"Stage Attempt ID", stage.run},
                        {"Stage Name", stage.last->name},
                        {"Number of Tasks", stage.tasks},
-                       {"RDD Info", rdd_infos(*stage.last)},
+                       {"RDD Info", rdd_infos(*stage.last, parents)},
                        {"Parent IDs", parent_ids},
                        {"Details", ""},
                        {"Accumulables", Json::array()}});

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "driver/listener.h"
 #include "faro/registry/registry.h"
@@ -21,8 +21,9 @@ Json application_end(std::int64_t time);
 Json executor_added(ExecutorId executor, std::uint32_t cores, std::int64_t time);
 Json executor_removed(ExecutorId executor, const std::string& cause, std::int64_t time);
 
-/// `parents` are the stages whose shuffles it reads.
-Json stage_info(const StageInfo& stage, const std::vector<StageId>& parents);
+/// The stages whose shuffles a stage reads, by their last nodes.
+using Parents = std::map<RddId, StageId>;
+Json stage_info(const StageInfo& stage, const Parents& parents);
 Json stage_submitted(Json info, std::int64_t time);
 Json stage_completed(Json info, std::int64_t started, std::int64_t time, bool complete);
 
