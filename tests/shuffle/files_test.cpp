@@ -184,7 +184,9 @@ TEST(Files, AnyNumberOfPartitionsTakesTwoOpenFiles) {
       SCOPED_TRACE(fmt::format("{}, {} partitions", manager, count));
       Site site(Options{{"spark.shuffle.manager", manager}});
       site.budget.cap(14 * kMiB, 16 * kMiB);
-      const Partitions written = noisy_partitions(count, 800'000 / count, count);
+      Partitions written = noisy_partitions(count, 800'000 / count, count);
+      // Hash makes a file for each one with rows, and 40,000 files can take minutes to remove.
+      for (std::size_t i = 500; manager == "hash" && i + 500 < count; ++i) written[i].clear();
       EXPECT_TRUE(read_output(site, write_output(site, 1, written)) == written);
       EXPECT_LE(site.disk.most_open_files, 2);
     }
