@@ -19,7 +19,7 @@ namespace faro {
 struct Unchanged {
   template <class T>
   const T& operator()(const T& value) const {
-    return value;
+    return value;  // NOLINT(bugprone-return-const-ref-from-parameter): callers copy it at once.
   }
 };
 
