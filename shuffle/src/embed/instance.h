@@ -32,8 +32,8 @@ class Instance {
   void begin_task();
   const Address& address() const { return has_transport() ? manager_.address() : unserved_; }
   bool has_transport() const { return transport_ != nullptr; }
-  /// Throws unless the outputs at `address` are its own, or could be fetched.
-  void check_reach(std::string_view address) const;
+  /// Throws unless the outputs at `peer` are its own, or could be fetched.
+  void check_reach(std::string_view peer) const;
 
   ShuffleManager& manager() { return manager_; }
   Scratch& scratch() { return scratch_; }
