@@ -107,6 +107,19 @@ TEST(Keys, RecordGetsHashEqualityAndOrder) {
   EXPECT_LT(compare(shapes::Backwards{2}, shapes::Backwards{1}), 0);
 }
 
+TEST(Keys, StringsDifferAtAnyByte) {
+  for (std::size_t size = 0; size < 40; ++size) {
+    const std::string text(size, 'a');
+    EXPECT_TRUE(equal(text, std::string(size, 'a')));
+    EXPECT_FALSE(equal(text, text + 'a'));
+    for (std::size_t at = 0; at < size; ++at) {
+      std::string other = text;
+      other[at] = 'b';
+      EXPECT_FALSE(equal(text, other)) << size << " " << at;
+    }
+  }
+}
+
 TEST(Keys, FloatsBehaveAsOnTheJvm) {
   const double nan = std::numeric_limits<double>::quiet_NaN();
   const double other_nan = -std::nan("7");

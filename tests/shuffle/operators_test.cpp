@@ -301,6 +301,21 @@ TEST(Combiner, SumsAsAMapDoes) {
   });
 }
 
+TEST(Combiner, TakesTheNumberThatLooksLikeAnEmptyCell) {
+  using Numbers = std::pair<std::int64_t, std::int64_t>;
+  const auto stray = static_cast<std::int64_t>(detail::kStrayKey);
+  // The stray comes alone, and after keys that fill a batch exactly or make the table grow.
+  for (const std::int64_t others : {0, 511, 512, 5000}) {
+    std::vector<Numbers> pairs{{stray, 3}};
+    for (std::int64_t key = 0; key < others; ++key) pairs.emplace_back(key, key);
+    std::vector<Numbers> expected = pairs;
+    expected.front().second = 7;
+    pairs.emplace_back(stray, 4);
+    Site site;
+    EXPECT_EQ(sum<std::int64_t>(site, feed_of(pairs)), expected);
+  }
+}
+
 TEST(Combiner, KeepsViewsInKeysAndValuesAndTheOrderOfValues) {
   for_each_input([](Site& site, const std::vector<Pair>& pairs) {
     const std::vector<Texts> texts = as_texts(pairs);

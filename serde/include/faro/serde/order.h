@@ -55,6 +55,18 @@ inline std::uint64_t load_short(const std::uint8_t* bytes, std::size_t size) {
          std::uint64_t{bytes[size - 1]} << (8 * (size - 1));
 }
 
+/// Short keys take no call.
+inline bool equal_bytes(ByteView a, ByteView b) {
+  const std::size_t size = a.size();
+  if (size != b.size()) return false;
+  if (size > 16) return std::memcmp(a.data(), b.data(), size) == 0;
+  if (size < 8) return load_short(a.data(), size) == load_short(b.data(), size);
+  const auto differ = [&](std::size_t at) {
+    return load_le<std::uint64_t>(a.data() + at) ^ load_le<std::uint64_t>(b.data() + at);
+  };
+  return (differ(0) | differ(size - 8)) == 0;
+}
+
 template <class T>
 int three_way(const T& a, const T& b) {
   return a < b ? -1 : static_cast<int>(b < a);
@@ -81,7 +93,7 @@ bool equal(const T& a, const T& b) {
   } else if constexpr (Number<T> || Enum<T>) {
     return ordered_bits(a) == ordered_bits(b);
   } else if constexpr (Blob<T>) {
-    return as_text(bytes_of(a)) == as_text(bytes_of(b));
+    return equal_bytes(bytes_of(a), bytes_of(b));
   } else if constexpr (Product<T>) {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
       return (faro::equal(std::get<I>(fields_of(a)), std::get<I>(fields_of(b))) && ...);

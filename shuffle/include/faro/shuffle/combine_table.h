@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -55,6 +56,7 @@ class CombineTableOf final : public CombineTable {
     if (kOwns && guessed_ > (measured_ + memory_.size()) / 2) {
       measured_ = guessed_ = 0;
       for_each_filled([&](Slot& slot) { measured_ += owned_by(slot); });
+      if (stray_) measured_ += heap_bytes(stray_->second);
     }
     return arena_.capacity() + measured_ + guessed_;
   }
@@ -74,17 +76,23 @@ class CombineTableOf final : public CombineTable {
   }
 
   void add(const Batch& pairs) override {
-    constexpr std::size_t kAhead = 24;
+    constexpr std::size_t kAhead = 12;
     const std::span<const In> in = pairs.as<In>();
-    const Probe* const probes = prepare(pairs);
     Slot* const table = memory_.as<Slot>();
     const std::size_t mask = slots() - 1;
     const int shift = 64 - std::countr_zero(slots());
-    for (std::size_t i = 0; i < kAhead && i < in.size(); ++i) {
-      __builtin_prefetch(table + (probes[i].hash >> shift));
-    }
+    // The slots travel to the outer cache while later keys are hashed, and then to the inner.
+    const Probe* const probes = prepare(pairs, [&](const Probe& probe) {
+      __builtin_prefetch(table + (probe.hash >> shift), 0, 2);
+    });
     for (std::size_t i = 0; i < in.size(); ++i) {
       if (i + kAhead < in.size()) __builtin_prefetch(table + (probes[i + kAhead].hash >> shift));
+      if constexpr (detail::Whole<Key>) {
+        if (Cell::is_stray(probes[i])) [[unlikely]] {
+          add_stray(in[i]);
+          continue;
+        }
+      }
       for (std::size_t index = probes[i].hash >> shift;; index = (index + 1) & mask) {
         Slot& slot = table[index];
         if (slot.key.holds(probes[i])) {
@@ -100,7 +108,7 @@ class CombineTableOf final : public CombineTable {
   }
 
   void pass(const Batch& pairs, Sink& out) override {
-    prepare(pairs);
+    prepare(pairs, [](const Probe&) {});
     if constexpr (std::same_as<Create, Unchanged> && std::same_as<In, Out>) {
       out.push(pairs);
     } else {
@@ -121,6 +129,7 @@ class CombineTableOf final : public CombineTable {
       out_[count].second = std::move(slot.value.get());
       if (++count == out_.size()) flush();
     });
+    if (stray_) out_[count++] = *std::exchange(stray_, std::nullopt);
     if (count > 0) flush();
     destroy_all();
     out_.clear();
@@ -134,7 +143,8 @@ class CombineTableOf final : public CombineTable {
   }
 
  private:
-  const Probe* prepare(const Batch& pairs) {
+  template <class Then>
+  const Probe* prepare(const Batch& pairs, Then then) {
     if (probes_.size() < pairs.count) probes_.resize(pairs.count);
     Probe* probe = probes_.data();
     const ByteView readable = pairs.backing;
@@ -142,6 +152,7 @@ class CombineTableOf final : public CombineTable {
     std::uint64_t checksum = 0;
     for (const In& pair : pairs.as<In>()) {
       *probe = Cell::probe(pair.first, seed, readable);
+      then(*probe);
       // Values need no description if only their combined form is ever stored.
       if constexpr (Described<Value>) {
         checksum += faro::hash(pair.second, probe->hash);
@@ -161,6 +172,14 @@ class CombineTableOf final : public CombineTable {
     slot.value.construct(std::move(combined));
     ++size_;
     if constexpr (kOwns) measured_ += owned_by(slot);
+  }
+
+  void add_stray(const In& pair) {
+    if (stray_) return merge_into(stray_->second, pair.second);
+    Combined combined = create_(pair.second);
+    copy_views(combined, arena_);
+    stray_.emplace(pair.first, std::move(combined));
+    ++size_;
   }
 
   void merge_into(Combined& combined, const Value& value) {
@@ -200,6 +219,7 @@ class CombineTableOf final : public CombineTable {
   Merge merge_;
   std::uint64_t seed_;
   Pages memory_;
+  std::optional<Out> stray_;
   Arena arena_;
   std::size_t size_ = 0;
   std::size_t measured_ = 0;

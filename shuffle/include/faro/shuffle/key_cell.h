@@ -24,6 +24,8 @@ struct Uninitialized {
   void destroy() { std::destroy_at(&get()); }
 };
 
+inline constexpr std::uint64_t kStrayKey = 0xa24baed4963ee407;
+
 /// How a hash table holds a key. All zeros are an empty cell. A `Probe` is a key made ready to be
 /// looked up, and refers to it.
 template <class Key>
@@ -62,6 +64,43 @@ class KeyCell {
  private:
   std::uint64_t hash_;
   Uninitialized<Key> key_;
+};
+
+template <class Key>
+concept Whole = (std::is_integral_v<Key> || Enum<Key>) && sizeof(Key) <= 8;
+
+/// A whole number takes one word, in which it is hidden under a mask. The number that equals the
+/// mask would be an empty cell, so it is a stray that the table keeps apart.
+template <Whole Key>
+class KeyCell<Key> {
+ public:
+  struct Probe {
+    std::uint64_t hash;
+    std::uint64_t word;
+  };
+
+  static Probe probe(Key key, std::uint64_t seed, ByteView /*readable*/) {
+    const std::uint64_t word = static_cast<std::uint64_t>(key) ^ kStrayKey;
+    return {hash_word(word, seed), word};
+  }
+  static bool is_stray(const Probe& probe) { return probe.word == 0; }
+
+  bool empty() const { return word_ == 0; }
+  std::uint64_t hash(std::uint64_t seed) const { return hash_word(word_, seed); }
+  bool holds(const Probe& probe) const { return word_ == probe.word; }
+  std::size_t owned_bytes() const { return 0; }
+
+  void fill(const Probe& probe, Arena& /*arena*/) { word_ = probe.word; }
+  void fill_from(const KeyCell& other) { word_ = other.word_; }
+  void move_to(Key& key) const { key = static_cast<Key>(word_ ^ kStrayKey); }
+  void destroy() {}
+
+ private:
+  static std::uint64_t hash_word(std::uint64_t word, std::uint64_t seed) {
+    return fold(word ^ seed, kOdd1) * kOdd2;
+  }
+
+  std::uint64_t word_;
 };
 
 /// A run of up to 23 bytes lies in the cell itself, padded with zeros, so that a lookup touches one
