@@ -15,7 +15,6 @@ void save_lines(Context& context, const std::shared_ptr<RddNode>& records,
 }
 
 void write_lines(const Compute& compute, FormatLines format) {
-  constexpr std::size_t kWriteSize = 256 * kKiB;
   const std::string_view separator = as_text(compute.arguments()[0]);
   const auto compressor = make_compressor(static_cast<Compression>(compute.arguments()[1][0]));
   const std::unique_ptr<File> file = OutputFolder::create_part(compute);
@@ -33,13 +32,15 @@ void write_lines(const Compute& compute, FormatLines format) {
 
   Buffer text;
   SinkOf lines([&](const Batch& batch) {
-    format(batch, separator, text);
     metrics.output_records += batch.count;
-    // Whole, aligned pages are the cheapest for the page cache.
-    std::size_t done = 0;
-    for (; text.size() - done >= kWriteSize; done += kWriteSize)
-      write(text.view().subspan(done, kWriteSize), false);
-    text.drop_front(done);
+    for (std::size_t next = 0; next < batch.count;) {
+      next = format(batch, next, separator, text);
+      // Whole, aligned pages are the cheapest for the page cache.
+      std::size_t done = 0;
+      for (; text.size() - done >= kTextPerWrite; done += kTextPerWrite)
+        write(text.view().subspan(done, kTextPerWrite), false);
+      text.drop_front(done);
+    }
   });
   compute.read(lines);
   write(text.view(), true);

@@ -12,7 +12,10 @@
 namespace faro {
 namespace detail {
 
-using FormatLines = void (*)(const Batch& batch, std::string_view separator, Buffer& out);
+inline constexpr std::size_t kTextPerWrite = 256 * kKiB;
+/// Appends the records from `next` on, until `out` is enough to write. Returns the next one.
+using FormatLines = std::size_t (*)(const Batch& batch, std::size_t next,
+                                    std::string_view separator, Buffer& out);
 
 /// `write` calls write_lines.
 void save_lines(Context& context, const std::shared_ptr<RddNode>& records,
@@ -22,16 +25,20 @@ void write_lines(const Compute& compute, FormatLines format);
 
 template <class T, bool Separated>
 void compute_lines(const Compute& compute, Sink&) {
-  write_lines(compute, [](const Batch& batch, std::string_view separator, Buffer& out) {
-    for (const T& record : batch.as<T>()) {
-      if constexpr (Separated) {
-        append_fields(out, record, separator);
-      } else {
-        append_text(out, record);
-      }
-      out.append_le('\n');
-    }
-  });
+  write_lines(compute,
+              [](const Batch& batch, std::size_t next, std::string_view separator, Buffer& out) {
+                for (const auto records = batch.as<T>();
+                     next < records.size() && out.size() < kTextPerWrite; ++next) {
+                  const T& record = records[next];
+                  if constexpr (Separated) {
+                    append_fields(out, record, separator);
+                  } else {
+                    append_text(out, record);
+                  }
+                  out.append_le('\n');
+                }
+                return next;
+              });
 }
 
 /// `write` calls write_objects.
