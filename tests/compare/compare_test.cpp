@@ -243,9 +243,7 @@ TEST_F(Compare, SamplesAllOverALargeFile) {
   const Json report = report_of({file, "--sample=2m"});
   EXPECT_EQ(number(report, "/input/measured_bytes"), 2 * kMiB);
   EXPECT_EQ(number(report, "/input/raw_bytes"), 8 * kMiB);
-  if (row_of(report["codecs"], "label", kLz4)["partial"] == false) {
-    EXPECT_NEAR(ratio_of(report, kLz4), 2, 0.05);
-  }
+  EXPECT_NEAR(ratio_of(report, kLz4), 2, 0.05);
   fs::resize_file(file, 100 * kGiB);
   EXPECT_TRUE(has(compare({file, "--sample=1m"}).out, {"100.0 GiB", "sampled: 1.0 MiB"}));
 }
