@@ -27,8 +27,8 @@ public final class SparkPairs {
 
   private SparkPairs(Serializer factory, List<String> lines) {
     serializer = factory.newInstance();
-    words = lines.stream().map(line -> line.split(" ")[0]).toArray(String[]::new);
-    numbers = lines.stream().map(line -> Long.valueOf(line.split(" ")[1])).toArray(Long[]::new);
+    words = lines.stream().map(line -> line.split(" ")[0]).toArray(String[] ::new);
+    numbers = lines.stream().map(line -> Long.valueOf(line.split(" ")[1])).toArray(Long[] ::new);
   }
 
   public static void main(String[] arguments) throws IOException {
@@ -43,7 +43,7 @@ public final class SparkPairs {
 
   private double time(Runnable round) {
     long fastest = Long.MAX_VALUE;
-    for (long end = System.nanoTime() + NANOS_FOR_ROUNDS; System.nanoTime() < end; ) {
+    for (long end = System.nanoTime() + NANOS_FOR_ROUNDS; System.nanoTime() < end;) {
       long start = System.nanoTime();
       round.run();
       fastest = Math.min(fastest, System.nanoTime() - start);

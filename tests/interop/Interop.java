@@ -40,8 +40,9 @@ import scala.reflect.ClassTag;
 
 /**
  * Spark's side of interop_test.cpp. Each folder in ROOT/cases has settings and what faro wrote. It
- * gets "spark-read", which is what Spark found there, and "spark.bin", which is Spark's own version.
- * ROOT/job gets the scratch files of real jobs, and the records that their reducers received.
+ * gets "spark-read", which is what Spark found there, and "spark.bin", which is Spark's own
+ * version. ROOT/job gets the scratch files of real jobs, and the records that their reducers
+ * received.
  */
 public final class Interop {
   private Interop() {}
@@ -99,7 +100,8 @@ public final class Interop {
         default -> shuffle(folder, conf);
       }
     } catch (Exception e) {
-      try (PrintWriter out = new PrintWriter(folder.resolve("spark-read").toFile(), StandardCharsets.UTF_8)) {
+      try (PrintWriter out =
+               new PrintWriter(folder.resolve("spark-read").toFile(), StandardCharsets.UTF_8)) {
         e.printStackTrace(out);
       }
     }
@@ -108,11 +110,13 @@ public final class Interop {
   private static void codec(Path folder, SparkConf conf) throws IOException {
     CompressionCodec codec = CompressionCodec$.MODULE$.createCodec(conf);
     byte[] raw;
-    try (InputStream in = codec.compressedInputStream(Files.newInputStream(folder.resolve("faro.bin")))) {
+    try (InputStream in =
+             codec.compressedInputStream(Files.newInputStream(folder.resolve("faro.bin")))) {
       raw = in.readAllBytes();
     }
     Files.write(folder.resolve("spark-read"), raw);
-    try (OutputStream out = codec.compressedOutputStream(Files.newOutputStream(folder.resolve("spark.bin")))) {
+    try (OutputStream out =
+             codec.compressedOutputStream(Files.newOutputStream(folder.resolve("spark.bin")))) {
       out.write(raw, 0, raw.length / 3);
       out.flush();
       out.write(raw, raw.length / 3, raw.length - raw.length / 3);
@@ -127,10 +131,12 @@ public final class Interop {
   private static void stream(Path folder, SparkConf conf) throws IOException {
     SerializerInstance serializer = serializer(conf).newInstance();
     List<Object> objects = new ArrayList<>();
-    var in = serializer.deserializeStream(Files.newInputStream(folder.resolve("faro.bin"))).asIterator();
+    var in =
+        serializer.deserializeStream(Files.newInputStream(folder.resolve("faro.bin"))).asIterator();
     while (in.hasNext()) objects.add(in.next());
     Files.write(folder.resolve("spark-read"), objects.stream().map(Json::of).toList());
-    try (SerializationStream out = serializer.serializeStream(Files.newOutputStream(folder.resolve("spark.bin")))) {
+    try (SerializationStream out =
+             serializer.serializeStream(Files.newOutputStream(folder.resolve("spark.bin")))) {
       for (Object object : objects) out.writeObject(object, ClassTag.Any());
     }
   }
@@ -154,17 +160,21 @@ public final class Interop {
     List<String> lines = new ArrayList<>();
     for (int partition = 0; partition < partitioner.numPartitions(); partition++) {
       ShuffleBlockId id = new ShuffleBlockId(shuffle, 0, partition);
-      ManagedBuffer block = env.shuffleManager().shuffleBlockResolver().getBlockData(id, Option.empty());
+      ManagedBuffer block =
+          env.shuffleManager().shuffleBlockResolver().getBlockData(id, Option.empty());
       Checksum sum = ShuffleChecksumHelper.getChecksumByAlgorithm(algorithm);
       sum.update(block.nioByteBuffer());
-      Cause verdict = ShuffleChecksumHelper.diagnoseCorruption(algorithm, checksums, partition, block, sum.getValue());
+      Cause verdict = ShuffleChecksumHelper.diagnoseCorruption(
+          algorithm, checksums, partition, block, sum.getValue());
       if (verdict != Cause.CHECKSUM_VERIFY_PASS) throw new IOException(id + ": " + verdict);
       if (block.size() == 0) continue;
-      var in = reader.deserializeStream(streams.wrapStream(id, block.createInputStream())).asKeyValueIterator();
+      var in = reader.deserializeStream(streams.wrapStream(id, block.createInputStream()))
+                   .asKeyValueIterator();
       while (in.hasNext()) {
         Tuple2<Object, Object> pair = in.next();
         String line = Json.record(partition, pair._1(), pair._2());
-        if (partitioner.getPartition(pair._1()) != partition) throw new IOException("misplaced: " + line);
+        if (partitioner.getPartition(pair._1()) != partition)
+          throw new IOException("misplaced: " + line);
         lines.add(line);
       }
     }
@@ -179,21 +189,19 @@ public final class Interop {
     JavaPairRDD<String, Long> words = sc.parallelizePairs(pairs, 3);
     // With these tags Spark switches to Kryo.
     JavaPairRDD<String, long[]> simple =
-        JavaPairRDD.fromRDD(
-            words.mapValues(n -> new long[] {n, -n}).rdd(),
-            ClassTag.apply(String.class),
-            ClassTag.apply(long[].class));
-    Dataset<Row> table = spark.range(0, 2000, 1, 2).selectExpr("id", "repeat('x', id % 40) AS text");
+        JavaPairRDD.fromRDD(words.mapValues(n -> new long[] {n, -n}).rdd(),
+            ClassTag.apply(String.class), ClassTag.apply(long[].class));
+    Dataset<Row> table =
+        spark.range(0, 2000, 1, 2).selectExpr("id", "repeat('x', id % 40) AS text");
 
-    List<List<String>> received =
-        List.of(
-            pairLines(words.partitionBy(new HashPartitioner(4))),
-            pairLines(sc.parallelizePairs(pairs, 1).reduceByKey(Long::sum, 7)),
-            pairLines(simple.partitionBy(new HashPartitioner(9))),
-            pairLines(words.filter(pair -> pair._2() == 0).partitionBy(new HashPartitioner(3))),
-            rowLines(table.repartition(6, functions.col("id"))),
-            rowLines(table.select(new Column[0]).repartition(3)));
-    for (int i = 0; i < received.size(); i++) Files.write(folder.resolve(i + ".jsonl"), received.get(i));
+    List<List<String>> received = List.of(pairLines(words.partitionBy(new HashPartitioner(4))),
+        pairLines(sc.parallelizePairs(pairs, 1).reduceByKey(Long::sum, 7)),
+        pairLines(simple.partitionBy(new HashPartitioner(9))),
+        pairLines(words.filter(pair -> pair._2() == 0).partitionBy(new HashPartitioner(3))),
+        rowLines(table.repartition(6, functions.col("id"))),
+        rowLines(table.select(new Column[0]).repartition(3)));
+    for (int i = 0; i < received.size(); i++)
+      Files.write(folder.resolve(i + ".jsonl"), received.get(i));
   }
 
   private static <K, V> List<String> pairLines(JavaPairRDD<K, V> shuffled) {
@@ -206,12 +214,13 @@ public final class Interop {
   }
 
   private static List<String> rowLines(Dataset<Row> shuffled) {
-    JavaRDD<String> rows =
-        shuffled.queryExecution().toRdd().toJavaRDD().map(row -> Json.of(((UnsafeRow) row).getBytes()));
+    JavaRDD<String> rows = shuffled.queryExecution().toRdd().toJavaRDD().map(
+        row -> Json.of(((UnsafeRow) row).getBytes()));
     List<String> lines = new ArrayList<>();
     List<List<String>> partitions = rows.glom().collect();
     for (int i = 0; i < partitions.size(); i++) {
-      for (String row : partitions.get(i)) lines.add("{\"partition\":" + i + ",\"row\":" + row + "}");
+      for (String row : partitions.get(i))
+        lines.add("{\"partition\":" + i + ",\"row\":" + row + "}");
     }
     return lines;
   }

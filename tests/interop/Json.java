@@ -26,16 +26,19 @@ final class Json {
     if (value == null || value instanceof Number || value instanceof Boolean) return "" + value;
     if (value instanceof String text) return quoted(text);
     if (value instanceof Character unit) return "{\"char\":" + (int) unit + "}";
-    if (value instanceof byte[] bytes) return "{\"bytes\":\"" + HexFormat.of().formatHex(bytes) + "\"}";
+    if (value instanceof byte[] bytes)
+      return "{\"bytes\":\"" + HexFormat.of().formatHex(bytes) + "\"}";
     if (value instanceof Enum<?> constant) {
-      return "{\"enum\":" + of(constant.getClass().getName()) + ",\"name\":" + of(constant.name()) + "}";
+      return "{\"enum\":" + of(constant.getClass().getName()) + ",\"name\":" + of(constant.name()) +
+          "}";
     }
     if (value instanceof Product tuple) return array(tuple.productArity(), tuple::productElement);
     if (value instanceof List<?> list) return array(list.size(), list::get);
     if (value.getClass().isArray()) return array(Array.getLength(value), i -> Array.get(value, i));
     if (value instanceof Map<?, ?> map) {
       Map<Object, Object> sorted = new TreeMap<>(map);
-      return "{\"map\":" + of(sorted.keySet().stream().map(k -> List.of(k, map.get(k))).toList()) + "}";
+      return "{\"map\":" + of(sorted.keySet().stream().map(k -> List.of(k, map.get(k))).toList()) +
+          "}";
     }
     return object(value);
   }
