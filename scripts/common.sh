@@ -5,14 +5,16 @@ root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 cache=${XDG_CACHE_HOME:-${HOME:-$root/build}/.cache}/faro
 cores=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
-# configure PRESET: runs CMake, unless it has already run with these presets and FARO_WERROR.
+# configure PRESET: runs CMake, unless it has already run with these presets, FARO_WERROR and
+# SPARK_HOME.
 configure() {
   local stamp=$root/build/$1/configured
-  local state="$root FARO_WERROR=${FARO_WERROR-}"
+  local state="$root FARO_WERROR=${FARO_WERROR-} SPARK_HOME=${SPARK_HOME-}"
   if [[ -e $root/build/$1/build.ninja && $stamp -nt $root/CMakePresets.json ]]; then
     [[ $(<"$stamp") != "$state" ]] || return 0
   fi
-  cmake -S "$root" --preset "$1" --log-level=WARNING
+  [[ -z ${SPARK_HOME-} ]] || command -v javac >/dev/null || "$root/scripts/packages" spark
+  cmake -S "$root" --preset "$1" --log-level=WARNING -DFARO_SPARK_HOME="${SPARK_HOME-}"
   echo "$state" >"$stamp"
 }
 

@@ -1,0 +1,128 @@
+package io.faro.spark;
+
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.package$;
+import org.apache.spark.shuffle.BaseShuffleHandle;
+import org.apache.spark.shuffle.ShuffleHandle;
+import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
+import org.apache.spark.shuffle.ShuffleWriter;
+import org.apache.spark.shuffle.sort.SortShuffleManager;
+import org.apache.spark.util.collection.OpenHashSet;
+import org.apache.spark.util.collection.OpenHashSet$mcJ$sp;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.reflect.ClassTag;
+
+/**
+ * Spark's sort shuffle with faro as its writer; see docs/spark.md. The files are Spark's, so its
+ * readers, services and cleanup stay as they are.
+ */
+public final class FaroShuffleManager extends SortShuffleManager {
+  private static final Logger LOG = LoggerFactory.getLogger(FaroShuffleManager.class);
+
+  private final Counters counters = new Counters();
+  private final Set<String> loggedReasons = ConcurrentHashMap.newKeySet();
+  private Settings settings;
+  private NativeInstance faro;
+  /** Why faro writes nothing in this process, or null. */
+  private final String obstacle;
+
+  public FaroShuffleManager(SparkConf conf) {
+    super(conf);
+    obstacle = start(conf);
+    if (obstacle != null) {
+      LOG.warn("Spark's own writer takes every shuffle in this process: {}", obstacle);
+      return;
+    }
+    LOG.info("faro writes the shuffles of this process");
+    if (!settings.unused().isEmpty()) {
+      LOG.warn("These apply only where Spark's own writer runs, not to faro's: {}",
+          String.join(", ", settings.unused()));
+    }
+  }
+
+  /** How many map tasks of this process got faro's writer. */
+  public long faroMapTasks() {
+    return counters.faroMapTasks.getCount();
+  }
+
+  /** How many got one of Spark's. */
+  public long fallbackMapTasks() {
+    return counters.fallbackMapTasks.getCount();
+  }
+
+  @Override
+  public <K, V, C> ShuffleHandle registerShuffle(int id, ShuffleDependency<K, V, C> dependency) {
+    ShuffleHandle handle = super.registerShuffle(id, dependency);
+    fallsBack((BaseShuffleHandle<?, ?, ?>) handle); // For its line in the driver's log.
+    return handle;
+  }
+
+  @Override
+  public <K, V> ShuffleWriter<K, V> getWriter(
+      ShuffleHandle handle, long mapId, TaskContext task, ShuffleWriteMetricsReporter metrics) {
+    BaseShuffleHandle<?, ?, ?> shuffle = (BaseShuffleHandle<?, ?, ?>) handle;
+    counters.publish();
+    if (fallsBack(shuffle)) {
+      counters.fallbackMapTasks.inc();
+      return super.getWriter(handle, mapId, task, metrics);
+    }
+    counters.faroMapTasks.inc();
+    enlistForCleanup(handle.shuffleId(), mapId);
+    return new FaroShuffleWriter<>(
+        faro, settings, shuffleBlockResolver(), shuffle.dependency(), mapId, task, metrics);
+  }
+
+  @Override
+  public void stop() {
+    if (faro != null) {
+      faro.close();
+    }
+    super.stop();
+  }
+
+  /** Returns the obstacle. */
+  private String start(SparkConf conf) {
+    String reason = Obstacles.inVersion(package$.MODULE$.SPARK_VERSION());
+    if (reason != null) {
+      return reason;
+    }
+    settings = new Settings(conf);
+    try {
+      // Spark, or its cluster manager, removes these folders even if the executor is killed.
+      String[] folders = SparkEnv.get().blockManager().diskBlockManager().localDirsString();
+      faro = new NativeInstance(settings, List.of(folders));
+    } catch (NativeInstance.Unavailable unavailable) {
+      return unavailable.getMessage();
+    }
+    reason = settings.obstacle();
+    return reason == null && settings.compresses() ? Obstacles.inCodec(conf) : reason;
+  }
+
+  private boolean fallsBack(BaseShuffleHandle<?, ?, ?> shuffle) {
+    if (obstacle != null) {
+      return true;
+    }
+    String reason = Obstacles.inShuffle(shuffle);
+    if (reason != null && loggedReasons.add(reason)) {
+      LOG.warn(
+          "Spark's own writer takes shuffle {} and any like it: {}", shuffle.shuffleId(), reason);
+    }
+    return reason != null;
+  }
+
+  /** unregisterShuffle removes the files of these maps, and no others. */
+  private void enlistForCleanup(int shuffleId, long mapId) {
+    OpenHashSet<Object> maps = shuffleBlockResolver().taskIdMapsForShuffle().computeIfAbsent(
+        shuffleId, id -> new OpenHashSet$mcJ$sp(16, ClassTag.Long()));
+    synchronized (maps) {
+      maps.add(mapId);
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package io.faro.spark;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.Arrays;
+import java.util.Set;
+import org.apache.spark.Partitioner;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.scheduler.MapStatus;
+import org.apache.spark.scheduler.MapStatus$;
+import org.apache.spark.shuffle.IndexShuffleBlockResolver;
+import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
+import org.apache.spark.shuffle.ShuffleWriter;
+import org.apache.spark.shuffle.checksum.RowBasedChecksum;
+import scala.Option;
+import scala.Product2;
+import scala.collection.Iterator;
+
+/**
+ * One map task's output: faro writes the data file, and Spark's resolver commits it. All that it
+ * holds is freed before `write` ends, since Spark does not call `stop` after an Error.
+ */
+final class FaroShuffleWriter<K, V> extends ShuffleWriter<K, V> {
+  private final NativeInstance faro;
+  private final Settings settings;
+  private final IndexShuffleBlockResolver resolver;
+  private final ShuffleDependency<?, ?, ?> dependency;
+  private final long mapId;
+  private final TaskContext task;
+  private final ShuffleWriteMetricsReporter metrics;
+  private long[] sizes;
+  private MapStatus status;
+
+  FaroShuffleWriter(NativeInstance faro, Settings settings, IndexShuffleBlockResolver resolver,
+      ShuffleDependency<?, ?, ?> dependency, long mapId, TaskContext task,
+      ShuffleWriteMetricsReporter metrics) {
+    this.faro = faro;
+    this.settings = settings;
+    this.resolver = resolver;
+    this.dependency = dependency;
+    this.mapId = mapId;
+    this.task = task;
+    this.metrics = metrics;
+  }
+
+  @Override
+  public void write(Iterator<Product2<K, V>> records) throws IOException {
+    File data = resolver.createTempFile(resolver.getDataFile(dependency.shuffleId(), mapId));
+    int partitions = dependency.partitioner().numPartitions();
+    long memoryLimit = settings.memoryLimit(task.taskMemoryManager().getTungstenMemoryMode());
+    try (NativeWriter writer = new NativeWriter(faro, task, partitions, data, memoryLimit)) {
+      long count = writeRecords(records, writer);
+      long start = System.nanoTime();
+      long writing = writer.nanos();
+      commit(writer, data.toPath());
+      metrics.incWriteTime(writing + System.nanoTime() - start);
+      metrics.incRecordsWritten(count);
+      metrics.incBytesWritten(Arrays.stream(sizes).sum());
+    } finally {
+      Files.deleteIfExists(data.toPath());
+    }
+    status = MapStatus$.MODULE$.apply(SparkEnv.get().blockManager().shuffleServerId(), sizes, mapId,
+        RowBasedChecksum.getAggregatedChecksumValue(dependency.rowBasedChecksums()));
+  }
+
+  @Override
+  public Option<MapStatus> stop(boolean success) {
+    return Option.apply(success ? status : null);
+  }
+
+  @Override
+  public long[] getPartitionLengths() {
+    return sizes;
+  }
+
+  /** Returns their number. */
+  private long writeRecords(Iterator<Product2<K, V>> records, NativeWriter writer)
+      throws IOException {
+    Partitioner partitioner = dependency.partitioner();
+    RowBasedChecksum[] checksums = dependency.rowBasedChecksums();
+    Batch batch = new Batch(writer);
+    Encoder encoder = Encoder.of(dependency.serializer(), partitioner.numPartitions(), batch);
+    long count = 0;
+    long nextSpill = settings.recordsPerSpill();
+    while (records.hasNext()) {
+      Product2<K, V> record = records.next();
+      K key = record._1();
+      V value = record._2();
+      int partition = partitioner.getPartition(key);
+      if (checksums.length > 0) {
+        checksums[partition].update(key, value);
+      }
+      encoder.add(partition, key, value);
+      if (++count == nextSpill) {
+        batch.flush();
+        writer.spill();
+        nextSpill += settings.recordsPerSpill();
+      }
+    }
+    encoder.finish();
+    batch.flush();
+    return count;
+  }
+
+  private void commit(NativeWriter writer, Path data) throws IOException {
+    // For its shuffle service, Spark may have made the file already, and faro replaces it.
+    Set<PosixFilePermission> permissions =
+        Files.exists(data) ? Files.getPosixFilePermissions(data) : null;
+    NativeWriter.Output output = writer.commit();
+    if (permissions != null) {
+      Files.setPosixFilePermissions(data, permissions);
+    }
+    if (settings.syncs()) {
+      try (FileChannel file = FileChannel.open(data, StandardOpenOption.WRITE)) {
+        file.force(true);
+      }
+    }
+    task.killTaskIfInterrupted();
+    // If another attempt has committed under this name, the resolver puts its sizes in the array.
+    sizes = output.sizes();
+    resolver.writeMetadataFileAndCommit(
+        dependency.shuffleId(), mapId, sizes, output.checksums(), data.toFile());
+  }
+}
