@@ -100,17 +100,17 @@ Both in_order(const Both& both, std::size_t partitions) {
           sorted(both.rows)};
 }
 
-Both map(Both in, const Choice&) {
+Both map(Both& in, const Choice&) {
   for (auto& [key, value] : in.rows) key = std::string(shorter(key));
   return {in.rdd.map([](const Row& row) { return Row(shorter(row.first), row.second); }), in.rows};
 }
 
-Both filter(Both in, const Choice&) {
+Both filter(Both& in, const Choice&) {
   std::erase_if(in.rows, [](const auto& row) { return row.second % 5 == 0; });
   return {in.rdd.filter([](const Row& row) { return row.second % 5 != 0; }), in.rows};
 }
 
-Both flat_map_values(Both in, const Choice&) {
+Both flat_map_values(Both& in, const Choice&) {
   Rows rows;
   for (const auto& [key, value] : in.rows) {
     for (Number i = 0; i < value % 3; ++i) rows.emplace_back(key, value + i);
@@ -121,7 +121,7 @@ Both flat_map_values(Both in, const Choice&) {
           rows};
 }
 
-Both map_partitions(Both in, const Choice&) {
+Both map_partitions(Both& in, const Choice&) {
   for (auto& [key, value] : in.rows) key += std::to_string(value % 2);
   return {in.rdd.map_partitions<Row>([](auto& rows, auto& emit) {
             for (const auto& [key, value] : rows)
@@ -130,37 +130,37 @@ Both map_partitions(Both in, const Choice&) {
           in.rows};
 }
 
-Both glom(Both in, const Choice&) {
+Both glom(Both& in, const Choice&) {
   return {in.rdd.glom().flat_map<Row>([](const Rows& rows, auto& emit) {
             for (const auto& [key, value] : rows) emit(key, value);
           }),
           in.rows};
 }
 
-Both union_with(Both in, const Choice& choice) {
+Both union_with(Both& in, const Choice& choice) {
   in.rows.insert(in.rows.end(), choice.other.rows.begin(), choice.other.rows.end());
   return {in.rdd.union_with(choice.other.rdd), in.rows};
 }
 
-Both intersection(Both in, const Choice& choice) {
+Both intersection(Both& in, const Choice& choice) {
   const std::set others(choice.other.rows.begin(), choice.other.rows.end());
   std::erase_if(in.rows, [&](const auto& row) { return !others.contains(row); });
   return {in.rdd.intersection(choice.other.rdd, choice.partitions), unique(in.rows)};
 }
 
-Both subtract(Both in, const Choice& choice) {
+Both subtract(Both& in, const Choice& choice) {
   const std::set others(choice.other.rows.begin(), choice.other.rows.end());
   std::erase_if(in.rows, [&](const auto& row) { return others.contains(row); });
   return {in.rdd.subtract(choice.other.rdd, choice.partitions), in.rows};
 }
 
-Both subtract_by_key(Both in, const Choice& choice) {
+Both subtract_by_key(Both& in, const Choice& choice) {
   const Groups others = grouped(choice.other.rows);
   std::erase_if(in.rows, [&](const auto& row) { return others.contains(row.first); });
   return {in.rdd.subtract_by_key(choice.other.rdd, choice.partitioner), in.rows};
 }
 
-Both cartesian(Both in, const Choice&) {
+Both cartesian(Both& in, const Choice&) {
   const Rows few{{"a", 1}, {"b", 2}};
   Rows rows;
   for (const auto& row : in.rows) {
@@ -172,7 +172,7 @@ Both cartesian(Both in, const Choice&) {
           rows};
 }
 
-Both zip(Both in, const Choice& choice) {
+Both zip(Both& in, const Choice& choice) {
   in = in_order(in, choice.partitions);
   Number index = 0;
   for (auto& row : in.rows) row.second = blend(row.second, index++);
@@ -182,20 +182,20 @@ Both zip(Both in, const Choice& choice) {
           in.rows};
 }
 
-Both random_split(Both in, const Choice& choice) {
+Both random_split(Both& in, const Choice& choice) {
   in = in_order(in, choice.partitions);
   const std::vector<Rdd<Row>> parts = in.rdd.random_split({1, 2}, in.rows.size());
   return {parts[0].union_with(parts[1]), in.rows};
 }
 
-Both group_by_key(Both in, const Choice& choice) {
+Both group_by_key(Both& in, const Choice& choice) {
   Rows rows;
   for (const auto& [key, values] : grouped(in.rows)) rows.emplace_back(key, digest(values));
   return {in.rdd.group_by_key(choice.partitioner).map_values(fn<digest<Group<Number>>>), rows};
 }
 
 // The groups hold views, and are themselves shuffled or cached.
-Both group_by(Both in, const Choice& choice) {
+Both group_by(Both& in, const Choice& choice) {
   auto groups = in.rdd.group_by([](const Row& row) { return row.second % 7; }, choice.partitions);
   if (choice.partitioner) {
     groups = groups.partition_by(choice.partitions + 1);
@@ -209,7 +209,7 @@ Both group_by(Both in, const Choice& choice) {
           in.rows};
 }
 
-Both cogroup(Both in, const Choice& choice) {
+Both cogroup(Both& in, const Choice& choice) {
   Groups lefts = grouped(in.rows);
   Groups rights = grouped(choice.other.rows);
   for (const auto& group : rights) lefts[group.first];
@@ -222,7 +222,7 @@ Both cogroup(Both in, const Choice& choice) {
           rows};
 }
 
-Both combine_by_key(Both in, const Choice& choice) {
+Both combine_by_key(Both& in, const Choice& choice) {
   Rows rows;
   for (const auto& [key, values] : grouped(in.rows)) rows.emplace_back(key, digest(values));
   const auto append = [](Numbers all, Number value) {
@@ -241,7 +241,7 @@ Both combine_by_key(Both in, const Choice& choice) {
 }
 
 // The result so far is a view.
-Both aggregate_by_key(Both in, const Choice& choice) {
+Both aggregate_by_key(Both& in, const Choice& choice) {
   std::map<Number, std::string> greatest;
   for (const auto& [key, value] : in.rows) greatest[value] = std::max(greatest[value], key);
   Rows rows;
@@ -255,7 +255,7 @@ Both aggregate_by_key(Both in, const Choice& choice) {
 }
 
 template <bool LeftAlone, bool RightAlone>
-Both join(Both in, const Choice& choice) {
+Both join(Both& in, const Choice& choice) {
   Both other = thinned(choice.other);
   if (in.rows.size() % 2 == 0) std::swap(in, other);
   const auto pairs = [&] {
@@ -272,33 +272,34 @@ Both join(Both in, const Choice& choice) {
   return {pairs.map_values(kBlend), joined(in.rows, other.rows, LeftAlone, RightAlone)};
 }
 
-Both distinct(Both in, const Choice& choice) {
+Both distinct(Both& in, const Choice& choice) {
   return {in.rdd.distinct(choice.partitioner ? choice.partitions : 0), unique(in.rows)};
 }
-Both fold_by_key(Both in, const Choice& choice) {
+Both fold_by_key(Both& in, const Choice& choice) {
   return {in.rdd.fold_by_key(0, fn<add>, choice.partitioner), summed(in.rows)};
 }
-Both cache(Both in, const Choice&) {
+Both cache(Both& in, const Choice&) {
   in.rdd.cache().count();
   return in;
 }
-Both coalesce(Both in, const Choice& choice) {
+Both coalesce(Both& in, const Choice& choice) {
   return {in.rdd.coalesce(choice.partitions), std::move(in.rows)};
 }
-Both repartition(Both in, const Choice& choice) {
+Both repartition(Both& in, const Choice& choice) {
   return {in.rdd.repartition(choice.partitions), std::move(in.rows)};
 }
-Both partition_by(Both in, const Choice& choice) {
+Both partition_by(Both& in, const Choice& choice) {
   return {in.rdd.partition_by(choice.partitioner), std::move(in.rows)};
 }
-Both sort_by_key(Both in, const Choice& choice) {
+Both sort_by_key(Both& in, const Choice& choice) {
   return {in.rdd.sort_by_key(in.rows.size() % 2 == 0, choice.partitions), std::move(in.rows)};
 }
-Both sort_within(Both in, const Choice& choice) {
+Both sort_within(Both& in, const Choice& choice) {
   return {in.rdd.repartition_and_sort_within_partitions(choice.partitioner), std::move(in.rows)};
 }
 
-using Step = Both (*)(Both, const Choice&);
+/// It may use up its input.
+using Step = Both (*)(Both&, const Choice&);
 constexpr auto kSteps = std::to_array<Step>({map,
                                              filter,
                                              flat_map_values,
@@ -380,7 +381,8 @@ class Pipelines : public testing::TestWithParam<Scenario> {
       const std::size_t step = i == 0 ? seed % kSteps.size() : below(kSteps.size());
       steps += " " + std::to_string(step);
       const Both& other = made[i == 0 ? 0 : below(made.size())];
-      Both next = kSteps[step](made.back(), choose(made.back(), other));
+      Both in = made.back();
+      Both next = kSteps[step](in, choose(in, other));
       made.push_back(std::move(next));
     }
     const Both& last = made.back();

@@ -42,14 +42,13 @@ constexpr bool takes_owning_copy() {
     return takes_owning_copy<decltype(F::function), T>();
   } else if constexpr (requires { first_parameter(&F::operator()); }) {
     return is_owning_copy<typename decltype(first_parameter(&F::operator()))::type, T>();
-  } else if constexpr (!any_within<HoldsBytes, T>()) {
-    return false;
-  } else if constexpr (requires { first_parameter(&F::template operator()<const T>); }) {
-    using Parameter = typename decltype(first_parameter(&F::template operator()<const T>))::type;
-    return is_owning_copy<Parameter, T>();
-  } else {
-    return false;
+  } else if constexpr (any_within<HoldsBytes, T>()) {
+    if constexpr (requires { first_parameter(&F::template operator()<const T>); }) {
+      using Parameter = typename decltype(first_parameter(&F::template operator()<const T>))::type;
+      return is_owning_copy<Parameter, T>();
+    }
   }
+  return false;
 }
 
 /// What a function makes of a record, with the rules for that checked.
