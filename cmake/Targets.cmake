@@ -1,5 +1,11 @@
 # The kinds of target in this tree. Each takes every source file of its folder.
 
+# faro_hide(TARGET) hides each symbol that no public header declares.
+function(faro_hide target)
+  set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden
+                        VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
 # faro_layer(NAME [PUBLIC lib...] [PRIVATE lib...]) makes the shared library faro::NAME.
 function(faro_layer name)
   cmake_parse_arguments(arg "" "" "PUBLIC;PRIVATE" ${ARGN})
@@ -9,6 +15,23 @@ function(faro_layer name)
   target_compile_features(faro_${name} PUBLIC cxx_std_20)
   target_include_directories(faro_${name} PUBLIC include PRIVATE src)
   target_link_libraries(faro_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
+  faro_hide(faro_${name})
+  # The standard library and fmt force their templates to be visible, so hiding is not enough.
+  set(exports ${PROJECT_SOURCE_DIR}/cmake/layer.map)
+  target_link_options(faro_${name} PRIVATE LINKER:--version-script=${exports})
+  set_target_properties(faro_${name} PROPERTIES LINK_DEPENDS ${exports} VERSION ${PROJECT_VERSION}
+                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+endfunction()
+
+# faro_link_internals(TARGET LAYER) gives TARGET a layer's private headers, and its object files in
+# place of its library, which does not export what those headers declare.
+function(faro_link_internals target layer)
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:faro_${layer}>)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/${layer}/src
+                             ${PROJECT_SOURCE_DIR}/${layer}/include)
+  faro_hide(${target})
+  get_target_property(libraries faro_${layer} LINK_LIBRARIES)
+  target_link_libraries(${target} PRIVATE ${libraries})
 endfunction()
 
 # faro_messages(TARGET SCHEMA) compiles a Cap'n Proto schema, given from the current folder, into
@@ -33,6 +56,7 @@ endfunction()
 function(faro_module target folder)
   add_library(${target} MODULE ${ARGN})
   target_link_libraries(${target} PRIVATE faro::kit fmt::fmt)
+  faro_hide(${target})
   target_link_options(${target} PRIVATE
                       LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/plugin.map)
   set_target_properties(${target} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${folder})

@@ -1,3 +1,3 @@
-faro_test(net faro::net PkgConfig::zmq)
+faro_test(net)
 # To play a peer that knows the secret and breaks the protocol.
-target_include_directories(net_test PRIVATE ${PROJECT_SOURCE_DIR}/net/src)
+faro_link_internals(net_test net)

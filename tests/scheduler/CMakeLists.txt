@@ -1,2 +1,2 @@
-faro_test(scheduler faro::core)
-target_include_directories(scheduler_test PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
+faro_test(scheduler)
+faro_link_internals(scheduler_test core)

@@ -2,7 +2,6 @@
 faro_module(example_registrator ${PROJECT_BINARY_DIR}/tests/plugins/example
             ${PROJECT_SOURCE_DIR}/examples/registrator/registrator.cpp)
 set_target_properties(example_registrator PROPERTIES OUTPUT_NAME registrator)
-target_include_directories(example_registrator PRIVATE ${PROJECT_SOURCE_DIR}/serde/include)
 
 faro_test(jvm faro::serde)
 add_dependencies(jvm_test faro_plugin_java faro_plugin_kryo example_registrator)

@@ -9,6 +9,8 @@
 #include "faro/base/bytes.h"
 #include "faro/base/pages.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Hands out bytes that stay in place until they are all given up at once.
@@ -55,3 +57,5 @@ class Arena {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

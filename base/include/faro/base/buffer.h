@@ -6,6 +6,8 @@
 
 #include "faro/base/bytes.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// A growing run of bytes that, unlike a vector, can be written before its size is known.
@@ -66,3 +68,5 @@ class Buffer {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 static_assert(std::endian::native == std::endian::little, "faro needs a little-endian machine");
@@ -120,3 +122,5 @@ inline bool contains(ByteView range, const void* data, std::size_t size) {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -4,6 +4,8 @@
 
 #include "faro/base/error.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Asks work on another thread to stop. That work calls `check` between batches and while it waits.
@@ -20,3 +22,5 @@ class CancelFlag {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

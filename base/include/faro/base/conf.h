@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// The values are those of the C ABI.
@@ -77,3 +79,5 @@ class Conf {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -7,6 +7,8 @@
 
 #include "faro/base/bytes.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// An open file. Reads may come from several threads at once. Every error names the file.
@@ -52,3 +54,5 @@ std::string read_file(const std::string& path,
 void write_file(const std::string& path, ByteView content);
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// What went wrong, which decides what a caller can do about it. The values are those of the C ABI.
@@ -39,3 +41,5 @@ Error current_error();
 [[noreturn]] void throw_errno(std::string_view action, std::string_view subject);
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -3,6 +3,8 @@
 #include <compare>
 #include <cstdint>
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// A number that cannot be mixed up with one of another `Tag`.
@@ -16,3 +18,5 @@ struct Id {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

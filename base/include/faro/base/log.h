@@ -6,6 +6,8 @@
 
 #include "faro/base/conf.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 enum class LogLevel : std::uint8_t { debug, info, warn, error };
@@ -23,3 +25,5 @@ inline constexpr Setting kLogLevel{.key = "spark.log.level",
 Logger stderr_logger(const Conf& conf, std::string_view name);
 
 }  // namespace faro
+
+#pragma GCC visibility pop

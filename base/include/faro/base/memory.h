@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <mutex>
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// How badly a consumer needs the memory that it asks for.
@@ -60,3 +62,5 @@ class Reservation {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

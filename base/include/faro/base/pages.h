@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// An allocation, aligned to a cache line. A large one is mapped on huge pages, which take 512
@@ -68,3 +70,5 @@ class PageCache {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -9,6 +9,8 @@
 #include "faro/base/conf.h"
 #include "faro/base/disk.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Removes a folder with its contents, although others may still be creating files in it.
@@ -66,3 +68,5 @@ class Scratch {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Letter case and white space here are those of ASCII.
@@ -30,3 +32,5 @@ std::string quote_if_needed(std::string_view text);
 std::string format_size(std::uint64_t bytes);
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -9,6 +9,8 @@
 
 #include "faro/core/plans.h"
 
+#pragma GCC visibility push(default)
+
 /// How users' functions reach executors: a closure as its bytes, and other values serialized.
 ///
 /// Three mistakes get past the compiler, and go wrong only where executors are other processes.
@@ -135,3 +137,5 @@ F unship(ByteView bytes, Plans& plans) {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

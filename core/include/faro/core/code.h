@@ -7,6 +7,8 @@
 #include "faro/base/bytes.h"
 #include "faro/base/id.h"
 
+#pragma GCC visibility push(default)
+
 /// Tasks name functions by their index in a table that fills before `main`, in the same order in
 /// every process of one binary. Addresses would differ from process to process.
 namespace faro {
@@ -48,3 +50,5 @@ Pointer function_at(FunctionId id) {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -14,11 +14,17 @@
 #include "faro/shuffle/record_spill.h"
 #include "faro/shuffle/task_scope.h"
 
+// Private classes, which are not exported.
+namespace faro {
+class Task;
+struct PlanNode;
+}  // namespace faro
+
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 class CombineTable;
-class Task;
-struct PlanNode;
 
 /// One partition of one node, as its function sees it in an executor.
 class Compute {
@@ -75,3 +81,5 @@ using MakeRouter = std::unique_ptr<KeyRouter> (*)(std::uint32_t partitions,
                                                   std::span<const Bytes> arguments, Plans& plans);
 
 }  // namespace faro
+
+#pragma GCC visibility pop

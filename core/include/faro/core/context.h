@@ -14,9 +14,15 @@
 #include "faro/core/rdd_node.h"
 #include "faro/registry/registry.h"
 
+// Private classes, which are not exported.
+namespace faro {
+class Driver;
+}  // namespace faro
+
+#pragma GCC visibility push(default)
+
 namespace faro {
 
-class Driver;
 class Plans;
 template <class T>
 class Accumulator;
@@ -127,3 +133,5 @@ class Context {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

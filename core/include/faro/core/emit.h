@@ -12,6 +12,8 @@
 #include "faro/serde/ownership.h"
 #include "faro/shuffle/batch.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Gathers records into batches for a sink, and pushes each when it has enough records or bytes.
@@ -137,3 +139,5 @@ class Emit {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -12,11 +12,13 @@
 #include "faro/serde/order.h"
 #include "faro/serde/ownership.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 namespace detail {
 
 /// Values on disk. The file is mapped, so views into it last as long as it does.
-class GroupFile;
+class [[gnu::visibility("hidden")]] GroupFile;
 
 /// Some consecutive values of a file.
 struct GroupFrame {
@@ -209,3 +211,5 @@ struct Describe<Group<V>> {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

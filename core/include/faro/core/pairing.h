@@ -7,6 +7,8 @@
 #include "faro/shuffle/kernels.h"
 #include "faro/shuffle/spill_buckets.h"
 
+#pragma GCC visibility push(default)
+
 /// The typed steps of joins, groups and zips, whose work is otherwise untyped.
 namespace faro::detail {
 
@@ -70,3 +72,5 @@ class PairingOf final : public Pairing {
 };
 
 }  // namespace faro::detail
+
+#pragma GCC visibility pop

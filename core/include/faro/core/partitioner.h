@@ -10,6 +10,8 @@
 #include "faro/core/context.h"
 #include "faro/shuffle/routers.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 namespace detail {
 
@@ -95,3 +97,5 @@ Partitioner<Key> custom_partitioner(Context& context, std::size_t partitions, F 
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

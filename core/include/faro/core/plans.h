@@ -11,6 +11,8 @@
 #include "faro/serde/type_of.h"
 #include "faro/shuffle/batch.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// A process's serializers, with one plan for each type. It is shared between threads.
@@ -74,3 +76,5 @@ std::vector<T> decode_borrowed(const Plan& plan, ByteView stream, Arena& arena) 
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

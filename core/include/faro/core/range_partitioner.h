@@ -8,6 +8,8 @@
 
 #include "faro/core/partitioner.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro::detail {
 
 /// Keys that were drawn from an RDD, each as its `packed` bytes.
@@ -67,3 +69,5 @@ std::shared_ptr<Placement> range_placement(Context& context, const std::shared_p
 }
 
 }  // namespace faro::detail
+
+#pragma GCC visibility pop

@@ -13,6 +13,8 @@
 #include "faro/core/partitioner.h"
 #include "faro/core/rdd_node.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 namespace detail {
 
@@ -283,3 +285,5 @@ class Rdd {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

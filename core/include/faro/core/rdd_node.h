@@ -12,6 +12,8 @@
 #include "faro/core/storage_level.h"
 #include "faro/shuffle/ids.h"
 
+#pragma GCC visibility push(default)
+
 /// The driver's untyped graph. It is plain data. Once a job can see a node, only `persist` and
 /// `checkpoint` change it.
 namespace faro {
@@ -77,3 +79,5 @@ struct Shuffle {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

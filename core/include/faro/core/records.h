@@ -7,6 +7,8 @@
 
 #include "faro/core/compute.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Turns the batches that a parent pushes into ones that are asked for. The parent runs on the same
@@ -22,7 +24,7 @@ class BatchPuller {
   void check() const;
 
  private:
-  class Impl;
+  class [[gnu::visibility("hidden")]] Impl;
   std::unique_ptr<Impl> impl_;
 };
 
@@ -85,3 +87,5 @@ class Records {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -4,6 +4,8 @@
 
 #include "faro/core/context.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 using DriverFunction = std::function<void(Context&)>;
@@ -23,3 +25,5 @@ void serve_if_executor(int argc, char** argv, const SetupFunction& setup = {});
 void run_driver(const Conf& conf, ContextOptions options, const DriverFunction& driver);
 
 }  // namespace faro
+
+#pragma GCC visibility pop

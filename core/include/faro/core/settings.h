@@ -6,6 +6,8 @@
 #include "faro/base/conf.h"
 #include "faro/registry/registry.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Every setting that faro or a loaded plugin reads, sorted by key.
@@ -22,3 +24,5 @@ void check_keys(const Conf& conf, const Registry& registry);
 std::vector<std::string> setting_problems(const Conf& conf, const Registry& registry);
 
 }  // namespace faro
+
+#pragma GCC visibility pop

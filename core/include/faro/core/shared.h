@@ -9,6 +9,8 @@
 #include "faro/core/closure.h"
 #include "faro/core/context.h"
 
+#pragma GCC visibility push(default)
+
 /// Variables that the driver shares with tasks. Their handles are numbers, which closures capture
 /// by value. They last until their Context stops.
 namespace faro {
@@ -163,3 +165,5 @@ Accumulator<T> Context::accumulator() {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Where a persisted RDD keeps its partitions, under Spark's names. `_ser` keeps them serialized in
@@ -30,3 +32,5 @@ constexpr bool is_serialized(StorageLevel level) {
 constexpr unsigned replication(StorageLevel level) { return static_cast<unsigned>(level) / 8 + 1; }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

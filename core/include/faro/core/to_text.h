@@ -7,6 +7,8 @@
 #include "faro/base/buffer.h"
 #include "faro/serde/record.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 template <class T>
@@ -136,3 +138,5 @@ void append_fields(Buffer& out, const T& value, std::string_view separator) {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -4,6 +4,8 @@
 
 #include "faro/core/closure.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 template <class V>
@@ -88,3 +90,5 @@ constexpr void check_merge() {
 
 }  // namespace detail
 }  // namespace faro
+
+#pragma GCC visibility pop

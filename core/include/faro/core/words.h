@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 namespace detail {
 
@@ -38,3 +40,5 @@ void for_each_word(std::string_view text, Visit&& visit) {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -14,6 +14,8 @@
 #include "faro/base/log.h"
 #include "faro/net/transport.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// The settings that this layer reads, and the security keys that it refuses.
@@ -73,8 +75,10 @@ class Node final : public Transport {
   void forget(const Address& peer);
 
  private:
-  class Impl;
+  class [[gnu::visibility("hidden")]] Impl;
   std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

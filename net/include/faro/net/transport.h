@@ -12,6 +12,8 @@
 #include "faro/base/error.h"
 #include "faro/base/memory.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Where a peer listens and who it is, such as "tcp://127.0.0.1:40123/5f0c2a9be1d47a36". No two
@@ -91,3 +93,5 @@ class Transport {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -12,6 +12,8 @@
 #include "faro/abi/plugin.h"
 #include "faro/base/conf.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 enum class ComponentKind : std::uint8_t { codec, serializer, shuffle, registrator };
@@ -61,3 +63,5 @@ class Configured {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

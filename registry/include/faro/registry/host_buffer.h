@@ -3,6 +3,8 @@
 #include "faro/abi/common.h"
 #include "faro/base/buffer.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Lends a Buffer to a plugin for one call. What the plugin appended is there after destruction.
@@ -22,3 +24,5 @@ class HostBuffer : faro_buffer {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

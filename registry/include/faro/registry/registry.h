@@ -9,6 +9,8 @@
 #include "faro/base/conf.h"
 #include "faro/registry/component.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 inline constexpr Setting kPlugins{
@@ -56,3 +58,5 @@ class Registry {
 std::string builtin_plugin_folder();
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -11,6 +11,8 @@
 #include "faro/base/error.h"
 #include "faro/registry/registry.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 inline constexpr Setting kCodec{.key = "spark.io.compression.codec",
@@ -92,3 +94,5 @@ class Decompressor {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

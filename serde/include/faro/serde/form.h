@@ -16,6 +16,8 @@
 #include "faro/base/bytes.h"
 #include "faro/base/error.h"
 
+#pragma GCC visibility push(default)
+
 /// The few forms that a type can have. All that faro derives for a type goes by its form.
 namespace faro {
 
@@ -239,3 +241,5 @@ struct Describe<T> {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

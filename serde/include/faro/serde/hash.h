@@ -5,6 +5,8 @@
 
 #include "faro/serde/order.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 namespace detail {
 
@@ -63,3 +65,5 @@ std::uint64_t hash(const T& value, std::uint64_t seed = 0) {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -6,6 +6,8 @@
 #include "faro/abi/type.h"
 #include "faro/base/pages.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// An array of constructed objects of a type that is known only by its description.
@@ -27,3 +29,5 @@ class Objects {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

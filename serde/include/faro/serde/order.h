@@ -8,6 +8,8 @@
 
 #include "faro/serde/form.h"
 
+#pragma GCC visibility push(default)
+
 /// The equality and order of keys. As on a JVM, all NaNs are equal and above infinity, and -0.0 is
 /// below 0.0. Strings go by their bytes, an empty optional comes first, and all else goes field by
 /// field. A type's own `<` replaces the order, but not the equality.
@@ -184,3 +186,5 @@ std::uint64_t sort_prefix(const T& key, std::size_t depth, bool& more) {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

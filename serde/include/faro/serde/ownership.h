@@ -6,6 +6,8 @@
 #include "faro/base/arena.h"
 #include "faro/serde/form.h"
 
+#pragma GCC visibility push(default)
+
 /// What a value owns, and what it only points to.
 namespace faro {
 
@@ -102,3 +104,5 @@ Owned<T> to_owned(const T& value) {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -8,6 +8,8 @@
 #include "faro/serde/hash.h"
 #include "faro/serde/order.h"
 
+#pragma GCC visibility push(default)
+
 /// Describes a struct by its JVM class and its fields, and gives it `==`, `<=>` and std::hash:
 ///
 ///     FARO_RECORD(Flight, "com.example.Flight", origin, delay);
@@ -126,3 +128,5 @@ template <faro::detail::Record T>
 struct std::hash<T> {
   std::size_t operator()(const T& record) const { return faro::hash(record); }
 };
+
+#pragma GCC visibility pop

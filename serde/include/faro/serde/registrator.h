@@ -8,6 +8,8 @@
 #include "faro/registry/component.h"
 #include "faro/serde/type_of.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 using kit::Classes;
@@ -27,3 +29,5 @@ inline Component registrator(std::string name, std::function<void(Classes&)> reg
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -7,6 +7,8 @@
 #include "faro/serde/serializer.h"
 #include "faro/serde/type_of.h"
 
+#pragma GCC visibility push(default)
+
 /// Whole streams at once. For large data, use an Encoder and a Decoder.
 namespace faro {
 
@@ -50,3 +52,5 @@ std::vector<Owned<T>> deserialize(const Serializer& serializer, ByteView stream,
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

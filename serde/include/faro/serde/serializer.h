@@ -11,6 +11,8 @@
 #include "faro/base/error.h"
 #include "faro/registry/registry.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 inline constexpr Setting kSerializer{
@@ -45,7 +47,7 @@ class Serializer {
   friend class Plan;
   friend class Encoder;
   friend class Decoder;
-  struct Shared;
+  struct [[gnu::visibility("hidden")]] Shared;
 
   Serializer(const Registry& registry, const Conf& conf, const Registry::Entry& component);
 
@@ -121,3 +123,5 @@ class Decoder {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

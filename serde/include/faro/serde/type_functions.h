@@ -7,6 +7,8 @@
 #include "faro/kit/boundary.h"
 #include "faro/serde/ownership.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro::detail {
 
 /// The functions of T's faro_type. Only those that its form has are instantiated.
@@ -129,3 +131,5 @@ struct TypeFunctions {
 };
 
 }  // namespace faro::detail
+
+#pragma GCC visibility pop

@@ -9,6 +9,8 @@
 #include "faro/serde/record.h"
 #include "faro/serde/type_functions.h"
 
+#pragma GCC visibility push(default)
+
 // All in this header, so that a plugin can describe its types without linking the host.
 namespace faro {
 namespace detail {
@@ -152,3 +154,5 @@ const faro_type& type_of() {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -6,6 +6,8 @@
 
 #include "faro/abi/type.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// One line of ASCII that says all that a serializer's bytes depend on, such as
@@ -38,3 +40,5 @@ class ParsedType {
 std::string to_json(const faro_type& type, const void* object);
 
 }  // namespace faro
+
+#pragma GCC visibility pop

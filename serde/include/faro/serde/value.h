@@ -14,6 +14,8 @@
 #include "faro/kit/jvm/tape.h"
 #include "faro/serde/type_of.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Data whose C++ type is not known: anything that a JVM can serialize, with its shared and cyclic
@@ -95,7 +97,7 @@ class Value {
   }
 
  private:
-  class Nodes;
+  class [[gnu::visibility("hidden")]] Nodes;
 
   static Value lift(const faro_type& type, const void* object);
   void fill(const faro_type& type, void* object) const;
@@ -113,3 +115,5 @@ template <>
 struct std::hash<faro::Value> {
   std::size_t operator()(const faro::Value& value) const { return faro::hash(value); }
 };
+
+#pragma GCC visibility pop

@@ -6,6 +6,8 @@
 
 #include "faro/base/bytes.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Records of a type that both sides know. They, and what their views point to, last for one call.
@@ -50,3 +52,5 @@ class SinkOf final : public Sink {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

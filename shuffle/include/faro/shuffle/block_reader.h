@@ -8,6 +8,8 @@
 #include "faro/shuffle/pieces.h"
 #include "faro/shuffle/task_scope.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Reads the raw bytes of a list of blocks, in its order: its own from disk, and the others through
@@ -27,7 +29,7 @@ class BlockReader final : public ByteSource {
   bool read(Buffer& out) override;
 
  private:
-  class Stored;
+  class [[gnu::visibility("hidden")]] Stored;
 
   TaskScope scope_;
   std::unique_ptr<Stored> stored_;
@@ -37,3 +39,5 @@ class BlockReader final : public ByteSource {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -14,6 +14,8 @@
 #include "faro/shuffle/key_cell.h"
 #include "faro/shuffle/merge_views.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// The `Create` of a table whose values are combined ones already.
@@ -230,3 +232,5 @@ class CombineTableOf final : public CombineTable {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -10,6 +10,8 @@
 #include "faro/shuffle/spill_buckets.h"
 #include "faro/shuffle/task_scope.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// A hash table from keys to combined values, as untyped code drives it. See CombineTableOf.
@@ -93,3 +95,5 @@ class Combiner final : public Sink {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -40,6 +40,8 @@ typedef struct faro_block faro_block;
 struct ArrowSchema;
 struct ArrowArray;
 
+#pragma GCC visibility push(default)
+
 /* ---- Instances ---- */
 
 /* The hooks of the host's memory manager. faro allocates, and asks before each buffer. They run on
@@ -306,6 +308,8 @@ void faro_reader_cancel(faro_reader* reader);
 faro_status faro_reader_metrics(const faro_reader* reader, faro_metrics* metrics,
                                 faro_error* error);
 void faro_reader_close(faro_reader* reader);
+
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

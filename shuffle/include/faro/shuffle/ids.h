@@ -4,6 +4,8 @@
 
 #include "faro/base/id.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 using ShuffleId = Id<struct ShuffleTag>;
@@ -25,3 +27,5 @@ struct BlockId {
 inline constexpr std::uint32_t kMaxShufflePartitions = 1U << 24;
 
 }  // namespace faro
+
+#pragma GCC visibility pop

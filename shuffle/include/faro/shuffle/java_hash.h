@@ -7,6 +7,8 @@
 
 #include "faro/serde/hash.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 template <class T>
@@ -153,3 +155,5 @@ std::int32_t java_hash(const T& key) {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

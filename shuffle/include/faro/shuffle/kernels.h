@@ -10,6 +10,8 @@
 #include "faro/serde/ownership.h"
 #include "faro/serde/type_of.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// What untyped code does with a batch of records, beyond what a faro_type offers.
@@ -86,3 +88,5 @@ inline constexpr RecordKernels kKernels{type_of<T>, detail::Kernels<T>::keep,
                                         detail::Kernels<T>::checksum};
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -9,6 +9,8 @@
 #include "faro/serde/hash.h"
 #include "faro/serde/ownership.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro::detail {
 
 /// Room for a T whose lifetime its owner manages.
@@ -185,3 +187,5 @@ class KeyCell<Key> {
 };
 
 }  // namespace faro::detail
+
+#pragma GCC visibility pop

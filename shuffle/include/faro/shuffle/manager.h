@@ -12,6 +12,8 @@
 #include "faro/serde/codec.h"
 #include "faro/shuffle/ids.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 inline constexpr Setting kShuffleManager{.key = "spark.shuffle.manager",
@@ -71,3 +73,5 @@ class ShuffleManager final : public BlockSource {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

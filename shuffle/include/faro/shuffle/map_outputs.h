@@ -8,6 +8,8 @@
 
 #include "faro/shuffle/map_status.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// The driver's record of which attempt won each map. It is shared between threads.
@@ -53,3 +55,5 @@ class MapOutputs {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -8,6 +8,8 @@
 #include "faro/net/transport.h"
 #include "faro/shuffle/ids.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// A size in one byte, within a tenth up to 35 GB. Only 0 becomes 0.
@@ -52,3 +54,5 @@ class LostMapOutput : public Error {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -13,6 +13,8 @@
 #include "faro/shuffle/map_status.h"
 #include "faro/shuffle/task_scope.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Row i is the bytes of `data` from `ends[i - 1]`, or 0, up to `ends[i]`.
@@ -54,8 +56,10 @@ class MapWriter {
   std::vector<std::uint64_t> stored_sizes() const;
 
  private:
-  class Impl;
+  class [[gnu::visibility("hidden")]] Impl;
   std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -6,6 +6,8 @@
 #include "faro/base/arena.h"
 #include "faro/serde/ownership.h"
 
+#pragma GCC visibility push(default)
+
 /// A combined value's views must outlast the batch. Copying them all after each merge would take
 /// time and memory with the square of a key's values, so only what is new is copied.
 namespace faro::detail {
@@ -58,3 +60,5 @@ void merge_keeping_views(Combined& combined, const Value& value, Merge& merge, A
 }
 
 }  // namespace faro::detail
+
+#pragma GCC visibility pop

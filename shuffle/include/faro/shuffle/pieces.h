@@ -6,6 +6,8 @@
 #include "faro/base/memory.h"
 #include "faro/serde/codec.h"
 
+#pragma GCC visibility push(default)
+
 /// Blocks and spills are pieces, each compressed as a stream of its own, so that they can be joined
 /// as bytes. If a codec's streams do not concatenate, each piece has its size before it, as LE32.
 namespace faro {
@@ -53,3 +55,5 @@ class PieceDecompressor final : public ByteSource {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -8,6 +8,8 @@
 #include "faro/shuffle/map_status.h"
 #include "faro/shuffle/task_scope.h"
 
+#pragma GCC visibility push(default)
+
 /// The shuffle of records, on top of that of bytes.
 namespace faro {
 
@@ -42,7 +44,7 @@ class RecordWriter final : public Sink {
   MapStatus commit();
 
  private:
-  class Impl;
+  class [[gnu::visibility("hidden")]] Impl;
   std::unique_ptr<Impl> impl_;
 };
 
@@ -51,3 +53,5 @@ void read_records(ShuffleManager& manager, BlockList blocks, const Plan& plan,
                   const TaskScope& scope, Sink& out);
 
 }  // namespace faro
+
+#pragma GCC visibility pop

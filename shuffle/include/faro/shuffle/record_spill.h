@@ -8,6 +8,8 @@
 #include "faro/shuffle/record_stream.h"
 #include "faro/shuffle/spill.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// How records of one type go to scratch files.
@@ -71,3 +73,5 @@ class RecordSpillReader {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

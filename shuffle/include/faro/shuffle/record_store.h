@@ -7,6 +7,8 @@
 #include "faro/base/memory.h"
 #include "faro/shuffle/batch.h"
 
+#pragma GCC visibility push(default)
+
 struct faro_type;
 
 namespace faro {
@@ -48,3 +50,5 @@ class RecordStore {
 bool reserve_or_spill(Reservation& memory, std::size_t bytes, const char* purpose);
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -9,6 +9,8 @@
 #include "faro/shuffle/batch.h"
 #include "faro/shuffle/pieces.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Decodes the serializer streams in a source into batches. It belongs to one thread.
@@ -40,3 +42,5 @@ class RecordStream {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

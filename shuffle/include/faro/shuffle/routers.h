@@ -7,6 +7,8 @@
 #include "faro/shuffle/java_hash.h"
 #include "faro/shuffle/record_shuffle.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// Routes by a function from a key to its partition.
@@ -91,3 +93,5 @@ class RangePartition {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

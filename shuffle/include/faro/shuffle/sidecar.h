@@ -10,6 +10,8 @@
 #include "faro/base/disk.h"
 #include "faro/shuffle/ids.h"
 
+#pragma GCC visibility push(default)
+
 /// The `.faro` file beside a map output, which proves its blocks whole. See docs/shuffle.md.
 namespace faro {
 
@@ -61,3 +63,5 @@ std::string output_file_name(OutputId output, std::string_view suffix);
 std::string block_file_name(OutputId output, std::uint32_t slot, std::uint32_t file);
 
 }  // namespace faro
+
+#pragma GCC visibility pop

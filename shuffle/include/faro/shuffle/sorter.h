@@ -9,6 +9,8 @@
 #include "faro/shuffle/kernels.h"
 #include "faro/shuffle/record_spill.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// What is sorted in place of a record.
@@ -52,8 +54,10 @@ class Sorter final : public Sink {
   void drain(Sink& out);
 
  private:
-  class Impl;
+  class [[gnu::visibility("hidden")]] Impl;
   std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -10,6 +10,8 @@
 #include "faro/shuffle/pieces.h"
 #include "faro/shuffle/task_scope.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// A scratch file, removed on destruction. Its checksums stay in memory. It is open only while a
@@ -66,3 +68,5 @@ class SpillReader final : public ByteSource {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -7,6 +7,8 @@
 #include "faro/serde/objects.h"
 #include "faro/shuffle/record_spill.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 struct RecordKernels;
@@ -36,3 +38,5 @@ class SpillBuckets final : public Sink {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

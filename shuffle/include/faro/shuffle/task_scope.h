@@ -6,6 +6,8 @@
 #include "faro/base/memory.h"
 #include "faro/base/scratch.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// What one task did. Raw bytes are serialized, and stored bytes compressed as well.
@@ -39,3 +41,5 @@ struct TaskScope {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop

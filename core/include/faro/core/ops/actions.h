@@ -12,6 +12,8 @@
 #include "faro/core/ops/by_key.h"
 #include "faro/core/rdd.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 namespace detail {
 
@@ -238,3 +240,5 @@ std::string Rdd<T>::to_debug_string() const {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -9,6 +9,8 @@
 
 #include "faro/core/ops/actions.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 
 /// As Spark's StatCounter: of no numbers, the mean is 0 and the variances are NaN.
@@ -281,3 +283,5 @@ auto Rdd<T>::stats() const
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

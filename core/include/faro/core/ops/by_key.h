@@ -11,6 +11,8 @@
 #include "faro/shuffle/kernels.h"
 #include "faro/shuffle/sorter.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 namespace detail {
 
@@ -315,3 +317,5 @@ Partitioner<Key> range_partitioner(const Rdd<std::pair<Key, Value>>& pairs, std:
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -9,6 +9,8 @@
 #include "faro/core/rdd.h"
 #include "faro/core/to_text.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 namespace detail {
 
@@ -88,3 +90,5 @@ Rdd<T> Context::object_file(const Paths& paths) {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -9,6 +9,8 @@
 #include "faro/core/ops/by_key.h"
 #include "faro/core/pairing.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 namespace detail {
 
@@ -120,3 +122,5 @@ auto Rdd<T>::cogroup(const Rdd<std::pair<Key, W>>& other, const Partitioner<Key>
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

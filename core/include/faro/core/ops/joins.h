@@ -7,6 +7,8 @@
 #include "faro/core/ops/by_key.h"
 #include "faro/core/pairing.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 namespace detail {
 
@@ -146,3 +148,5 @@ Rdd<T> Rdd<T>::intersection(const Rdd& other, std::size_t partitions) const {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -5,6 +5,8 @@
 #include "faro/core/rdd.h"
 #include "faro/core/view_rules.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 namespace detail {
 
@@ -184,3 +186,5 @@ auto Rdd<T>::flat_map_values(F function, const Values&... values) const -> Rdd<s
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -8,6 +8,8 @@
 #include "faro/core/pairing.h"
 #include "faro/core/records.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 namespace detail {
 
@@ -154,3 +156,5 @@ Rdd<std::pair<T, std::int64_t>> Rdd<T>::zip_with_index() const {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -6,6 +6,8 @@
 #include "faro/core/rdd.h"
 #include "faro/shuffle/kernels.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 namespace detail {
 
@@ -43,3 +45,5 @@ Rdd<T> Rdd<T>::checkpoint() const {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

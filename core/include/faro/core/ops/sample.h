@@ -6,6 +6,8 @@
 
 #include "faro/core/ops/actions.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 namespace detail {
 
@@ -82,3 +84,5 @@ auto Rdd<T>::take_sample(bool with_replacement, std::size_t count, std::uint64_t
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

@@ -7,6 +7,8 @@
 #include "faro/core/compute.h"
 #include "faro/core/rdd.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro {
 namespace detail {
 
@@ -38,3 +40,5 @@ Rdd<T> Context::parallelize(const std::vector<T>& records, std::size_t slices) {
 }
 
 }  // namespace faro
+
+#pragma GCC visibility pop

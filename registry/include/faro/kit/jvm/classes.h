@@ -10,6 +10,8 @@
 
 #include "faro/kit/jvm/kind.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro::kit::jvm {
 
 inline constexpr std::string_view kString = "java.lang.String";
@@ -75,3 +77,5 @@ std::string class_of(std::string_view signature);
 std::string tuple_class(std::size_t size);
 
 }  // namespace faro::kit::jvm
+
+#pragma GCC visibility pop

@@ -9,6 +9,8 @@
 #include "faro/kit/jvm/mapping.h"
 #include "faro/kit/jvm/tape.h"
 
+#pragma GCC visibility push(default)
+
 /// Between a graph and objects of C++ types.
 namespace faro::kit::jvm {
 
@@ -91,3 +93,5 @@ class Filler {
 };
 
 }  // namespace faro::kit::jvm
+
+#pragma GCC visibility pop

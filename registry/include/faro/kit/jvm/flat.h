@@ -12,6 +12,8 @@
 #include "faro/kit/jvm/stream.h"
 #include "faro/kit/jvm/text.h"
 
+#pragma GCC visibility push(default)
+
 /// The fast path, for types made only of numbers, strings, bytes, tuples and records. Their records
 /// are the same bytes each time, but for the leaves. Those bytes are found by watching the format's
 /// general writer, so the two paths cannot disagree. A format gives a `Wire` for the leaves:
@@ -224,3 +226,5 @@ class FlatCoder {
 };
 
 }  // namespace faro::kit::jvm
+
+#pragma GCC visibility pop

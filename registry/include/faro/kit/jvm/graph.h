@@ -11,6 +11,8 @@
 #include "faro/base/bytes.h"
 #include "faro/kit/jvm/classes.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro::kit::jvm {
 
 /// The place of a node in its graph.
@@ -157,3 +159,5 @@ std::uint32_t checked_length(std::uint64_t length);
 void check_booleans(ByteView booleans);
 
 }  // namespace faro::kit::jvm
+
+#pragma GCC visibility pop

@@ -5,6 +5,8 @@
 
 #include "faro/abi/value.h"
 
+#pragma GCC visibility push(default)
+
 /// The JVM's model of data, which Value and the serializers for a JVM share. Nothing in it recurses
 /// on data, so no input can overflow the stack.
 namespace faro::kit::jvm {
@@ -73,3 +75,5 @@ inline constexpr std::size_t kMaxTypedDepth = 1000;
 inline constexpr std::size_t kMaxTuple = 22;
 
 }  // namespace faro::kit::jvm
+
+#pragma GCC visibility pop

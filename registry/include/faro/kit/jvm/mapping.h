@@ -10,6 +10,8 @@
 #include "faro/abi/type.h"
 #include "faro/kit/jvm/classes.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro::kit::jvm {
 
 struct Shape;
@@ -59,3 +61,5 @@ std::vector<Member> parts_of(const Shape& shape, std::int32_t layout);
 std::string signature_of(const faro_type& declared);
 
 }  // namespace faro::kit::jvm
+
+#pragma GCC visibility pop

@@ -7,6 +7,8 @@
 
 #include "faro/kit/jvm/stream.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro::kit::jvm {
 
 /// Reads records into a graph, in steps that take all of their bytes or none. A record that is
@@ -65,3 +67,5 @@ class Parser {
 };
 
 }  // namespace faro::kit::jvm
+
+#pragma GCC visibility pop

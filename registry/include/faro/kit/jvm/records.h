@@ -8,6 +8,8 @@
 #include "faro/kit/jvm/parser.h"
 #include "faro/kit/serializer.h"
 
+#pragma GCC visibility push(default)
+
 namespace faro::kit::jvm {
 
 /// The part of a decoder that does not depend on the format. It hands over the records before a
@@ -38,3 +40,5 @@ class RecordDecoder {
 };
 
 }  // namespace faro::kit::jvm
+
+#pragma GCC visibility pop

@@ -7,6 +7,8 @@
 #include "faro/kit/jvm/graph.h"
 #include "faro/kit/output.h"
 
+#pragma GCC visibility push(default)
+
 /// The two ends of a serializer's bytes.
 namespace faro::kit::jvm {
 
@@ -103,3 +105,5 @@ void copy_swapped(std::uint8_t* to, ByteView numbers, Kind kind);
 NodeId read_numbers(Cursor& in, Kind kind, std::size_t count, bool big_endian, Graph& graph);
 
 }  // namespace faro::kit::jvm
+
+#pragma GCC visibility pop

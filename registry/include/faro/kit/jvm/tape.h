@@ -7,6 +7,8 @@
 #include "faro/base/buffer.h"
 #include "faro/kit/jvm/graph.h"
 
+#pragma GCC visibility push(default)
+
 /// Between a graph and the tape of faro/abi/value.h.
 namespace faro::kit::jvm {
 
@@ -36,3 +38,5 @@ class TapeWriter {
 };
 
 }  // namespace faro::kit::jvm
+
+#pragma GCC visibility pop

@@ -9,6 +9,8 @@
 #include "faro/base/arena.h"
 #include "faro/base/bytes.h"
 
+#pragma GCC visibility push(default)
+
 /// A JVM's formats store each UTF-16 unit of a string as if it were a character of UTF-8, so an
 /// emoji takes six bytes. Java's also gives NUL two.
 namespace faro::kit::jvm {
@@ -98,3 +100,5 @@ std::uint8_t* put_units(std::string_view text, Nul nul, std::uint8_t* out);
 Text from_units(ByteView units, Arena& arena);
 
 }  // namespace faro::kit::jvm
+
+#pragma GCC visibility pop
