@@ -10,15 +10,16 @@ namespace faro {
 void DagScheduler::submit(JobId id, JobSpec spec, std::function<void(JobOutcome)> done,
                           std::string group) {
   const std::size_t count = spec.partitions.size();
-  Job& job =
-      jobs_[id] = {.stage = {.last = spec.last, .inputs = stage_inputs(*spec.last), .jobs = {id}},
-                   .side_effects = spec.side_effects,
-                   .results = std::vector<std::optional<Bytes>>(count),
-                   .missing = count,
-                   .done = std::move(done),
-                   .group = std::move(group)};
+  StageInputs inputs = stage_inputs(*spec.last);
+  Job& job = jobs_[id] = {
+      .stage = {.last = std::move(spec.last), .inputs = std::move(inputs), .jobs = {id}},
+      .side_effects = spec.side_effects,
+      .results = std::vector<std::optional<Bytes>>(count),
+      .missing = count,
+      .done = std::move(done),
+      .group = std::move(group)};
   for (const std::uint32_t partition : spec.partitions) job.history.tasks.push_back({partition, 1});
-  environment_->tell(&Listener::job_started, id, *spec.last);
+  environment_->tell(&Listener::job_started, id, *job.stage.last);
   changed_ = true;
   refresh();
 }

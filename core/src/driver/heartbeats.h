@@ -63,7 +63,8 @@ class HeartbeatMonitor {
     const auto step = std::min<Time::duration>(now - std::exchange(checked_, now), kLongestStep);
     std::vector<ExecutorId> silent;
     for (auto& [executor, silence] : silence_) {
-      if ((silence += step) > timeout_) silent.push_back(executor);
+      silence += step;
+      if (silence > timeout_) silent.push_back(executor);
     }
     for (const ExecutorId executor : silent) forget(executor);
     return silent;
