@@ -5,20 +5,27 @@
 #include <numeric>
 #include <random>
 
+#include "launch/master.h"
+#include "storage/block_store.h"
+
 namespace faro::detail {
 namespace {
 
 /// How many keys a partition has, and some of them.
 using Drawn = std::pair<std::uint64_t, std::vector<Bytes>>;
 
+/// The most keys to draw from one partition, and the most bytes of them.
+using Quota = std::pair<std::uint64_t, std::uint64_t>;
+
 /// A uniform sample of a stream that draws the gaps between its picks (Li's Algorithm L), so that
-/// most keys are never looked at.
+/// most keys are never looked at. It shrinks, down to one key, while its keys are too long.
 class Reservoir final : public Sink {
  public:
-  Reservoir(const Compute& compute, const faro_type& pair, std::size_t size)
+  Reservoir(const Compute& compute, const faro_type& pair, Quota quota)
       : pair_(&pair),
         encoder_(compute.plans().for_control(*pair.fields[0]->type)),
-        size_(size),
+        size_(quota.first),
+        byte_limit_(quota.second),
         random_(compute.partition()) {}
 
   void push(const Batch& batch) override {
@@ -28,7 +35,10 @@ class Reservoir final : public Sink {
       encoder_.encode(static_cast<const char*>(batch.data) + (next_ - seen) * pair_->size +
                           pair_->fields[0]->offset,
                       1, key_);
-      (keys.size() < size_ ? keys.emplace_back() : keys[random_() % size_]) = to_bytes(key_.view());
+      Bytes& place = keys.size() < size_ ? keys.emplace_back() : keys[random_() % size_];
+      bytes_ = bytes_ - place.size() + key_.size();
+      place = to_bytes(key_.view());
+      while (bytes_ > byte_limit_ && keys.size() > 1) drop_one();
     }
     seen += batch.count;
   }
@@ -38,10 +48,25 @@ class Reservoir final : public Sink {
  private:
   double uniform() { return (static_cast<double>(random_() >> 12) + 0.5) * 0x1p-52; }
 
+  // The algorithm keeps the keys with the lowest random tags. This goes down to the highest of
+  // them.
+  void lower_threshold() {
+    threshold_ *= std::exp(std::log(uniform()) / static_cast<double>(drawn_.second.size()));
+  }
+
+  void drop_one() {
+    std::vector<Bytes>& keys = drawn_.second;
+    lower_threshold();
+    std::swap(keys[random_() % keys.size()], keys.back());
+    bytes_ -= keys.back().size();
+    keys.pop_back();
+    size_ = keys.size();
+  }
+
   void advance() {
     ++next_;
     if (drawn_.second.size() < size_) return;
-    threshold_ *= std::exp(std::log(uniform()) / static_cast<double>(size_));
+    lower_threshold();
     next_ +=
         static_cast<std::uint64_t>(std::min(std::log(uniform()) / std::log1p(-threshold_), 0x1p60));
   }
@@ -49,6 +74,8 @@ class Reservoir final : public Sink {
   const faro_type* pair_;
   Encoder encoder_;
   std::size_t size_;
+  std::size_t byte_limit_;
+  std::size_t bytes_ = 0;
   std::mt19937_64 random_;
   Drawn drawn_;
   std::uint64_t next_ = 0;
@@ -56,11 +83,17 @@ class Reservoir final : public Sink {
   Buffer key_;
 };
 
+// No budget counts a sample, and it is copied a few times on its way to the bounds.
+std::uint64_t most_sample_bytes(const Conf& conf) {
+  return Master::parse(conf).memory.value_or(conf.number(kExecutorMemory)) / 16;
+}
+
 void draw(Context& context, const std::shared_ptr<RddNode>& pairs, FunctionId sampler,
           const std::vector<std::uint32_t>& partitions, double size, std::vector<Drawn>& into) {
-  const auto count = static_cast<std::uint64_t>(std::ceil(size));
+  const Quota quota(static_cast<std::uint64_t>(std::ceil(size)),
+                    most_sample_bytes(context.conf()) / partitions.size());
   const std::vector<Bytes> results = context.run_job(
-      {context.new_child(pairs, "sample", {sampler, {encode_value(context.plans(), count)}}),
+      {context.new_child(pairs, "sample", {sampler, {encode_value(context.plans(), quota)}}),
        partitions});
   for (std::size_t i = 0; i < results.size(); ++i) {
     into[partitions[i]] = decode_value<Drawn>(context.plans(), results[i]);
@@ -70,8 +103,7 @@ void draw(Context& context, const std::shared_ptr<RddNode>& pairs, FunctionId sa
 }  // namespace
 
 void sample_partition(const Compute& compute, const faro_type& pair) {
-  Reservoir reservoir(compute, pair,
-                      decode_value<std::uint64_t>(compute.plans(), compute.arguments()[0]));
+  Reservoir reservoir(compute, pair, decode_value<Quota>(compute.plans(), compute.arguments()[0]));
   compute.read(reservoir);
   compute.result().append(encode_value(compute.plans(), reservoir.drawn()));
 }
@@ -99,12 +131,13 @@ KeySample sample_keys(Context& context, const std::shared_ptr<RddNode>& pairs, F
     draw(context, pairs, sampler, chosen, 3 * wanted / static_cast<double>(chosen.size()), drawn);
 
   KeySample sample;
-  for (const auto& [count, keys] : drawn) {
+  for (auto& [count, keys] : drawn) {
     for (const Bytes& key : keys) {
       sample.keys.insert(sample.keys.end(), key.begin(), key.end());
       sample.ends.push_back(sample.keys.size());
       sample.weights.push_back(static_cast<double>(count) / static_cast<double>(keys.size()));
     }
+    keys.clear();
   }
   return sample;
 }

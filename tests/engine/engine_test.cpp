@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include <malloc.h>
 
+#include <array>
 #include <chrono>
 #include <filesystem>
 #include <numeric>
@@ -97,6 +98,27 @@ TEST_P(Engine, RangesAreEvenWhenOnePartitionHasAllTheKeys) {
     const std::uintmax_t lines = fs::file_size(dir / "out/part-0000" + part) / sizeof "(100000,0)";
     EXPECT_NEAR(static_cast<double>(lines), 5000, 1000);
   }
+}
+
+TEST(RangeSample, OfLongKeysIsBoundedByMemoryAndStillUniform) {
+  using Row = std::pair<std::string, std::int64_t>;
+  Context sc(Conf().set("spark.master", "local[2]").set("spark.executor.memory", "64m"));
+  const auto rows = sc.parallelize(range(4000), 2).map([](std::int64_t number) {
+    return Row(std::to_string(10'000 + number) + std::string(8000, 'x'), number);
+  });
+  const detail::KeySample sample =
+      detail::sample_keys(sc, rows.node(), function_id<detail::compute_sample<Row>>(), 4);
+  EXPECT_LE(sample.keys.size(), 4 * kMiB);
+  ASSERT_GT(sample.ends.size(), 500);
+
+  Arena arena;
+  std::array<double, 8> shares{};
+  const auto keys = decode_borrowed<std::string>(sc.plans().for_control(type_of<std::string>()),
+                                                 sample.keys, arena);
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    shares.at((std::stoul(keys[i]) - 10'000) / 500) += sample.weights[i];
+  }
+  for (const double share : shares) EXPECT_NEAR(share, 500, 170);
 }
 
 TEST_P(Engine, HundredJobsLeaveDiskMemoryAndFilesFlat) {
