@@ -305,7 +305,7 @@ TEST_F(Inspect, GathersAMapsFilesFromSparksHashedFolders) {
   scatter("java-lz4-sort-spills", "shuffle_10_0_0",
           {"a/blockmgr-1/15", "b/blockmgr-2/0c", "a/blockmgr-1/0d"});
   scatter("java-lz4-sort-combined", "shuffle_2_9_0",
-          {"a/blockmgr-1/01", "a/blockmgr-1/02", "a/blockmgr-1/02"});
+          {"a/blockmgr-1/01", "a/blockmgr-1/11b", "a/blockmgr-1/11b"});
   folder.write("a/blockmgr-1/0c/shuffle_2_11_0.data.5c1f-unfinished", "x");
   folder.write("a/blockmgr-1/0c/rdd_1_0", "x");
   const std::string combined = expected_of("java-lz4-sort-combined");

@@ -33,9 +33,11 @@ struct Found {
 std::string parent_of(const std::string& folder) { return folder.substr(0, folder.rfind('/')); }
 
 // Spark puts each file into a subfolder that is named after a hash of the file's whole name.
+// It has a third digit if spark.diskStore.subDirectories is above 256.
 bool is_hashed(const std::string& folder) {
   const std::string name = folder.substr(folder.rfind('/') + 1);
-  return name.size() == 2 && name.find_first_not_of("0123456789abcdef") == std::string::npos;
+  return (name.size() == 2 || name.size() == 3) &&
+         name.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
 std::optional<Found> classify(const fs::path& path) {
