@@ -48,9 +48,13 @@ Interrupts::Interrupts(std::function<void()> ask, std::function<void()> force) {
     sigaction(kSignals[i], nullptr, &previous_[i]);
     if (previous_[i].sa_handler == SIG_DFL) sigaction(kSignals[i], &action, nullptr);
   }
+  // Executors inherit this.
+  sigaction(SIGXFSZ, nullptr, &previous_file_size_);
+  if (previous_file_size_.sa_handler == SIG_DFL) std::signal(SIGXFSZ, SIG_IGN);
 }
 
 Interrupts::~Interrupts() {
+  if (previous_file_size_.sa_handler == SIG_DFL) sigaction(SIGXFSZ, &previous_file_size_, nullptr);
   // In this order, so that no signal comes when nobody reads the pipe any more.
   for (std::size_t i = 0; i < kSignals.size(); ++i) {
     if (previous_[i].sa_handler == SIG_DFL) sigaction(kSignals[i], &previous_[i], nullptr);

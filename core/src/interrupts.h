@@ -8,7 +8,8 @@
 namespace faro {
 
 /// While it lives, SIGINT, SIGTERM and SIGHUP give the program time to clean up, and then end the
-/// process as they would have. There is one at a time.
+/// process as they would have. A file above `ulimit -f` is an error, as a full disk is, and no
+/// signal. There is one at a time.
 class Interrupts {
  public:
   /// Both run on another thread: `ask` at the signal, and `force` if the program has not come to
@@ -24,6 +25,7 @@ class Interrupts {
 
   std::array<int, 2> pipe_{};
   std::array<struct sigaction, 3> previous_{};
+  struct sigaction previous_file_size_{};
   std::thread watcher_;
 };
 

@@ -9,6 +9,7 @@
 
 #include "faro/base/disk.h"
 #include "faro/base/text.h"
+#include "support/paths.h"
 #include "support/process.h"
 
 namespace faro::test {
@@ -241,6 +242,15 @@ TEST_F(Run, SpreadsItsShuffleOverAllLocalDirs) {
     const auto is_data = [](const fs::path& file) { return file.extension() == ".data"; };
     EXPECT_TRUE(std::any_of(fs::recursive_directory_iterator(dir() / name), {}, is_data)) << name;
   }
+}
+
+TEST_F(Run, FailsCleanlyAtTheLimitOfAFilesSize) {
+  const std::string input = dir().write("in", random_text(20'000));
+  const Outcome outcome =
+      run({"sh", "-c", R"(ulimit -f 64 && exec "$0" "$@")", build_path("bin/faro"), "run", "sort",
+           input, out(), "--conf", "spark.local.dir=" + dir() / "scratch"});
+  expect_refusal(outcome, 1, {"File too large"});
+  EXPECT_EQ(names_in(dir() / "scratch"), Words());
 }
 
 TEST_F(Run, RefusesMissingInput) {
