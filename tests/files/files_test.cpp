@@ -133,6 +133,8 @@ TEST(Text, NamesThePathThatItCannotRead) {
     const std::string path = dir / name;
     EXPECT_TRUE(fails_with(ErrorCode::io, {path, cause}, [&] { sc.text_file(good + "," + path); }));
   }
+  EXPECT_TRUE(fails_with(ErrorCode::io, {"/proc/version", "save it to a file"},
+                         [&] { sc.text_file("/proc/version"); }));
   EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"hdfs:///logs", "file:///PATH"},
                          [&] { sc.text_file("hdfs:///logs"); }));
 }

@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "faro/base/bytes.h"
+#include "faro/base/disk.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
 
@@ -72,6 +73,11 @@ std::vector<std::string> expand(const std::string& pattern) {
   return matches;
 }
 
+bool has_content(const std::string& path) {
+  std::uint8_t byte = 0;
+  return local_disk().open(path, OpenMode::read)->read_at(0, {&byte, 1}) > 0;
+}
+
 // Nothing for a folder.
 std::optional<InputFile> examine(const std::string& path) {
   struct stat status{};
@@ -81,6 +87,8 @@ std::optional<InputFile> examine(const std::string& path) {
     refuse(path, "tasks cannot share a pipe or device; save it to a file first");
   if (is_hidden(path))
     refuse(path, "as in Spark, names that start with _ or . are skipped; rename it");
+  if (status.st_size == 0 && has_content(path))
+    refuse(path, "the system does not know its size; save it to a file first");
   // In an executor, these names would lead to that process's own streams.
   const bool stream = path == "/dev/stdin" || path.starts_with("/dev/fd/");
   return InputFile{stream ? fs::canonical(path) : fs::absolute(path),
