@@ -120,9 +120,10 @@ class FlatCoder {
   template <class Pick>
   Stop decode(Cursor& in, void* records, std::size_t capacity, std::size_t& produced, Arena& arena,
               Pick pick) {
+    if (in.left() < needed_) return Stop::done;
+    needed_ = 0;
     Stop stop = Stop::done;
-    bool incomplete = false;
-    while (stop == Stop::done && !incomplete && produced < capacity && in.left() > 0) {
+    while (stop == Stop::done && needed_ == 0 && produced < capacity && in.left() > 0) {
       auto* const first = static_cast<std::byte*>(records) + produced * flat_.stride;
       const std::size_t most = std::min(capacity - produced, Flat::kRows);
       std::size_t rows = 0;
@@ -135,9 +136,12 @@ class FlatCoder {
             break;
           }
         }
-      } catch (const Incomplete&) {
-        incomplete = true;
-        if (in.left() > Flat::kWorthWaiting) stop = Stop::other_form;
+      } catch (const Incomplete& incomplete) {
+        if (in.left() > Flat::kWorthWaiting) {
+          stop = Stop::other_form;
+        } else {
+          needed_ = in.left() + incomplete.missing;
+        }
       } catch (const Error&) {
         stop = Stop::other_form;  // The general path meets the fault again, and knows its place.
       }
@@ -223,6 +227,7 @@ class FlatCoder {
   const Flat& flat_;
   Wire wire_;
   std::vector<faro_span> spans_;
+  std::size_t needed_ = 0;  ///< By an incomplete record, which is costly to try again.
 };
 
 }  // namespace faro::kit::jvm
