@@ -47,6 +47,7 @@ class Sample {
     std::vector<Leaf> leaves;
     Sink sink(Output(&buffer), &leaves);
     for (const NodeId root : roots) write(graph_, root, sink);
+    if (leaves.size() != leaf_count_) refuse("a leaf is written in a way of its own");
     if (leaves.empty() || leaves.back().end < buffer.size) {
       leaves.push_back({kNullNode, buffer.size, buffer.size});
     }
@@ -69,6 +70,7 @@ class Sample {
 
  private:
   NodeId leaf(NodeId id, std::int32_t kind, std::size_t place) {
+    ++leaf_count_;
     steps_.resize(id + 1);
     steps_[id] = {.kind = kind, .place = place};
     return id;
@@ -77,6 +79,7 @@ class Sample {
   Flat& flat_;
   Graph graph_;
   std::vector<Flat::Step> steps_{1};  // By node.
+  std::size_t leaf_count_ = 0;
 };
 
 }  // namespace

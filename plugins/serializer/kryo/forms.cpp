@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "faro/base/text.h"
 
 namespace faro::kryo {
@@ -14,6 +16,12 @@ std::string not_described(std::string_view name) {
       "faro was not told about the class {}, and Kryo does not describe it; describe it in a "
       "registrator and name that in {}",
       quote_if_needed(name), kRegistrator.key);
+}
+
+Coding coding_of(std::string_view word) {
+  if (word == "positive") return Coding::positive;
+  if (word == "fixed") return Coding::fixed;
+  return word == "bare" ? Coding::bare : Coding::usual;
 }
 
 }  // namespace
@@ -83,6 +91,8 @@ void Forms::fill(Form& form) {
   if (form.style == Style::custom) {
     form.obstacle =
         fmt::format("faro does not know how Kryo writes a {}; use the java serializer", form.name);
+  } else if (form.style == Style::parts) {
+    fill_parts(form, *find_fields(form.name));
   } else if (form.style == Style::singleton && !lost) {
     fill_object(form, "");
   } else if (form.style != Style::fields) {
@@ -171,17 +181,33 @@ void Forms::fill_described(Form& form, const Shape& shape) {
 void Forms::fill_object(Form& form, std::string_view fields) {
   Definition definition{form.name, FARO_CLASS_SERIALIZABLE | FARO_CLASS_NO_UID};
   for (const std::string& field : split_list(fields)) {
-    const std::size_t space = field.find(' ');
-    definition.fields.push_back({field.substr(0, space), field.substr(space + 1)});
+    const std::vector<std::string> words = split_list(field, ' ');
+    definition.fields.push_back({words[0], words[1]});
   }
   sort_fields(definition.fields);
   form.kind = Kind::object;
   form.type = &pool_.intern(std::move(definition));
 }
 
+void Forms::fill_parts(Form& form, const KnownFields& known) {
+  form.is_final = known.is_final;
+  fill_object(form, known.fields);
+  const Class& type = *form.type;
+  for (const std::string& field : split_list(known.fields)) {
+    const std::vector<std::string> words = split_list(field, ' ');
+    const auto place = std::ranges::find_if(
+        type.by_name, [&](std::uint32_t slot) { return type.slots[slot].field->name == words[0]; });
+    form.parts.push_back(
+        {static_cast<std::uint32_t>(place - type.by_name.begin()), coding_of(words.back())});
+  }
+}
+
 void Forms::find_fields_of(Form& form) {
-  for (const std::uint32_t index : form.type->by_name) {
-    const Slot& slot = form.type->slots[index];
+  while (form.parts.size() < form.type->by_name.size()) {
+    form.parts.push_back({static_cast<std::uint32_t>(form.parts.size())});
+  }
+  for (const Form::Part& part : form.parts) {
+    const Slot& slot = form.type->slots[form.type->by_name[part.rank]];
     const Form* declared = is_number(slot.kind) ? nullptr : &find(class_of(slot.field->signature));
     form.children.push_back(declared != nullptr && declared->is_final ? declared : nullptr);
   }

@@ -16,6 +16,11 @@ namespace faro::kryo {
 
 /// How the objects of one class are written.
 struct Form {
+  struct Part {
+    std::uint32_t rank;  ///< Of a field, among all by name.
+    Coding coding = Coding::usual;
+  };
+
   std::string name;
   std::optional<std::uint32_t> id;
   Kind kind = Kind::null;  ///< What its objects are, or Kind::null if they cannot be coded.
@@ -24,7 +29,9 @@ struct Form {
   const Class* type = nullptr;
   /// The elements of an array of numbers, or of a specialized tuple.
   std::vector<Kind> numbers;
-  /// The form of each field, by name; of a tuple's elements; or of all of an array's. Null where
+  /// An object's fields, in the order in which they are written.
+  std::vector<Part> parts;
+  /// The form of each of those fields; of a tuple's elements; or of all of an array's. Null where
   /// each has a tag, or is primitive.
   std::vector<const Form*> children;
   std::vector<std::string_view> constants;
@@ -65,6 +72,7 @@ class Forms {
   void fill_collection(Form& form, const Builtin& builtin);
   void fill_described(Form& form, const Shape& shape);
   void fill_object(Form& form, std::string_view fields);
+  void fill_parts(Form& form, const KnownFields& known);
   void find_fields_of(Form& form);
 
   const Setup& setup_;

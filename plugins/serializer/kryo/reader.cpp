@@ -26,8 +26,20 @@ void Reader::step(Cursor& in) {
     close();
   } else if (form.kind != Kind::object) {
     read_value(in, form.kind == Kind::array ? form.children[0] : nullptr);
-  } else if (const Kind kind = form.type->slots[form.type->by_name[index]].kind; is_number(kind)) {
-    add(nodes().add_number(kind, wire_.get_number(in, kind)));
+  } else {
+    read_field(in, form, index);
+  }
+}
+
+void Reader::read_field(Cursor& in, const Form& form, std::size_t index) {
+  const auto [rank, coding] = form.parts[index];
+  const Kind kind = form.type->slots[form.type->by_name[rank]].kind;
+  if (is_number(kind)) {
+    add(nodes().add_number(kind, wire_.get_number(in, kind, coding)));
+  } else if (coding == Coding::bare) {
+    const NodeId part = read_leaf(in, *form.children[index]);
+    if (part == kNullNode) refuse("a " + form.name + " has no content");
+    add(part);
   } else {
     read_value(in, form.children[index]);
   }
@@ -35,7 +47,9 @@ void Reader::step(Cursor& in) {
 
 void Reader::close_object(const Form& form) {
   scratch_.resize(children().size());
-  for (std::size_t i = 0; i < scratch_.size(); ++i) scratch_[form.type->by_name[i]] = children()[i];
+  for (std::size_t i = 0; i < scratch_.size(); ++i) {
+    scratch_[form.type->by_name[form.parts[i].rank]] = children()[i];
+  }
   nodes().adopt_slots(frame()->node, scratch_);
 }
 

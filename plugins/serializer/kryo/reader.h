@@ -18,6 +18,7 @@ class Reader final : public Parser {
   void step(Cursor& in) override;
   void roll_back() override { names_.resize(settled_names_); }
 
+  void read_field(Cursor& in, const Form& form, std::size_t index);
   void close_object(const Form& form);
   void close_scala_map();
   /// `declared` is null where the value has a tag.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "builtins.h"
 #include "faro/kit/jvm/stream.h"
 #include "faro/kit/jvm/text.h"
 
@@ -76,6 +77,16 @@ class Wire {
     const std::uint64_t zigzag = kind == Kind::i32 ? get_varint(in) : get_varlong(in);
     const std::uint64_t bits = (zigzag >> 1) ^ (0 - (zigzag & 1));
     return kind == Kind::i32 ? static_cast<std::uint32_t>(bits) : bits;
+  }
+
+  std::uint8_t* put_number(std::uint8_t* out, Kind kind, std::uint64_t bits, Coding coding) const {
+    if (coding == Coding::usual) return put_number(out, kind, bits);
+    return coding == Coding::fixed || unsafe_ ? put_fixed(out, kind, bits) : put_varint(out, bits);
+  }
+  std::uint64_t get_number(Cursor& in, Kind kind, Coding coding) const {
+    if (coding == Coding::usual) return get_number(in, kind);
+    if (coding == Coding::fixed || unsafe_) return get_fixed(in, kind);
+    return kind == Kind::i32 ? get_varint(in) : get_varlong(in);
   }
 
   /// The size of a map or a Scala collection.

@@ -65,18 +65,32 @@ void Writer::step(Sink& out) {
       ++next_number_;
     }
     put(graph_->children(node)[index], node.kind == Kind::array ? form->children[0] : nullptr, out);
-    return;
-  }
-
-  const NodeId child = graph_->children(node)[node.type->by_name[index]];
-  const Slot& slot = form->type->slots[form->type->by_name[index]];
-  if (!is_number(slot.kind)) {
-    put(child, form->children[index], out);
-  } else if (const Node& number = (*graph_)[child]; number.kind == slot.kind) {
-    out.reach(wire_.put_number(out.room(Sink::kSlack), number.kind, number.bits), child);
   } else {
-    cannot_write(*form, fmt::format("its {} field {} holds {}", primitive(slot.kind).name,
-                                    slot.field->name, describe(number)));
+    put_field(node, *form, index, out);
+  }
+}
+
+void Writer::put_field(const Node& object, const Form& form, std::size_t index, Sink& out) {
+  const auto [rank, coding] = form.parts[index];
+  const NodeId child = graph_->children(object)[object.type->by_name[rank]];
+  const Node& value = (*graph_)[child];
+  const Slot& slot = form.type->slots[form.type->by_name[rank]];
+  if (!is_number(slot.kind) && coding == Coding::usual) {
+    put(child, form.children[index], out);
+  } else if (is_number(slot.kind) && value.kind == slot.kind) {
+    const std::uint8_t* end =
+        wire_.put_number(out.room(Sink::kSlack), value.kind, value.bits, coding);
+    // The fast path knows only the usual coding.
+    coding == Coding::usual ? out.reach(end, child) : out.reach(end);
+  } else if (value.kind != Kind::null && coding == Coding::bare &&
+             &forms_.of(value) == form.children[index]) {
+    allowance_.spend(value);
+    put_content(child, *form.children[index], out);
+  } else {
+    cannot_write(form, fmt::format("its {} field {} holds {}",
+                                   is_number(slot.kind) ? primitive(slot.kind).name
+                                                        : form.children[index]->name,
+                                   slot.field->name, describe(value)));
   }
 }
 

@@ -22,6 +22,7 @@ class Writer {
   };
 
   void step(Sink& out);
+  void put_field(const Node& object, const Form& form, std::size_t index, Sink& out);
   /// `declared` is null where the value needs a tag.
   void put(NodeId id, const Form* declared, Sink& out);
   void put_null(const Form* declared, Sink& out) const;

@@ -45,6 +45,22 @@ std::vector<Sample> reference_samples() {
   return samples;
 }
 
+Sample sample_of(const std::string& name, const std::string& variant, const std::string& format) {
+  const std::string path = "tests/plugins/jvm/streams/" + name + ".";
+  return {name + "." + variant, format,
+          to_bytes(as_bytes(read_file(source_path(path + variant + ".bin")))),
+          lines_of(path + variant.substr(0, 4) + ".jsonl")};
+}
+
+std::vector<Sample> custom_samples() {
+  return {sample_of("custom", "kryo", "kryo"),
+          sample_of("custom", "kryo-safe", "kryo unsafe=false"),
+          sample_of("custom", "kryo-noref", "kryo referenceTracking=false"),
+          sample_of("custom", "kryo-registered",
+                    "kryo classesToRegister=java.util.UUID,java.math.BigDecimal,java.sql.Timestamp,"
+                    "java.sql.Date,java.sql.Time,java.net.URI,scala.Symbol,scala.math.BigDecimal")};
+}
+
 std::vector<Sample> all_samples() {
   std::vector<Sample> samples = reference_samples();
   const std::pair<std::string, std::string> variants[] = {
@@ -55,17 +71,15 @@ std::vector<Sample> all_samples() {
       {"kryo-registered",
        "kryo classesToRegister=java.util.LinkedList,scala.Tuple4,scala.collection.immutable.Nil$"}};
   for (const auto& [variant, format] : variants) {
-    const std::string path = "tests/plugins/jvm/streams/library.";
-    samples.push_back({"library." + variant, format,
-                       to_bytes(as_bytes(read_file(source_path(path + variant + ".bin")))),
-                       lines_of(path + variant.substr(0, 4) + ".jsonl")});
+    samples.push_back(sample_of("library", variant, format));
   }
+  for (const Sample& sample : custom_samples()) samples.push_back(sample);
   return samples;
 }
 
 TEST(SparkStreams, DecodeToTheirJsonAndAreWrittenBack) {
   const std::vector<Sample> samples = all_samples();
-  EXPECT_EQ(samples.size(), 34U);
+  EXPECT_EQ(samples.size(), 38U);
   for (const Sample& sample : samples) {
     SCOPED_TRACE(sample.name);
     const Serializer format = serializer(sample.format);
@@ -74,6 +88,27 @@ TEST(SparkStreams, DecodeToTheirJsonAndAreWrittenBack) {
     const std::vector<Value> values = read<Value>(format, sample.stream);
     EXPECT_TRUE(read<Value>(format, write(format, values)) == values);
   }
+}
+
+TEST(SparkStreams, OfClassesWithSerializersOfTheirOwnAreWrittenBackExactly) {
+  for (const Sample& sample : custom_samples()) {
+    const Serializer format = serializer(sample.format);
+    EXPECT_EQ(write(format, read<Value>(format, sample.stream)), sample.stream) << sample.name;
+  }
+}
+
+struct Instant {
+  std::int64_t seconds = 0;
+  std::int32_t nanos = 0;
+};
+FARO_RECORD(Instant, "java.time.Instant", seconds, nanos);
+
+TEST(SparkStreams, OfSuchAClassFillARecordWithItsFields) {
+  const Serializer format = serializer("kryo unsafe=false");
+  const std::vector<Instant> instants{{1'700'000'000, 5}};
+  const Bytes stream = bytes("01 00 'java.time.Instan' f4 01 80e2cfaa06 05");
+  EXPECT_EQ(write(format, instants), stream);
+  EXPECT_TRUE(read<Instant>(format, stream) == instants);
 }
 
 TEST(SparkStreams, GiveTheSameValuesInBothFormats) {
@@ -206,7 +241,9 @@ TEST(BadStreams, GiveTheOffsetAndTheCause) {
       {"kryo", "2e 01", "id 44", "classesToRegister"},
       {"kryo", "a0 1f 01", "id 3998", "spark.kryo.registrator"},
       {"kryo classesToRegister=a.B", "2e 01", "class a.B", "spark.kryo.registrator"},
-      {"kryo", "75 01", "java.util.UUID", "java serializer"},
+      {"kryo", "76 01", "java.util.Locale", "java serializer"},
+      {"kryo", "01 00 'java.time.LocalTim' e5 01", "java.time.LocalTime", "java serializer"},
+      {"kryo", "73 01 80", "java.net.URI", "no content"},
       {"kryo registrationRequired=true", "01 00 'java.util.HashMa' f0 01 00000000",
        "java.util.HashMap", "registrationRequired"},
       {"kryo registrator=example.Registrator", "33 01 09", "example.Color", "ordinal 8"}};
