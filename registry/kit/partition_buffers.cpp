@@ -12,6 +12,7 @@ constexpr std::size_t kOpenChunkBytes = 8 * kMiB;
 constexpr std::size_t kSmallestChunk = 128;
 // A row up to this size is copied as this many bytes, which takes no branch on its size.
 constexpr std::size_t kShortRow = 32;
+constexpr std::size_t kRowsAhead = 16;
 
 }  // namespace
 
@@ -56,6 +57,10 @@ void PartitionBuffers::write(const faro_rows& rows) {
       std::memcpy(at, data + start, kShortRow);
       cursor.at = at + size;
     } else if (size <= room) {
+      // Longer rows soon reach a new cache line, and the processor cannot follow so many streams.
+      const Cursor& later = cursors[partitions[std::min(i + kRowsAhead, count - 1)]];
+      __builtin_prefetch(later.at, 1);
+      __builtin_prefetch(later.at + std::min<std::size_t>(size, later.end - later.at), 1);
       copy_bytes(at, data + start, size);
       cursor.at = at + size;
     } else {
