@@ -28,6 +28,9 @@ import scala.collection.Iterator;
  * holds is freed before `write` ends, since Spark does not call `stop` after an Error.
  */
 final class FaroShuffleWriter<K, V> extends ShuffleWriter<K, V> {
+  /** The JIT compiles a method that is called often sooner and better than one long loop. */
+  private static final int RECORDS_PER_CALL = 256;
+
   private final NativeInstance faro;
   private final Settings settings;
   private final IndexShuffleBlockResolver resolver;
@@ -83,13 +86,34 @@ final class FaroShuffleWriter<K, V> extends ShuffleWriter<K, V> {
   /** Returns their number. */
   private long writeRecords(Iterator<Product2<K, V>> records, NativeWriter writer)
       throws IOException {
-    Partitioner partitioner = dependency.partitioner();
-    RowBasedChecksum[] checksums = dependency.rowBasedChecksums();
     Batch batch = new Batch(writer);
-    Encoder encoder = Encoder.of(dependency.serializer(), partitioner.numPartitions(), batch);
+    Encoder encoder =
+        Encoder.of(dependency.serializer(), dependency.partitioner().numPartitions(), batch);
     long count = 0;
     long nextSpill = settings.recordsPerSpill();
-    while (records.hasNext()) {
+    for (boolean more = true; more;) {
+      int wanted = (int) Math.min(RECORDS_PER_CALL, nextSpill - count);
+      int taken = encodeSome(records, encoder, wanted);
+      more = taken == wanted;
+      count += taken;
+      if (count == nextSpill) {
+        batch.flush();
+        writer.spill();
+        nextSpill += settings.recordsPerSpill();
+      }
+    }
+    encoder.finish();
+    batch.flush();
+    return count;
+  }
+
+  /** Returns how many it took, which is less than `limit` only at the end. */
+  private int encodeSome(Iterator<Product2<K, V>> records, Encoder encoder, int limit)
+      throws IOException {
+    Partitioner partitioner = dependency.partitioner();
+    RowBasedChecksum[] checksums = dependency.rowBasedChecksums();
+    int count = 0;
+    for (; count < limit && records.hasNext(); count++) {
       Product2<K, V> record = records.next();
       K key = record._1();
       V value = record._2();
@@ -98,14 +122,7 @@ final class FaroShuffleWriter<K, V> extends ShuffleWriter<K, V> {
         checksums[partition].update(key, value);
       }
       encoder.add(partition, key, value);
-      if (++count == nextSpill) {
-        batch.flush();
-        writer.spill();
-        nextSpill += settings.recordsPerSpill();
-      }
     }
-    encoder.finish();
-    batch.flush();
     return count;
   }
 
