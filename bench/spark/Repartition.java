@@ -13,8 +13,9 @@ import org.apache.spark.sql.functions;
 
 /**
  * Repartitions ROWS rows of three longs, by `key` or `round-robin`, with whichever shuffle manager
- * is set. For each number of PARTITIONS it prints that, the summed seconds of the map tasks, the
- * seconds of the query, each the least of ROUNDS, and the shuffle's megabytes.
+ * is set. For each number of PARTITIONS it prints that, the summed seconds of the map tasks as the
+ * least of ROUNDS, the seconds of the whole query, which only the last round runs to its end, and
+ * the shuffle's megabytes.
  *
  * <p>Arguments: ROWS ROUNDS key|round-robin PARTITIONS...
  */
@@ -24,6 +25,7 @@ public final class Repartition {
   private static final class Totals extends SparkListener {
     long mapMillis;
     long bytes;
+    long rowsWritten;
     long rowsRead;
     long queryNanos;
 
@@ -34,6 +36,7 @@ public final class Repartition {
         mapMillis += metrics.executorRunTime();
       }
       bytes += metrics.shuffleWriteMetrics().bytesWritten();
+      rowsWritten += metrics.shuffleWriteMetrics().recordsWritten();
       rowsRead += metrics.shuffleReadMetrics().recordsRead();
     }
   }
@@ -50,9 +53,9 @@ public final class Repartition {
     int rounds = Integer.parseInt(arguments[1]);
     Repartition bench = new Repartition(arguments[2].equals("key"));
     int[] counts = Arrays.stream(arguments).skip(3).mapToInt(Integer::parseInt).toArray();
-    // Spark has one writer for up to 200 partitions, and another for more.
-    for (int partitions : new int[] {200, 400, 200, 400}) {
-      bench.run(rows / 10, partitions);
+    // This warms up Spark's writer for up to 200 partitions, and the one for more.
+    for (int round = 0; round < 6; round++) {
+      bench.run(rows / 20, round % 2 == 0 ? 200 : 201, round < 2);
     }
     for (int partitions : counts) {
       bench.report(rows, rounds, partitions);
@@ -65,17 +68,16 @@ public final class Repartition {
   }
 
   private void report(long rows, int rounds, int partitions) throws TimeoutException {
-    Totals best = run(rows, partitions);
+    long mapMillis = Long.MAX_VALUE;
     for (int round = 1; round < rounds; round++) {
-      Totals next = run(rows, partitions);
-      best.mapMillis = Math.min(best.mapMillis, next.mapMillis);
-      best.queryNanos = Math.min(best.queryNanos, next.queryNanos);
+      mapMillis = Math.min(mapMillis, run(rows, partitions, false).mapMillis);
     }
-    System.out.printf(Locale.ROOT, "%d %.3f %.3f %.1f%n", partitions, best.mapMillis / 1e3,
-        best.queryNanos / 1e9, best.bytes / 1e6);
+    Totals whole = run(rows, partitions, true);
+    System.out.printf(Locale.ROOT, "%d %.3f %.3f %.1f%n", partitions,
+        Math.min(mapMillis, whole.mapMillis) / 1e3, whole.queryNanos / 1e9, whole.bytes / 1e6);
   }
 
-  private Totals run(long rows, int partitions) throws TimeoutException {
+  private Totals run(long rows, int partitions, boolean whole) throws TimeoutException {
     Dataset<Row> table =
         spark.range(0, rows, 1, MAP_TASKS).selectExpr("id", "id * 7 AS b", "id % 1000 AS c");
     Dataset<Row> moved =
@@ -84,12 +86,17 @@ public final class Repartition {
     Totals totals = new Totals();
     spark.sparkContext().addSparkListener(totals);
     long start = System.nanoTime();
-    moved.write().format("noop").mode("overwrite").save();
+    if (whole) {
+      moved.write().format("noop").mode("overwrite").save();
+    } else {
+      moved.queryExecution().toRdd(); // Adaptive execution runs the map stage to plan the rest.
+    }
     totals.queryNanos = System.nanoTime() - start;
     spark.sparkContext().listenerBus().waitUntilEmpty(120_000);
     spark.sparkContext().removeSparkListener(totals);
-    if (totals.rowsRead != rows) {
-      throw new IllegalStateException(totals.rowsRead + " of " + rows + " rows arrived");
+    if (totals.rowsWritten != rows || totals.rowsRead != (whole ? rows : 0)) {
+      throw new IllegalStateException("of " + rows + " rows, " + totals.rowsWritten +
+          " were written and " + totals.rowsRead + " read");
     }
     return totals;
   }
