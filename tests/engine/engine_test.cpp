@@ -50,7 +50,7 @@ class Engine : public testing::TestWithParam<const char*> {
 
 TEST_P(Engine, ShipsCapturesAndValues) {
   Context sc(conf());
-  const std::size_t longest = 3;
+  std::size_t longest = 3;  // Not a constant, which would need no capture.
   const auto words =
       sc.parallelize(std::vector<std::string>{"a bb", "", "cccc ddd"}, 2)
           .flat_map<std::string_view>(
