@@ -1,2 +1,2 @@
-faro_test(operators faro::core)
+faro_test(operators faro_test_model)
 add_dependencies(operators_test faro_plugins)

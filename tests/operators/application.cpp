@@ -2,11 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
-#include <numeric>
-
-#include "faro/core/ops/narrow.h"
-#include "faro/core/ops/sources.h"
 #include "faro/core/run.h"
 
 namespace faro::test {
@@ -19,23 +14,6 @@ Conf inside(const TempDir& folder, Conf conf) {
 }
 
 }  // namespace
-
-Numbers range(std::size_t count) {
-  Numbers numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
-
-Rows sorted(Rows rows) {
-  std::sort(rows.begin(), rows.end());
-  return rows;
-}
-
-Rdd<Row> rdd_of(Context& sc, const Rows& rows, std::size_t slices) {
-  return sc.parallelize(rows, slices).flat_map<Row>([](const Rows::value_type& row, auto& emit) {
-    emit(row.first, row.second);
-  });
-}
 
 Conf stingy(Conf conf) {
   return conf.set("spark.executor.memory", "64m").set("spark.memory.fraction", "0.01");
