@@ -70,6 +70,20 @@ TEST_P(Shared, ABroadcastIsFetchedOncePerExecutor) {
   EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"destroy"}, [&] { table.value(); }));
 }
 
+TEST_P(Shared, AFunctionCannotHideThatABroadcastIsMissing) {
+  Application app(GetParam());
+  const Broadcast<Table> table = app.sc.broadcast(Table{"7"});
+  const Pairs parsed = ones(app.sc, 10, 2).map([table](const Pair& pair) {
+    try {
+      return Pair(pair.first, std::stoi(table->text));
+    } catch (const std::exception&) {
+      return Pair(pair.first, 0);
+    }
+  });
+  table.destroy();
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"destroy"}, [&] { parsed.count(); }));
+}
+
 TEST_P(Shared, AccumulatorsAreNumbersListsOrCustom) {
   Application app(GetParam());
   const auto half = app.sc.accumulator<double>();

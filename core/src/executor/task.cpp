@@ -37,7 +37,10 @@ void Task::evaluate(const Compute& compute, Sink& out) {
   const PlanNode& node = *compute.node_;
   if (node.withheld) throw WithheldNode();
   const auto function = function_at<ComputeFunction>(node.compute.function);
-  if (!node.accumulates) return function(compute, out);
+  if (!node.accumulates) {
+    function(compute, out);
+    return variables_.check();
+  }
 
   TaskVariables::Scope* reader = TaskVariables::current_scope();
   SinkOf to_reader([&](const Batch& batch) {
@@ -47,6 +50,7 @@ void Task::evaluate(const Compute& compute, Sink& out) {
   TaskVariables::Scope scope(variables_, node.id, compute.partition());
   const TaskVariables::Use use(variables_, &scope);
   function(compute, to_reader);
+  variables_.check();
   scope.finish();
 }
 

@@ -66,8 +66,17 @@ TaskVariables::Scope* TaskVariables::current_scope() { return running_scope; }
 
 const void* TaskVariables::broadcast(SharedId id, const faro_type& type) {
   std::shared_ptr<Objects>& held = broadcasts_[id];
-  if (!held) held = executor_->broadcasts().get(*executor_, id, type, *cancel_);
+  try {
+    if (!held) held = executor_->broadcasts().get(*executor_, id, type, *cancel_);
+  } catch (...) {
+    failure_ = std::current_exception();
+    throw;
+  }
   return slots_.keep(id, held->data());
+}
+
+void TaskVariables::check() const {
+  if (failure_) std::rethrow_exception(failure_);
 }
 
 void TaskVariables::note_cached(std::size_t mark, CacheId cache) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -63,6 +64,9 @@ class TaskVariables {
   static Scope* current_scope();
 
   const void* broadcast(SharedId id, const faro_type& type);
+  /// Throws again if a broadcast could not be had. A function may have caught that, and taken it
+  /// for a bad record.
+  void check() const;
 
   /// The partitions that were computed since a `mark` went into a cached block.
   std::size_t mark() const { return ended_.size(); }
@@ -88,6 +92,7 @@ class TaskVariables {
   std::map<SharedId, std::shared_ptr<Objects>> broadcasts_;
   std::map<std::pair<RddId, std::uint32_t>, Computed> computed_;
   std::vector<Computed*> ended_;
+  std::exception_ptr failure_;
 };
 
 /// The updates of one node's function while it computes one partition. Batches are pushed from one
