@@ -114,6 +114,17 @@ TEST_P(Storage, CheckpointCutsTheLineageAndGoesWithItsRdd) {
   EXPECT_TRUE(eventually([&] { return fs::is_empty(dir / "new"); }));
 }
 
+TEST(Checkpoint, FreesTheLineageBeforeASort) {
+  const TempDir dir;
+  Application app(kThreads);
+  app.sc.set_checkpoint_dir(dir.path());
+  Pairs pairs = ones(app.sc, 100, 2);
+  const std::weak_ptr<RddNode> source = pairs.node();
+  pairs = pairs.sort_by_key().checkpoint();
+  EXPECT_TRUE(eventually([&] { return source.expired(); }));
+  EXPECT_EQ(sum_of_values(pairs), 100);
+}
+
 TEST_P(Storage, ADamagedBlockIsComputedAgainAndIsNoFailure) {
   // The larger input is no longer sent once it is cached.
   for (const std::int64_t count : {3000, 60'000}) {

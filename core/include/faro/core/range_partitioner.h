@@ -54,16 +54,19 @@ std::shared_ptr<Placement> range_placement(Context& context, const std::shared_p
                                            std::size_t partitions, bool ascending) {
   using Key = typename Pair::first_type;
   auto placement = new_placement(partitions, {function_id<range_router<Key>>()});
-  placement->prepare = [&context, pairs, count = placement->partitions, ascending] {
+  placement->prepare = [&context, input = pairs, count = placement->partitions,
+                        ascending]() mutable {
     const KeySample sample =
-        sample_keys(context, pairs, function_id<compute_sample<Pair>>(), count);
+        sample_keys(context, input, function_id<compute_sample<Pair>>(), count);
     Arena arena;
     const std::vector<Key> keys =
         decode_borrowed<Key>(context.plans().for_control(type_of<Key>()), sample.keys, arena);
     const auto less = [&](std::size_t a, std::size_t b) {
       return faro::compare<Key>(keys[a], keys[b]) < 0;
     };
-    return std::vector<Bytes>{sample.bounds(count, less), Bytes(1, ascending ? 1 : 0)};
+    std::vector<Bytes> arguments{sample.bounds(count, less), Bytes(1, ascending ? 1 : 0)};
+    input.reset();  // The placement outlives a checkpoint, which must free the lineage.
+    return arguments;
   };
   return placement;
 }
