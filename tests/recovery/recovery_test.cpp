@@ -141,6 +141,25 @@ TEST(Recovery, ARerunWithOtherRowsFailsAJobWithSideEffects) {
                          [&] { run(with_random_keys(source), "other"); }));
 }
 
+TEST(Recovery, OtherValuesAreNoticedEvenIfTheirTypeHasNoDescription) {
+  struct Amount {
+    std::int64_t cents;
+  };
+  Application app(kProcesses);
+  const auto run = [&](const Pairs& source, const std::string& name) {
+    const Pairs sums =
+        source.map([](const Pair& pair) { return std::pair(pair.second, Amount{pair.first}); })
+            .aggregate_by_key(
+                std::int64_t{0}, [](std::int64_t sum, Amount more) { return sum + more.cents; },
+                std::plus<>(), 4);
+    app.probes.add(sums, name, {kill_all, 3}).foreach ([](const Pair&) {});
+  };
+  const Pairs source = app.probes.add(ones(app.sc, kRows, 6), "source");
+  run(source, "same");
+  EXPECT_TRUE(fails_with(ErrorCode::failed, {"came out differently"},
+                         [&] { run(with_random_keys(source), "other"); }));
+}
+
 TEST(Recovery, ARerunWithOtherRowsFailsWhatTakesSeveralJobs) {
   Application app(kProcesses);
   const Pairs source = app.probes.add(ones(app.sc, kRows, 6), "source");

@@ -403,7 +403,7 @@ MapSide combine_map_side(Site& site, const std::vector<Pair>& pairs) {
   combiner.finish();
   EXPECT_EQ(site.budget.used, 0U);
   EXPECT_EQ(site.metrics.spills, 0U);
-  return {std::move(out.records), table.checksum()};
+  return {std::move(out.records), table.checksum().value()};
 }
 
 TEST(MapCombiner, KeepsTheSums) {

@@ -91,13 +91,15 @@ void Compute::write_shuffle(const RecordKernels& kernels, CombineTable* table) c
   const StagePlan::Output& output = task_->plan_->output.value();
   const std::unique_ptr<KeyRouter> router = function_at<MakeRouter>(output.router.function)(
       output.partitions, output.router.arguments, plans());
+  // Combined rows may differ with the memory that a task gets, so they are the second choice.
+  const bool table_checks = table != nullptr && table->checksum().has_value();
   RecordWriter writer(task_->executor_->shuffles(),
                       {.output = {output.shuffle, attempt()},
                        .partitions = output.partitions,
                        .plan = plans().for_records(kernels.type(), Layout::key_value),
                        .kernels = kernels,
                        .router = *router,
-                       .checksum_rows = table == nullptr},
+                       .checksum_rows = !table_checks},
                       scope());
   const auto read_all = [&](Sink& out) {
     const PartitionRange range = task_->launch_.partitions;
@@ -114,7 +116,7 @@ void Compute::write_shuffle(const RecordKernels& kernels, CombineTable* table) c
     combiner.finish();
   }
   task_->status_ = writer.commit();
-  if (table != nullptr) task_->status_->row_checksum = table->checksum();
+  if (table_checks) task_->status_->row_checksum = *table->checksum();
 }
 
 }  // namespace faro

@@ -51,7 +51,9 @@ class CombineTableOf final : public CombineTable {
   std::size_t size() const override { return size_; }
   std::size_t slots() const override { return memory_.size() / sizeof(Slot); }
   std::size_t slot_size() const override { return sizeof(Slot); }
-  std::uint64_t checksum() const override { return checksum_; }
+  std::optional<std::uint64_t> checksum() const override {
+    return Described<Value> ? std::optional(checksum_) : std::nullopt;
+  }
 
   // Measuring takes a walk over everything, so it waits until the guess has grown by half.
   std::size_t owned_bytes() override {
@@ -155,12 +157,7 @@ class CombineTableOf final : public CombineTable {
     for (const In& pair : pairs.as<In>()) {
       *probe = Cell::probe(pair.first, seed, readable);
       then(*probe);
-      // Values need no description if only their combined form is ever stored.
-      if constexpr (Described<Value>) {
-        checksum += faro::hash(pair.second, probe->hash);
-      } else {
-        checksum += probe->hash;
-      }
+      if constexpr (Described<Value>) checksum += faro::hash(pair.second, probe->hash);
       ++probe;
     }
     checksum_ += checksum;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "faro/shuffle/batch.h"
 #include "faro/shuffle/record_spill.h"
@@ -24,8 +25,9 @@ class CombineTable {
   virtual std::size_t slot_size() const = 0;
   /// About how much its keys and values own, outside the slots.
   virtual std::size_t owned_bytes() = 0;
-  /// Of all pairs that were added or passed, blind to their order.
-  virtual std::uint64_t checksum() const = 0;
+  /// Of all pairs that were added or passed, blind to their order. There is none if values have
+  /// no description, which they need not if only their combined form is stored.
+  virtual std::optional<std::uint64_t> checksum() const = 0;
 
   /// To a power of two that is above `size`.
   virtual void resize(std::size_t slots) = 0;
