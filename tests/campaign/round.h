@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "faro/base/conf.h"
+#include "faro/core/storage_level.h"
+#include "model/pipeline.h"
+#include "tripwire.h"
+
+namespace faro::test {
+
+/// All that a seed decides.
+struct Round {
+  /// What happens to the rows between two steps, besides the tripwire.
+  struct Stop {
+    StorageLevel level;
+    bool checkpoint;
+    std::size_t deal_into;  ///< For a `repartition`, whose reruns differ, or 0.
+  };
+
+  explicit Round(std::uint64_t number);
+  std::string text() const;
+
+  std::uint64_t seed;
+  Conf conf;
+  std::size_t executors = 1;
+  Shape shape{};
+  std::vector<Stop> stops;
+  std::vector<Trap> traps;
+  bool may_fail = false;  ///< Otherwise it has retries enough for all its faults.
+};
+
+}  // namespace faro::test
