@@ -2,7 +2,7 @@ faro_layer(base PRIVATE PkgConfig::isal simdjson::simdjson spdlog::spdlog)
 
 # Each plugin carries a private copy of what it uses, so that no C++ crosses the plugin boundary.
 add_library(faro_base_static STATIC $<TARGET_OBJECTS:faro_base>)
-set_target_properties(faro_base_static PROPERTIES LINKER_LANGUAGE CXX)
+set_target_properties(faro_base_static PROPERTIES LINKER_LANGUAGE CXX EXPORT_NAME base_static)
 target_compile_features(faro_base_static PUBLIC cxx_std_20)
-target_include_directories(faro_base_static PUBLIC include)
+target_include_directories(faro_base_static PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(faro_base_static PRIVATE fmt::fmt PkgConfig::isal simdjson::simdjson)

@@ -7,8 +7,6 @@ find_package(spdlog REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(CapnProto REQUIRED)
 find_package(BZip2 REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 

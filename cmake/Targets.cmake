@@ -6,6 +6,15 @@ function(faro_hide target)
                         VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
+# faro_search_beside(TARGET FOLDER...) says where TARGET finds faro's libraries, built or installed.
+# To change that on installing, CMake would pad the list with colons, which stand for the working
+# directory.
+function(faro_search_beside target)
+  set(folders ${ARGN} ${CMAKE_INSTALL_RPATH})
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "${folders}" BUILD_WITH_INSTALL_RPATH ON
+                        INSTALL_RPATH_USE_LINK_PATH ON)
+endfunction()
+
 # faro_layer(NAME [PUBLIC lib...] [PRIVATE lib...]) makes the shared library faro::NAME.
 function(faro_layer name)
   cmake_parse_arguments(arg "" "" "PUBLIC;PRIVATE" ${ARGN})
@@ -13,13 +22,16 @@ function(faro_layer name)
   add_library(faro_${name} SHARED ${sources})
   add_library(faro::${name} ALIAS faro_${name})
   target_compile_features(faro_${name} PUBLIC cxx_std_20)
-  target_include_directories(faro_${name} PUBLIC include PRIVATE src)
+  target_include_directories(faro_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                             PRIVATE src)
   target_link_libraries(faro_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
+  faro_search_beside(faro_${name} $ORIGIN)
   faro_hide(faro_${name})
   # The standard library and fmt force their templates to be visible, so hiding is not enough.
   set(exports ${PROJECT_SOURCE_DIR}/cmake/layer.map)
   target_link_options(faro_${name} PRIVATE LINKER:--version-script=${exports})
-  set_target_properties(faro_${name} PROPERTIES LINK_DEPENDS ${exports} VERSION ${PROJECT_VERSION}
+  set_target_properties(faro_${name} PROPERTIES LINK_DEPENDS ${exports} EXPORT_NAME ${name}
+                        VERSION ${PROJECT_VERSION}
                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 endfunction()
 
@@ -57,8 +69,6 @@ function(faro_module target folder)
   add_library(${target} MODULE ${ARGN})
   target_link_libraries(${target} PRIVATE faro::kit fmt::fmt)
   faro_hide(${target})
-  target_link_options(${target} PRIVATE
-                      LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/plugin.map)
   set_target_properties(${target} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${folder})
 endfunction()
 
@@ -69,6 +79,7 @@ function(faro_plugin name)
   faro_module(faro_plugin_${name} ${FARO_PLUGIN_DIRECTORY} ${sources})
   target_link_libraries(faro_plugin_${name} PRIVATE ${ARGN})
   set_target_properties(faro_plugin_${name} PROPERTIES OUTPUT_NAME ${name})
+  faro_search_beside(faro_plugin_${name})
   add_dependencies(faro_plugins faro_plugin_${name})
 endfunction()
 

@@ -1,5 +1,10 @@
 #pragma once
 
+// Before manager.h names it as a friend, which would export it.
+namespace faro {
+class OutputFiles;
+}  // namespace faro
+
 #include <cstdint>
 #include <memory>
 #include <string>

@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# What the tests of the package share. They source this file, and are then in an empty folder.
+
+checkout=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+work=$(realpath "$(mktemp -d)")
+trap 'rm -rf "$work"' EXIT
+cd "$work" || exit
+unset FARO_PLUGIN_PATH LD_LIBRARY_PATH DESTDIR
+export CMAKE_GENERATOR=Ninja
+cp -r "$checkout/examples" examples
+
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+# install_and_move: leaves an installed tree in $prefix, which is not where it was installed.
+install_and_move() {
+  "$CMAKE" --install "$BUILD" --prefix "$work/first" >/dev/null
+  prefix=$work/moved
+  mv first "$prefix"
+}
+
+# counts_words COMMAND...: the command, given an input and an output, counts as coreutils do, in
+# threads and in processes.
+counts_words() {
+  local master
+  seq 20000 | awk '{ print "w" $1 % 97, "w" $1 % 1009, "and" }' >words.txt
+  tr ' ' '\n' <words.txt | sort | uniq -c | awk '{ print $2 "\t" $1 }' | sort >expected.txt
+  for master in 'local[2]' 'local-cluster[2,1,512]'; do
+    rm -rf counts
+    "$@" words.txt counts --master "$master"
+    sort counts/part-* | diff expected.txt - || fail "$1 miscounts on $master"
+  done
+}
+
+# shuffles_numbers PROGRAM: it is a working examples/embed/two_processes.c.
+shuffles_numbers() {
+  "$1" >sums.txt
+  grep 'partition 0: 500000 numbers, sum 250000500000' sums.txt || fail "$1 gives a wrong sum"
+}
+
+# exported FILE: the names that it offers to a process.
+exported() { nm --dynamic --defined-only --format=just-symbols "$1" | sort; }
+
+# is_plugin FILE: it exports its entry point alone, and the installed command accepts it.
+is_plugin() {
+  [[ $(exported "$1") == faro_plugin_entry ]] || fail "$1 exports: $(exported "$1")"
+  "$prefix/bin/faro" check-plugin "$1"
+}
+
+# has_own_plugins FARO FOLDER: the command loads each built-in plugin from that folder.
+has_own_plugins() {
+  local plugin
+  "$1" plugins >plugins.txt
+  for plugin in "$checkout"/plugins/*/*/; do
+    plugin=$2/$(basename "$plugin").so
+    grep -qF "$plugin" plugins.txt || fail "$1 does not load $plugin: $(<plugins.txt)"
+  done
+}

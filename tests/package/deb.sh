@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# The .deb depends on the packages of the libraries that it needs, and its command works.
+set -euo pipefail
+# shellcheck source=tests/package/common.sh
+source "$(dirname "$0")/common.sh"
+
+"$CPACK" --config "$BUILD/CPackConfig.cmake" -B "$work"
+dpkg-deb --extract faro_*.deb root
+lib=$work/root/usr/$LIBDIR
+
+has_own_plugins root/usr/bin/faro "$lib/faro/plugins"
+counts_words root/usr/bin/faro run wordcount
+
+mapfile -t patterns < <(
+  readelf --dynamic root/usr/bin/faro "$lib"/*.so "$lib"/faro/plugins/*.so |
+    sed -n 's|.*(NEEDED).*\[\(.*\)\]|*/lib/*-linux-gnu*/\1|p' | grep -v /libfaro_ | sort -u
+)
+needed=$(dpkg-query --search "${patterns[@]}" | cut -d : -f 1 | sort -u)
+names() { tr , '\n' | awk 'NF { print $1 }'; }
+dpkg-deb --field faro_*.deb Depends | names >declared.txt
+for package in $needed; do
+  # shellcheck disable=SC2016 # dpkg-query expands these.
+  dpkg-query --show --showformat='${Package},${Provides},' "$package" | names >names.txt
+  grep -xFf names.txt declared.txt || fail "Depends lacks $package"
+done
+[[ $(wc -l <declared.txt) == $(wc -l <<<"$needed") ]] || fail "Depends has more than: $needed"
