@@ -1,4 +1,4 @@
-foreach(example IN ITEMS kmeans late_flights)
+foreach(example IN ITEMS kmeans late_flights wordcount)
   add_executable(${example} ${example}/${example}.cpp)
   target_link_libraries(${example} PRIVATE faro::core)
   add_dependencies(${example} faro_plugins)
