@@ -4,12 +4,14 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
 
 #include "blocks.h"
 #include "faro/kit/plugin.h"
+#include "row_encoder.h"
 
 namespace faro::codec {
 namespace {
@@ -30,7 +32,12 @@ constexpr Setting kBlockSize{.key = "spark.io.compression.lz4.blockSize",
                              .min = 64,
                              .max = kKiB << kLevelBits,
                              .trials = "32k,128k,512k"};
-constexpr std::array kSettings{kBlockSize};
+constexpr Setting kFixedWidthRows{
+    .key = "spark.faro.lz4.fixedWidthRows",
+    .kind = SettingKind::flag,
+    .fallback = "false",
+    .doc = "Whether lz4 takes a faster way, up to an eighth larger, where rows have one width."};
+constexpr std::array kSettings{kBlockSize, kFixedWidthRows};
 
 struct Header {
   std::uint8_t token = 0;
@@ -94,6 +101,7 @@ class Lz4::Compressor {
  public:
   explicit Compressor(kit::Settings settings)
       : cutter_(block_size(settings)),
+        tries_rows_(settings.flag(kFixedWidthRows)),
         level_(static_cast<std::uint8_t>(std::bit_width((block_size(settings) - 1) / kKiB))) {
     LZ4_initStream(&state_, sizeof state_);
   }
@@ -109,8 +117,32 @@ class Lz4::Compressor {
  private:
   std::uint8_t token(std::uint8_t method) const { return method | level_; }
 
-  // `to` has room for the worst case.
+  // `to` has room for the worst case. Now and then a block is a trial of both ways, and the row
+  // encoder takes the next ones for as long as it keeps near what the search reached in that.
   std::uint32_t shrink(ByteView raw, std::uint8_t* to) {
+    constexpr unsigned kBlocksPerTrial = 128;
+    if (!tries_rows_ || raw.size() < kLeastForRows) return search(raw, to);
+    const auto share = [&](std::size_t stored) {
+      return static_cast<double>(stored) / static_cast<double>(raw.size());
+    };
+    if (blocks_++ % kBlocksPerTrial == 0) {
+      row_width_ = guess_row_width(raw);
+      const std::size_t by_rows = encode_rows(raw, row_width_, to);
+      const std::uint32_t searched = search(raw, to);
+      // A block that rows do not shrink says nothing for them: the next might shrink by a search.
+      largest_share_ = std::min(share(searched) * 9 / 8, 15.0 / 16);
+      if (share(by_rows) > largest_share_) row_width_ = 0;
+      return searched;
+    }
+    if (row_width_ > 0) {
+      const std::size_t by_rows = encode_rows(raw, row_width_, to);
+      if (share(by_rows) <= largest_share_) return static_cast<std::uint32_t>(by_rows);
+      row_width_ = 0;
+    }
+    return search(raw, to);
+  }
+
+  std::uint32_t search(ByteView raw, std::uint8_t* to) {
     const char* from = as_text(raw).data();
     auto* into = reinterpret_cast<char*>(to);
     const auto size = static_cast<int>(raw.size());
@@ -140,7 +172,11 @@ class Lz4::Compressor {
   }
 
   BlockCutter cutter_;
+  bool tries_rows_;
   std::uint8_t level_;
+  unsigned blocks_ = 0;
+  std::size_t row_width_ = 0;  // 0 while blocks are searched.
+  double largest_share_ = 0;
   LZ4_stream_t state_;
 };
 

@@ -297,6 +297,48 @@ TEST(Codecs, SnappyNeedsAHeaderInEachStream) {
                          [&] { decompressor.read(input, out, kMiB); }));
 }
 
+Conf for_rows() { return Conf().set("spark.faro.lz4.fixedWidthRows", "true"); }
+
+// Each row is the one before it, with new bytes at some columns.
+std::string rows_of(std::size_t size, std::size_t width, const Sizes& columns, unsigned seed) {
+  std::minstd_rand random(seed);
+  std::string row(width, '\0');
+  for (char& byte : row) byte = static_cast<char>(random());
+  std::string rows;
+  while (rows.size() < size) {
+    for (const std::size_t column : columns) row[column % width] = static_cast<char>(random());
+    rows += row;
+  }
+  return rows.substr(0, size);
+}
+
+TEST(Lz4Rows, RoundTripAtAnyWidthAndBlockSize) {
+  EXPECT_TRUE(rc::check([](std::uint8_t width, const Sizes& columns, std::uint16_t size,
+                           std::uint8_t extra, unsigned seed) {
+    const Codec codec = codec_of(
+        "lz4", for_rows().set("spark.io.compression.lz4.blockSize", std::to_string(2048 + extra)));
+    std::string raw = rows_of(6000U + size % 8000, width + 1U, columns, seed);
+    // Breaks in the pattern make long literals, and end long matches anywhere.
+    raw.replace(4000 + seed % 1000, extra * 2U, sample(extra * 2U, seed));
+    RC_ASSERT(decompress(codec, compress(codec, raw)) == raw);
+  }));
+}
+
+TEST(Lz4Rows, AreTakenOnlyWhereTheyCostLittle) {
+  const Codec plain = codec_of("lz4");
+  const Codec by_rows = codec_of("lz4", for_rows());
+  const std::string rows = rows_of(256 * kKiB, 36, {12, 13, 20, 21, 28, 29}, 1);
+  EXPECT_FALSE(compress(by_rows, rows) == compress(plain, rows));
+  const std::string text = sample(256 * kKiB);
+  EXPECT_TRUE(compress(by_rows, text) == compress(plain, text));
+  const std::string noise = rows_of(64 * kKiB, 1, {0}, 1);
+  for (const std::string& raw : {rows, rows + text, noise + text, text + rows}) {
+    const std::string stream = compress(by_rows, raw);
+    EXPECT_TRUE(decompress(plain, stream) == raw);
+    EXPECT_LE(stream.size(), compress(plain, raw).size() * 9 / 8);
+  }
+}
+
 TEST(Codecs, FollowTheirSettings) {
   const std::string text = vector_bytes("text.raw");
   for (const auto& [size, token] : {std::pair("64", 0x20),

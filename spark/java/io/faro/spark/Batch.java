@@ -30,7 +30,7 @@ final class Batch {
     long at = Platform.BYTE_ARRAY_OFFSET + size;
     int first = Math.min(length, MAX_BYTES - Integer.BYTES);
     Platform.putInt(data, at, Integer.reverseBytes(length));
-    Platform.copyMemory(base, offset, data, at + Integer.BYTES, first);
+    copy(base, offset, at + Integer.BYTES, first);
     endRun(partition, Integer.BYTES + first);
     if (first < length) {
       add(partition, base, offset + first, length - first);
@@ -56,6 +56,17 @@ final class Batch {
     writer.write(data, size, ends, partitions, count);
     size = 0;
     count = 0;
+  }
+
+  /** A SQL row is whole words, and a few of them are copied faster than by a call. */
+  private void copy(Object base, long from, long to, int length) {
+    if (length > 8 * Long.BYTES || length % Long.BYTES != 0) {
+      Platform.copyMemory(base, from, data, to, length);
+      return;
+    }
+    for (long done = 0; done < length; done += Long.BYTES) {
+      Platform.putLong(data, to + done, Platform.getLong(base, from + done));
+    }
   }
 
   private void endRun(int partition, int length) {

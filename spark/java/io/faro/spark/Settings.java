@@ -56,7 +56,9 @@ final class Settings {
 
   /** Those, and Spark's for the files and codecs. */
   List<String> forFaro() {
-    List<String> all = ownOfFaro();
+    // Many SQL rows have one width. The application's own value comes later, and wins.
+    List<String> all = new ArrayList<>(List.of("spark.faro.lz4.fixedWidthRows=true"));
+    all.addAll(ownOfFaro());
     all.addAll(matching(key -> key.startsWith("spark.io.compression.")));
     // Spark's readers go by these, so they come last, and as Spark reads them.
     for (ConfigEntry<?> entry : List.of(SPARK.IO_COMPRESSION_CODEC(), SPARK.SHUFFLE_COMPRESS(),
