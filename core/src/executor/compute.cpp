@@ -62,11 +62,16 @@ std::uint64_t Compute::shuffled_bytes(std::size_t parent) const {
     if (next == kMostNodes || node.partitions != partitions()) return 0;
     nodes.insert(nodes.end(), node.parents.begin(), node.parents.end());
     for (const ShuffleId id : node.shuffles) {
-      const BlocksAnswer answer = decode_blocks_answer(
-          task_->executor_->link().call(encode(AskBlocks{id, partition_}), scope().cancel));
-      if (answer.failure) return 0;
-      ++bytes;
-      for (const BlockList::Block& block : answer.blocks) bytes += unpack_size(block.size);
+      // Asking takes a round trip, so a partition of some size stands for the task's later ones.
+      std::uint64_t& size = task_->partition_sizes_[id];
+      if (size < 64 * kKiB) {
+        const BlocksAnswer answer = decode_blocks_answer(
+            task_->executor_->link().call(encode(AskBlocks{id, partition_}), scope().cancel));
+        if (answer.failure) return 0;
+        size = 1;
+        for (const BlockList::Block& block : answer.blocks) size += unpack_size(block.size);
+      }
+      bytes += size;
     }
   }
   return bytes;

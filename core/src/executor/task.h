@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -61,6 +62,7 @@ class Task {
   std::optional<MapStatus> status_;
   TaskVariables variables_;
   std::vector<BlockNews> block_news_;
+  std::map<ShuffleId, std::uint64_t> partition_sizes_;  // For Compute::shuffled_bytes.
 };
 
 }  // namespace faro
