@@ -77,7 +77,7 @@ Header read_header(const std::uint8_t* from) {
   return header;
 }
 
-std::uint32_t checksum(const std::uint8_t* raw, std::size_t size) {
+[[gnu::noinline]] std::uint32_t checksum(const std::uint8_t* raw, std::size_t size) {
   return XXH32(raw, size, 0x9747b28c) & 0x0fffffff;
 }
 
