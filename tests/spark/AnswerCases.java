@@ -60,6 +60,28 @@ final class AnswerCases {
         "spark.io.compression.lz4.blockSize=5k");
     variant(true, "spark.shuffle.spill.maxSizeInBytesForSpillThreshold=1m");
     variant(true, "spark.testing.memory=3000000", "spark.testing.reservedMemory=0");
+    Suite.test("rows of one width", () -> {
+      long searched = bytesOfFixedRows(false);
+      Suite.expect(bytesOfFixedRows(true) != searched, "the other encoder ran");
+    });
+  }
+
+  private static long bytesOfFixedRows(boolean byRows) throws Exception {
+    long rows = 300_000;
+    try (App app = App.faro("spark.faro.lz4.fixedWidthRows=" + byRows)) {
+      Dataset<Row> moved = app.sql()
+                               .range(0, rows, 1, 1)
+                               .selectExpr("id", "id * 7 AS b")
+                               .repartition(3, functions.col("id"));
+      App.Run<List<Row>> run = app.runOnFaro(moved::collectAsList);
+      long right = run.result.stream()
+                       .filter(row -> row.getLong(1) == 7 * row.getLong(0))
+                       .mapToLong(row -> row.getLong(0))
+                       .distinct()
+                       .count();
+      Suite.expectEqual(rows, right, "rows that Spark read");
+      return run.bytesWritten;
+    }
   }
 
   /** For a job of Jobs, under the name that `run` gave it. */
