@@ -231,6 +231,23 @@ TEST(Guest, StartsNoThreadUntilItServesAndLeavesSignalsAndOutputAlone) {
   EXPECT_EQ(printed + testing::internal::GetCapturedStderr(), "");
 }
 
+TEST(Guest, AForkedChildDropsAChunkWithoutCallingTheHost) {
+  Ledger ledger;
+  const Host host({}, {.memory = ledger.hooks()});
+  const Bytes status = Rows(1).commit(host, 0, 10);
+  std::optional<embed::Chunk> chunk = open_all(host, {status}).next();
+  ASSERT_TRUE(chunk);
+  const std::size_t held = ledger.held;
+  const pid_t child = fork();
+  ASSERT_GE(child, 0);
+  chunk.reset();
+  if (child == 0) _exit(ledger.held == held ? 0 : 1);
+  EXPECT_LT(ledger.held, held);
+  int outcome = -1;
+  ASSERT_EQ(waitpid(child, &outcome, 0), child);
+  EXPECT_EQ(outcome, 0);
+}
+
 TEST(Guest, AForkWhileItServesDisturbsNeitherProcess) {
   Served owner;
   Rows rows(2);

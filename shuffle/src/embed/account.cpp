@@ -73,7 +73,8 @@ bool Account::reserve(std::size_t bytes, std::size_t held, Need need) {
 }
 
 void Account::release(std::size_t bytes) noexcept {
-  if (bytes == 0) return;
+  // After a fork, the budget's lock may be held by a thread that is not there.
+  if (bytes == 0 || getpid() != process_) return;
   held_ -= bytes;
   budget_->release(bytes);
 }

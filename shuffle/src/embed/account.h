@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -27,6 +29,7 @@ class Account final : public MemoryBudget {
 
  private:
   std::shared_ptr<MemoryBudget> budget_;
+  pid_t process_ = getpid();
   std::atomic<std::size_t> held_ = 0;
   std::atomic<std::size_t> peak_ = 0;
 };
