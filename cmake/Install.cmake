@@ -33,7 +33,7 @@ install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 install(EXPORT faro-targets NAMESPACE faro:: DESTINATION ${libdir}/cmake/faro)
 install(EXPORT faro-kit-targets NAMESPACE faro:: DESTINATION ${libdir}/cmake/faro)
 write_basic_package_version_file(${generated}/faro-config-version.cmake
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY AnyNewerVersion)
 install(FILES ${templates}/faro-config.cmake ${generated}/faro-config-version.cmake
         DESTINATION ${libdir}/cmake/faro)
 

@@ -15,6 +15,8 @@ function(faro_search_beside target)
                         INSTALL_RPATH_USE_LINK_PATH ON)
 endfunction()
 
+configure_file(${CMAKE_CURRENT_LIST_DIR}/layer.map.in layer.map @ONLY)
+
 # faro_layer(NAME [PUBLIC lib...] [PRIVATE lib...]) makes the shared library faro::NAME.
 function(faro_layer name)
   cmake_parse_arguments(arg "" "" "PUBLIC;PRIVATE" ${ARGN})
@@ -28,11 +30,11 @@ function(faro_layer name)
   faro_search_beside(faro_${name} $ORIGIN)
   faro_hide(faro_${name})
   # The standard library and fmt force their templates to be visible, so hiding is not enough.
-  set(exports ${PROJECT_SOURCE_DIR}/cmake/layer.map)
+  set(exports ${PROJECT_BINARY_DIR}/layer.map)
   target_link_options(faro_${name} PRIVATE LINKER:--version-script=${exports})
+  # The soname never changes, because a program on the C API runs with every later release.
   set_target_properties(faro_${name} PROPERTIES LINK_DEPENDS ${exports} EXPORT_NAME ${name}
-                        VERSION ${PROJECT_VERSION}
-                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+                        VERSION ${PROJECT_VERSION} SOVERSION 1)
 endfunction()
 
 # faro_link_internals(TARGET LAYER) gives TARGET a layer's private headers, and its object files in

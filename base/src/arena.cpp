@@ -1,4 +1,4 @@
-#include "faro/base/arena.h"
+#include "faro/base/detail/arena.h"
 
 #include <algorithm>
 

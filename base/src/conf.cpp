@@ -120,6 +120,23 @@ std::string_view Conf::raw(const Setting& setting) const {
   return entry != nullptr ? std::string_view(entry->value) : setting.fallback;
 }
 
+void Conf::check_own_keys(std::span<const Setting> known) const {
+  constexpr std::string_view kOwn = "spark.faro.";
+  std::vector<std::string> own;
+  for (const Setting& setting : known) {
+    if (setting.key.starts_with(kOwn)) own.emplace_back(setting.key);
+  }
+  for (const auto& [lower_key, entry] : entries_) {
+    const auto matches = [&key = lower_key](const std::string& one) {
+      return to_lower(one) == key;
+    };
+    if (!lower_key.starts_with(kOwn) || std::ranges::any_of(own, matches)) continue;
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("{} (from {}) is no setting; faro's own are {}", entry.key,
+                            entry.source, join(own)));
+  }
+}
+
 void Conf::reject(const Setting& setting, std::string_view expected) const {
   const Entry* entry = find(setting.key);
   throw Error(ErrorCode::invalid_argument,

@@ -1,4 +1,4 @@
-#include "faro/base/pages.h"
+#include "faro/base/detail/pages.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -58,20 +58,12 @@ PageCache*& cache_of_thread() {
 
 }  // namespace
 
-Pages::Pages(std::size_t size) : size_(size) {
+Pages::Pages(std::size_t size, Content content) : size_(size) {
   PageCache* const cache = cache_of_thread();
   std::uint8_t* const kept = cache != nullptr ? cache->take(size) : nullptr;
   data_ = kept != nullptr ? kept : allocate(size);
-  if (kept != nullptr || size < kHugePage) std::memset(data_, 0, size);
-}
-
-Pages Pages::for_overwrite(std::size_t size) {
-  PageCache* const cache = cache_of_thread();
-  std::uint8_t* const kept = cache != nullptr ? cache->take(size) : nullptr;
-  Pages pages;
-  pages.data_ = kept != nullptr ? kept : allocate(size);
-  pages.size_ = size;
-  return pages;
+  const bool newly_mapped = kept == nullptr && size >= kHugePage;
+  if (content == Content::zeros && !newly_mapped) std::memset(data_, 0, size);
 }
 
 Pages::~Pages() {

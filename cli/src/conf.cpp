@@ -5,7 +5,7 @@
 #include "commands.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
-#include "faro/core/settings.h"
+#include "faro/core/detail/settings.h"
 #include "table.h"
 
 namespace faro::cli {

@@ -3,8 +3,8 @@
 #include "arguments.h"
 #include "commands.h"
 #include "faro/base/error.h"
+#include "faro/core/detail/settings.h"
 #include "faro/core/run.h"
-#include "faro/core/settings.h"
 
 int main(int argc, char** argv) {
   using namespace faro;

@@ -1,4 +1,4 @@
-#include "faro/core/range_partitioner.h"
+#include "faro/core/detail/range_partitioner.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,4 @@
-#include "faro/core/settings.h"
-
-#include <fmt/core.h>
+#include "faro/core/detail/settings.h"
 
 #include <algorithm>
 #include <array>
@@ -67,20 +65,7 @@ bool is_secret(const Conf::Entry& entry, const Conf& conf, const std::vector<Set
 }
 
 void check_keys(const Conf& conf, const Registry& registry) {
-  constexpr std::string_view kOwn = "spark.faro.";
-  std::vector<std::string> known;
-  for (const Setting& setting : all_settings(registry)) {
-    if (setting.key.starts_with(kOwn)) known.emplace_back(setting.key);
-  }
-  for (const Conf::Entry& entry : conf.entries()) {
-    const auto matches = [&](const std::string& key) {
-      return equal_ignoring_case(key, entry.key);
-    };
-    if (!to_lower(entry.key).starts_with(kOwn) || std::ranges::any_of(known, matches)) continue;
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("{} (from {}) is no setting; faro's own are {}", entry.key,
-                            entry.source, join(known)));
-  }
+  conf.check_own_keys(all_settings(registry));
 }
 
 std::vector<std::string> setting_problems(const Conf& conf, const Registry& registry) {

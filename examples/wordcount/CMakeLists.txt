@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(wordcount LANGUAGES CXX)
 
-find_package(faro 0.1 REQUIRED)
+find_package(faro 1.0 REQUIRED)
 
 add_executable(wordcount wordcount.cpp)
 target_link_libraries(wordcount PRIVATE faro::core)

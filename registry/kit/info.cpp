@@ -23,7 +23,7 @@ std::vector<std::string> Settings::list(const Setting& setting) const {
   return split_list(text(setting));
 }
 
-InfoTable::InfoTable(const Info& info) {
+detail::InfoTable::InfoTable(const Info& info) {
   for (const Setting& setting : info.settings) {
     settings_.push_back({.struct_size = sizeof(faro_setting),
                          .key = keep(setting.key),
@@ -41,6 +41,8 @@ InfoTable::InfoTable(const Info& info) {
   info_ = {sizeof info_, keep(info.name), keep(info.aliases), keep(info.summary), list_.data()};
 }
 
-const char* InfoTable::keep(std::string_view text) { return texts_.emplace_back(text).c_str(); }
+const char* detail::InfoTable::keep(std::string_view text) {
+  return texts_.emplace_back(text).c_str();
+}
 
 }  // namespace faro::kit

@@ -1,4 +1,4 @@
-#include "faro/kit/jvm/flat.h"
+#include "faro/kit/detail/jvm/flat.h"
 
 namespace faro::kit::jvm {
 namespace {

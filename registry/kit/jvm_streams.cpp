@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "faro/kit/jvm/records.h"
+#include "faro/kit/detail/jvm/records.h"
 
 namespace faro::kit::jvm {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "faro/base/bytes.h"
 #include "faro/kit/boundary.h"
-#include "faro/kit/jvm/tape.h"
+#include "faro/kit/detail/jvm/tape.h"
 
 namespace faro {
 namespace {

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "faro/kit/jvm/text.h"
+#include "faro/kit/detail/jvm/text.h"
 
 namespace faro::json {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "faro/kit/boundary.h"
-#include "faro/registry/host_buffer.h"
+#include "host_buffer.h"
 
 namespace faro {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "faro/base/text.h"
-#include "faro/kit/jvm/convert.h"
+#include "faro/kit/detail/jvm/convert.h"
 
 namespace faro {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "faro/base/checksum.h"
-#include "faro/shuffle/sidecar.h"
+#include "faro/shuffle/detail/sidecar.h"
 
 namespace faro {
 

@@ -1,9 +1,9 @@
-#include "faro/shuffle/combiner.h"
+#include "faro/shuffle/detail/combiner.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "faro/shuffle/record_store.h"
+#include "faro/shuffle/detail/record_store.h"
 
 namespace faro {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "faro/serde/objects.h"
 #include "faro/shuffle/batch.h"
-#include "faro/shuffle/kernels.h"
+#include "faro/shuffle/detail/kernels.h"
 #include "reused_records.h"
 
 namespace faro {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "faro/base/text.h"
-#include "faro/shuffle/sidecar.h"
+#include "faro/shuffle/detail/sidecar.h"
 
 namespace faro {
 namespace {

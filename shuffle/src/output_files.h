@@ -12,9 +12,9 @@ class OutputFiles;
 #include <vector>
 
 #include "faro/base/buffer.h"
+#include "faro/shuffle/detail/sidecar.h"
 #include "faro/shuffle/manager.h"
 #include "faro/shuffle/map_writer.h"
-#include "faro/shuffle/sidecar.h"
 #include "faro/shuffle/task_scope.h"
 
 namespace faro {

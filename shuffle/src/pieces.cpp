@@ -1,4 +1,4 @@
-#include "faro/shuffle/pieces.h"
+#include "faro/shuffle/detail/pieces.h"
 
 #include <algorithm>
 #include <cstdint>

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "faro/shuffle/sorter.h"
+#include "faro/shuffle/detail/sorter.h"
 
 namespace faro {
 

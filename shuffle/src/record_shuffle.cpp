@@ -1,4 +1,4 @@
-#include "faro/shuffle/record_shuffle.h"
+#include "faro/shuffle/detail/record_shuffle.h"
 
 #include <algorithm>
 #include <optional>
@@ -6,9 +6,9 @@
 
 #include "faro/serde/type_text.h"
 #include "faro/shuffle/block_reader.h"
-#include "faro/shuffle/kernels.h"
+#include "faro/shuffle/detail/kernels.h"
+#include "faro/shuffle/detail/record_spill.h"
 #include "faro/shuffle/map_writer.h"
-#include "faro/shuffle/record_spill.h"
 #include "reused_records.h"
 
 namespace faro {

@@ -1,4 +1,4 @@
-#include "faro/shuffle/record_spill.h"
+#include "faro/shuffle/detail/record_spill.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
-#include "faro/shuffle/record_store.h"
+#include "faro/shuffle/detail/record_store.h"
 
-#include "faro/shuffle/kernels.h"
+#include "faro/shuffle/detail/kernels.h"
 
 namespace faro {
 

@@ -1,4 +1,4 @@
-#include "faro/shuffle/record_stream.h"
+#include "faro/shuffle/detail/record_stream.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "faro/shuffle/sidecar.h"
+#include "faro/shuffle/detail/sidecar.h"
 
 #include <fmt/core.h>
 

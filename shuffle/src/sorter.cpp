@@ -1,12 +1,12 @@
-#include "faro/shuffle/sorter.h"
+#include "faro/shuffle/detail/sorter.h"
 
 #include <algorithm>
 #include <bit>
 #include <utility>
 #include <vector>
 
-#include "faro/base/pages.h"
-#include "faro/shuffle/record_store.h"
+#include "faro/base/detail/pages.h"
+#include "faro/shuffle/detail/record_store.h"
 #include "gatherer.h"
 #include "merge.h"
 #include "prefix_sort.h"

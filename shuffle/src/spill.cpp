@@ -1,4 +1,4 @@
-#include "faro/shuffle/spill.h"
+#include "faro/shuffle/detail/spill.h"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
-#include "faro/shuffle/spill_buckets.h"
+#include "faro/shuffle/detail/spill_buckets.h"
 
 #include <algorithm>
 #include <array>
 
-#include "faro/shuffle/kernels.h"
+#include "faro/shuffle/detail/kernels.h"
 #include "reused_records.h"
 
 namespace faro {

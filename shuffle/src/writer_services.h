@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "faro/abi/shuffle.h"
-#include "faro/shuffle/pieces.h"
-#include "faro/shuffle/spill.h"
+#include "faro/shuffle/detail/pieces.h"
+#include "faro/shuffle/detail/spill.h"
 #include "output_files.h"
 #include "prepaid_budget.h"
 

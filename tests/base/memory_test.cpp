@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "faro/base/arena.h"
 #include "faro/base/buffer.h"
 #include "faro/base/checksum.h"
-#include "faro/base/pages.h"
+#include "faro/base/detail/arena.h"
+#include "faro/base/detail/pages.h"
 #include "support/errors.h"
 
 namespace faro {
@@ -236,11 +236,11 @@ TEST(Bytes, ACopyTouchesNoOtherByte) {
 TEST(Bytes, ContainsChecksBothEnds) {
   const Bytes bytes(10);
   const ByteView middle = ByteView(bytes).subspan(2, 4);
-  EXPECT_TRUE(contains(middle, &bytes[2], 4));
-  EXPECT_TRUE(contains(middle, &bytes[6], 0));
-  EXPECT_FALSE(contains(middle, &bytes[1], 2));
-  EXPECT_FALSE(contains(middle, &bytes[3], 4));
-  EXPECT_FALSE(contains(middle, &bytes[3], kTooMuch));
+  EXPECT_TRUE(detail::contains(middle, &bytes[2], 4));
+  EXPECT_TRUE(detail::contains(middle, &bytes[6], 0));
+  EXPECT_FALSE(detail::contains(middle, &bytes[1], 2));
+  EXPECT_FALSE(detail::contains(middle, &bytes[3], 4));
+  EXPECT_FALSE(detail::contains(middle, &bytes[3], kTooMuch));
 }
 
 TEST(Checksum, AgreesWithJavaUtilZip) {

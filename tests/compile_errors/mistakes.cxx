@@ -14,6 +14,13 @@ struct Limits {
   int least;
   std::array<double, 2> range;
 };
+struct Odd {
+  bool on[3];
+  enum class Side : char { left } sides[2];
+  float weights[2];
+  int bits : 3;
+  std::monostate nothing;
+};
 struct Link {
   const int* next;
 };
@@ -43,11 +50,19 @@ void what_the_messages_advise(int n, Limits limits, const string& text) {
   ints.filter([](int i, const string& s) { return s.empty() && i > 0; }, text);
   ints.filter(faro::with([](int, const string& s) { return s.empty(); }, text));
   ints.filter([s = sc.broadcast(text), a = sc.accumulator()](int i) { a += i; return s->empty(); });
+  ints.filter([odd = Odd(), more = std::array<Odd, 2>()](int) { return odd.on[0] && more[1].on[0]; });
+  ints.filter([wide = std::array<long double, 2>()](int i) { return i > wide[0]; });
   ints.filter(faro::fn<is_odd>);
   strings.map(faro::fn<first_of>);
   strings.map([](const auto& s) { return string_view(s); });
   strings.map([](string s) { return s.substr(1); });
   lines.map([](string_view line) { return line.substr(1); });
+}
+
+void natural_arguments(string_view path) {
+  sc.text_file(path).union_with(sc.text_file({"a", "b"}));
+  ints.union_with(sc.parallelize({1, 2, 3})).union_with(sc.parallelize<int>({}, 2));
+  strings.union_with(sc.parallelize({"a", "bc"})).union_with(sc.parallelize<string>({"a", "b"}));
 }
 
 void captures(int n, int* p, const char* c, string s, string_view v, std::vector<int> all) {
@@ -57,6 +72,8 @@ void captures(int n, int* p, const char* c, string s, string_view v, std::vector
   ints.filter([p](int i) { return i > *p; });
   ints.filter([c](int i) { return i > *c; });
   ints.filter([link = Link{p}](int i) { return i > *link.next; });
+  ints.filter([two = std::array{p, p}](int i) { return i > *two[0]; });
+  ints.filter([n, links = std::array{Link{p}}](int) { return n > *links[0].next; });
   ints.filter([s](int) { return s.empty(); });
   ints.filter([=](int) { return s.empty(); });
   ints.filter([v](int) { return v.empty(); });

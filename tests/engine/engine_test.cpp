@@ -113,8 +113,8 @@ TEST(RangeSample, OfLongKeysIsBoundedByMemoryAndStillUniform) {
 
   Arena arena;
   std::array<double, 8> shares{};
-  const auto keys = decode_borrowed<std::string>(sc.plans().for_control(type_of<std::string>()),
-                                                 sample.keys, arena);
+  const auto keys = detail::decode_borrowed<std::string>(
+      sc.plans().for_control(type_of<std::string>()), sample.keys, arena);
   for (std::size_t i = 0; i < keys.size(); ++i) {
     shares.at((std::stoul(keys[i]) - 10'000) / 500) += sample.weights[i];
   }

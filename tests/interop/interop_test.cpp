@@ -20,9 +20,9 @@
 #include "faro/serde/registrator.h"
 #include "faro/serde/serialize.h"
 #include "faro/serde/type_text.h"
-#include "faro/shuffle/kernels.h"
+#include "faro/shuffle/detail/kernels.h"
+#include "faro/shuffle/detail/routers.h"
 #include "faro/shuffle/manager.h"
-#include "faro/shuffle/routers.h"
 #include "support/paths.h"
 #include "support/process.h"
 

@@ -40,8 +40,10 @@ shuffles_numbers() {
   grep 'partition 0: 500000 numbers, sum 250000500000' sums.txt || fail "$1 gives a wrong sum"
 }
 
-# exported FILE: the names that it offers to a process.
-exported() { nm --dynamic --defined-only --format=just-symbols "$1" | sort; }
+# exported FILE: the names that it offers to a process, without those of symbol versions.
+exported() {
+  nm --dynamic --defined-only --without-symbol-versions "$1" | awk '$2 != "A" { print $3 }' | sort
+}
 
 # is_plugin FILE: it exports its entry point alone, and the installed command accepts it.
 is_plugin() {

@@ -18,7 +18,18 @@ if grep '^_Z' symbols.txt | grep -vE '^_Z(T[ISVH]|Thn[0-9]+_|GV)?Z?N[KRO]*4faro'
   fail "these are not faro's"
 fi
 
-# Nor does it name a class that only a layer's sources define.
+# A program on the C API runs with later releases, and the loader refuses one in C++.
+version=$("$prefix/bin/faro" --version)
+for library in "$lib"/libfaro_*.so; do
+  [[ $(readelf --dynamic "$library") == *"soname: [${library##*/}.1]"* ]] ||
+    fail "$library has another soname"
+  nm --dynamic --defined-only "$library" | awk '$2 != "A" { print $3 }' >versions.txt
+  if grep -vE "^(faro_\w+@@faro_1|_Z.*@@faro_cxx_${version#faro })\$" versions.txt; then
+    fail "these have the wrong version"
+  fi
+done
+
+# No symbol names a class that only a layer's sources define.
 classes() { grep -rhoP '^ *(class|struct) (\w+::)*\K[A-Z]\w*(?=( final)?( :| \{))' "$@" | sort -u; }
 comm -23 <(classes "$checkout"/*/src) <(classes "$prefix/include") | sed 's/^/::/' >private.txt
 grep -qx ::Driver private.txt || fail "the private classes were not found"

@@ -16,9 +16,14 @@ build() {
   "${@:2}" "${flags[@]}"
 }
 
+# These are no system headers, so a user sees their warnings.
+strict=(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror)
+find "$prefix/include" -name '*.h' -printf '#include <%P>\n' >headers.cpp
+build faro "$CXX" -std=c++20 -fsyntax-only "${strict[@]}" headers.cpp
+
 # Many projects hide their own symbols, which must not hide faro's from them.
-build faro "$CXX" -std=c++20 -fvisibility=hidden -Wall -Werror examples/wordcount/wordcount.cpp \
-  -o wordcount "$rpath"
+build faro "$CXX" -std=c++20 -fvisibility=hidden "${strict[@]}" \
+  examples/wordcount/wordcount.cpp -o wordcount "$rpath"
 counts_words ./wordcount
 
 build faro-shuffle "$CC" examples/embed/two_processes.c -o two_processes "$rpath"

@@ -27,6 +27,7 @@ shuffle/src/a.cpp                "faro/faro.h"               shuffle may not use
 cli/src/a.cpp                    "faro/faro.h"               allowed
 cli/src/a.cpp                    "core/src/stage.h"          src is private
 cli/src/a.cpp                    "../../core/stage.h"        may not leave its folder
+cli/src/jobs/a.cpp               "faro/core/detail/a.h"      only what is promised
 plugins/codec/a/a.cpp            "faro/kit/codec.h"          allowed
 plugins/codec/a/a.cpp            "faro/registry/registry.h"  only base, the kit and the ABI
 registry/include/faro/kit/a.h    "faro/registry/registry.h"  only base, the kit and the ABI

@@ -147,11 +147,13 @@ TEST(Keys, PrefixesFollowTheOrder) {
     EXPECT_LT(compare(sorted[i - 1], sorted[i]), 0);
     std::size_t depth = 0;
     bool more = false;
-    while (sort_prefix(sorted[i - 1], depth, more) == sort_prefix(sorted[i], depth, more)) {
+    while (detail::sort_prefix(sorted[i - 1], depth, more) ==
+           detail::sort_prefix(sorted[i], depth, more)) {
       ASSERT_TRUE(std::exchange(more, false));
       ++depth;
     }
-    EXPECT_LT(sort_prefix(sorted[i - 1], depth, more), sort_prefix(sorted[i], depth, more));
+    EXPECT_LT(detail::sort_prefix(sorted[i - 1], depth, more),
+              detail::sort_prefix(sorted[i], depth, more));
   }
 }
 
@@ -160,7 +162,7 @@ TEST(Ownership, CopiesOnlyViewsThatDoNotLast) {
   std::string passing = "goes away";
   std::pair<std::string_view, std::vector<std::string_view>> value{lasting, {passing}};
   Arena arena;
-  copy_views(value, arena, as_bytes(lasting));
+  detail::copy_views(value, arena, as_bytes(lasting));
   passing.assign(passing.size(), 'x');
   EXPECT_EQ(value.first.data(), lasting.data());
   EXPECT_EQ(value.second[0], "goes away");

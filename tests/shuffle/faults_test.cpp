@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "faro/shuffle/block_reader.h"
-#include "faro/shuffle/sidecar.h"
+#include "faro/shuffle/detail/sidecar.h"
 #include "fixtures.h"
 
 namespace faro::test {

@@ -7,7 +7,7 @@
 
 #include "faro/base/checksum.h"
 #include "faro/shuffle/block_reader.h"
-#include "faro/shuffle/sidecar.h"
+#include "faro/shuffle/detail/sidecar.h"
 #include "fixtures.h"
 
 namespace faro::test {

@@ -5,9 +5,9 @@
 #include <random>
 #include <set>
 
-#include "faro/shuffle/combine_table.h"
-#include "faro/shuffle/routers.h"
-#include "faro/shuffle/sorter.h"
+#include "faro/shuffle/detail/combine_table.h"
+#include "faro/shuffle/detail/routers.h"
+#include "faro/shuffle/detail/sorter.h"
 #include "fixtures.h"
 #include "records.h"
 

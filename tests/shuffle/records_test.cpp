@@ -8,9 +8,9 @@
 
 #include "faro/base/text.h"
 #include "faro/net/node.h"
-#include "faro/shuffle/kernels.h"
-#include "faro/shuffle/routers.h"
-#include "faro/shuffle/sidecar.h"
+#include "faro/shuffle/detail/kernels.h"
+#include "faro/shuffle/detail/routers.h"
+#include "faro/shuffle/detail/sidecar.h"
 #include "fixtures.h"
 #include "support/paths.h"
 

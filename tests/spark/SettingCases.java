@@ -39,7 +39,7 @@ public final class SettingCases {
     fallsBack("spark.io.compression.zstd.level=-200000", "zstd.level");
     refused("spark.faro.writer.maxMemory=lots", "must be a size");
     refused("spark.faro.writer.maxMemory=64", "at least 1m");
-    refused("spark.faro.writter=1", "spark.faro.writter is no setting");
+    refused("spark.faro.writter=1", "spark.faro.writter (from faro_options) is no setting");
     refused("spark.faro.network.bindAddress=127.0.0.1", "has no effect");
     refused("spark.faro.plugins=missing.so", "missing.so");
     Suite.test("log lines and counters", SettingCases::linesAndCounters);

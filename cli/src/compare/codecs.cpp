@@ -10,7 +10,7 @@
 #include <optional>
 #include <utility>
 
-#include "faro/shuffle/pieces.h"
+#include "faro/shuffle/detail/pieces.h"
 
 namespace faro::cli::compare {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "command.h"
 #include "faro/base/buffer.h"
-#include "faro/shuffle/sidecar.h"
+#include "faro/shuffle/detail/sidecar.h"
 
 namespace faro::cli::compare {
 

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "faro/base/disk.h"
-#include "faro/shuffle/pieces.h"
-#include "faro/shuffle/sidecar.h"
+#include "faro/shuffle/detail/pieces.h"
+#include "faro/shuffle/detail/sidecar.h"
 
 namespace faro::cli {
 

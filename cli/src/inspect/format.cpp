@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "faro/serde/type_of.h"
-#include "faro/shuffle/record_stream.h"
+#include "faro/shuffle/detail/record_stream.h"
 
 namespace faro::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "faro/shuffle/sidecar.h"
+#include "faro/shuffle/detail/sidecar.h"
 #include "inspect/extent.h"
 #include "inspect/locate.h"
 

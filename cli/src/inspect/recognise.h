@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "command.h"
-#include "faro/shuffle/sidecar.h"
+#include "faro/shuffle/detail/sidecar.h"
 #include "inspect/format.h"
 #include "inspect/map_output.h"
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "faro/base/text.h"
-#include "faro/core/settings.h"
+#include "faro/core/detail/settings.h"
 #include "faro/net/node.h"
 #include "faro/shuffle/manager.h"
 #include "fingerprint.h"

@@ -33,7 +33,7 @@ std::shared_ptr<const Block> Task::find_block(CacheKey key) {
 
 void Task::read_cached(const Compute& compute, const CachePlan& cache, Sink& out) {
   const CacheKey key{cache.id, compute.partition()};
-  const RecordKernels& kernels = function_at<detail::KernelsFunction>(cache.kernels)();
+  const RecordKernels& kernels = detail::function_at<detail::KernelsFunction>(cache.kernels)();
   if (const std::shared_ptr<const Block> block = find_block(key))
     return block->read(kernels.type(), scope_, out);
 

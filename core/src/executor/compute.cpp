@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "executor/task.h"
-#include "faro/shuffle/combiner.h"
-#include "faro/shuffle/kernels.h"
+#include "faro/shuffle/detail/combiner.h"
+#include "faro/shuffle/detail/kernels.h"
 
 namespace faro {
 
@@ -94,7 +94,7 @@ Buffer& Compute::result() const { return task_->result_; }
 
 void Compute::write_shuffle(const RecordKernels& kernels, CombineTable* table) const {
   const StagePlan::Output& output = task_->plan_->output.value();
-  const std::unique_ptr<KeyRouter> router = function_at<MakeRouter>(output.router.function)(
+  const std::unique_ptr<KeyRouter> router = detail::function_at<MakeRouter>(output.router.function)(
       output.partitions, output.router.arguments, plans());
   // Combined rows may differ with the memory that a task gets, so they are the second choice.
   const bool table_checks = table != nullptr && table->checksum().has_value();

@@ -36,7 +36,7 @@ void Task::produce(const Compute& compute, Sink& out) {
 void Task::evaluate(const Compute& compute, Sink& out) {
   const PlanNode& node = *compute.node_;
   if (node.withheld) throw WithheldNode();
-  const auto function = function_at<ComputeFunction>(node.compute.function);
+  const auto function = detail::function_at<ComputeFunction>(node.compute.function);
   if (!node.accumulates) {
     function(compute, out);
     return variables_.check();

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "faro/base/bytes.h"
+#include "faro/base/detail/pages.h"
 #include "faro/base/error.h"
-#include "faro/base/pages.h"
 
 namespace faro {
 namespace {

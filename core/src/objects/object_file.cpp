@@ -6,7 +6,7 @@
 #include "faro/base/text.h"
 #include "faro/core/ops/files.h"
 #include "faro/serde/type_text.h"
-#include "faro/shuffle/record_stream.h"
+#include "faro/shuffle/detail/record_stream.h"
 #include "objects/object_format.h"
 #include "text/input_files.h"
 #include "text/output_folder.h"

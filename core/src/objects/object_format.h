@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "faro/base/disk.h"
-#include "faro/shuffle/pieces.h"
+#include "faro/shuffle/detail/pieces.h"
 
 /// The frames of an object file, as docs/files.md has them. What they carry is only bytes here.
 namespace faro {

@@ -121,8 +121,8 @@ std::vector<std::uint32_t> partitions_of_key(Context& context, const Node& node,
   Placement& placement = *node->placement;
   placement.make_ready();
   std::uint32_t partition = 0;
-  function_at<MakeRouter>(placement.router.function)(placement.partitions,
-                                                     placement.router.arguments, context.plans())
+  detail::function_at<MakeRouter>(placement.router.function)(
+      placement.partitions, placement.router.arguments, context.plans())
       ->route(key, 0, 1, &partition);
   return {partition};
 }

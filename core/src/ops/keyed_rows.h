@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "faro/base/pages.h"
-#include "faro/core/pairing.h"
-#include "faro/shuffle/record_store.h"
+#include "faro/base/detail/pages.h"
+#include "faro/core/detail/pairing.h"
+#include "faro/shuffle/detail/record_store.h"
 
 namespace faro::detail {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "faro/core/settings.h"
+#include "faro/core/detail/settings.h"
 
 namespace faro::spark_events {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "faro/serde/hash.h"
-#include "faro/shuffle/kernels.h"
+#include "faro/shuffle/detail/kernels.h"
 #include "storage/block_store.h"
 
 namespace faro {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "faro/shuffle/record_store.h"
+#include "faro/shuffle/detail/record_store.h"
 #include "messages.h"
 #include "storage/frames.h"
 

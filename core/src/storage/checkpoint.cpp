@@ -18,7 +18,7 @@ enum Argument : std::uint8_t { kKernelsArgument, kFolderArgument, kFirstAttemptA
 SpillFormat format_of(const Compute& compute) {
   const FunctionId kernels(load_le<std::uint32_t>(compute.arguments()[kKernelsArgument].data()));
   return Task::of(compute).executor().blocks().format(
-      function_at<detail::KernelsFunction>(kernels)().type());
+      detail::function_at<detail::KernelsFunction>(kernels)().type());
 }
 
 std::string part_path(const Compute& compute, std::uint64_t attempt) {

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "faro/net/transport.h"
-#include "faro/shuffle/record_spill.h"
+#include "faro/shuffle/detail/record_spill.h"
 
 /// The bytes of a cached or checkpointed partition, the same in memory, on disk and on the wire.
 /// Each frame is a size (LE64), a number of records (LE32), a CRC-32C (LE32), and that many bytes:

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "faro/core/rdd.h"
-#include "faro/shuffle/pieces.h"
+#include "faro/shuffle/detail/pieces.h"
 
 /// The two formats in which text files are compressed. They are not among the codec plugins, whose
 /// formats are those of Spark's own data.

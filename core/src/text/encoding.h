@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "faro/base/conf.h"
-#include "faro/shuffle/pieces.h"
+#include "faro/shuffle/detail/pieces.h"
 
 namespace faro {
 

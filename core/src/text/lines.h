@@ -4,7 +4,7 @@
 #include <string>
 
 #include "faro/shuffle/batch.h"
-#include "faro/shuffle/pieces.h"
+#include "faro/shuffle/detail/pieces.h"
 #include "faro/shuffle/task_scope.h"
 
 namespace faro {

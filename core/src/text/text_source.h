@@ -4,7 +4,7 @@
 #include <string>
 
 #include "faro/base/cancel.h"
-#include "faro/shuffle/pieces.h"
+#include "faro/shuffle/detail/pieces.h"
 #include "text/encoding.h"
 #include "text/input_files.h"
 

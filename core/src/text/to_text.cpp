@@ -1,4 +1,4 @@
-#include "faro/core/to_text.h"
+#include "faro/core/detail/to_text.h"
 
 #include <array>
 #include <cmath>

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "faro/base/arena.h"
+#include "faro/base/detail/arena.h"
 #include "faro/kit/serializer.h"
 #include "faro/kit/stand_ins.h"
 #include "plan.h"

@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "faro/base/buffer.h"
-#include "faro/kit/jvm/flat.h"
-#include "faro/kit/jvm/records.h"
+#include "faro/kit/detail/jvm/flat.h"
+#include "faro/kit/detail/jvm/records.h"
 #include "faro/kit/plugin.h"
 #include "reader.h"
 #include "writer.h"

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <string_view>
 
-#include "faro/kit/jvm/stream.h"
-#include "faro/kit/jvm/text.h"
+#include "faro/kit/detail/jvm/stream.h"
+#include "faro/kit/detail/jvm/text.h"
 
 /// The Java object stream protocol.
 namespace faro::java {

@@ -1,5 +1,5 @@
-#include "faro/kit/jvm/flat.h"
-#include "faro/kit/jvm/records.h"
+#include "faro/kit/detail/jvm/flat.h"
+#include "faro/kit/detail/jvm/records.h"
 #include "faro/kit/plugin.h"
 #include "reader.h"
 #include "writer.h"

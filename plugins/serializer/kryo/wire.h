@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "builtins.h"
-#include "faro/kit/jvm/stream.h"
-#include "faro/kit/jvm/text.h"
+#include "faro/kit/detail/jvm/stream.h"
+#include "faro/kit/detail/jvm/text.h"
 
 /// Kryo 4, as Spark configures it.
 namespace faro::kryo {

@@ -31,7 +31,7 @@ inline std::uint8_t* put_run(std::uint8_t* out, faro_span run, std::size_t width
   const std::size_t size = run.size * width;
   if (size - 1 < 16) [[likely]] {
     *out++ = static_cast<std::uint8_t>(run.size);
-    copy_short(out, static_cast<const std::uint8_t*>(run.data), size);
+    detail::copy_short(out, static_cast<const std::uint8_t*>(run.data), size);
   } else {
     out = put_length(out, run.size);
     if (size != 0) std::memcpy(out, run.data, size);

@@ -1,11 +1,11 @@
-#include "faro/kit/jvm/classes.h"
+#include "faro/kit/detail/jvm/classes.h"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
 #include "faro/base/text.h"
-#include "faro/kit/jvm/graph.h"
+#include "faro/kit/detail/jvm/graph.h"
 
 namespace faro::kit::jvm {
 namespace {

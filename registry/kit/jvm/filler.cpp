@@ -3,7 +3,7 @@
 
 #include "faro/base/text.h"
 #include "faro/kit/boundary.h"
-#include "faro/kit/jvm/convert.h"
+#include "faro/kit/detail/jvm/convert.h"
 
 namespace faro::kit::jvm {
 namespace {

@@ -1,4 +1,4 @@
-#include "faro/kit/jvm/graph.h"
+#include "faro/kit/detail/jvm/graph.h"
 
 #include "faro/base/error.h"
 #include "faro/base/text.h"

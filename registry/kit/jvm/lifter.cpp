@@ -2,8 +2,8 @@
 #include <string>
 
 #include "faro/kit/boundary.h"
-#include "faro/kit/jvm/convert.h"
-#include "faro/kit/jvm/text.h"
+#include "faro/kit/detail/jvm/convert.h"
+#include "faro/kit/detail/jvm/text.h"
 
 namespace faro::kit::jvm {
 namespace {

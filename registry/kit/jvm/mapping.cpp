@@ -1,4 +1,4 @@
-#include "faro/kit/jvm/mapping.h"
+#include "faro/kit/detail/jvm/mapping.h"
 
 #include <span>
 

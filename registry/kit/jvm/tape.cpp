@@ -1,9 +1,9 @@
-#include "faro/kit/jvm/tape.h"
+#include "faro/kit/detail/jvm/tape.h"
 
 #include <string>
 
 #include "faro/base/error.h"
-#include "faro/kit/jvm/text.h"
+#include "faro/kit/detail/jvm/text.h"
 
 namespace faro::kit::jvm {
 namespace {

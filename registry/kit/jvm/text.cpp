@@ -1,9 +1,9 @@
-#include "faro/kit/jvm/text.h"
+#include "faro/kit/detail/jvm/text.h"
 
 #include <string>
 
 #include "faro/base/text.h"
-#include "faro/kit/jvm/graph.h"
+#include "faro/kit/detail/jvm/graph.h"
 
 namespace faro::kit::jvm {
 namespace {

@@ -36,24 +36,13 @@ Logger to_logger(const faro_options& options) {
   };
 }
 
-void check_own_keys(const Conf& conf, const Registry& registry) {
-  constexpr std::string_view kOwn = "spark.faro.";
-  std::vector<std::string> known{std::string(kPlugins.key)};
-  const auto add = [&](std::span<const Setting> settings) {
-    for (const Setting& setting : settings) {
-      if (setting.key.starts_with(kOwn)) known.emplace_back(setting.key);
-    }
-  };
-  add(net_settings());
-  for (const Registry::Entry& component : registry.components()) add(component->settings);
-  for (const Conf::Entry& entry : conf.entries()) {
-    const auto matches = [&](const std::string& key) {
-      return equal_ignoring_case(key, entry.key);
-    };
-    if (!to_lower(entry.key).starts_with(kOwn) || std::ranges::any_of(known, matches)) continue;
-    wrong_call(
-        fmt::format("{} is no setting of the shuffle; faro's own are {}", entry.key, join(known)));
+std::vector<Setting> known_settings(const Registry& registry) {
+  std::vector<Setting> known{kPlugins};
+  known.insert(known.end(), net_settings().begin(), net_settings().end());
+  for (const Registry::Entry& component : registry.components()) {
+    known.insert(known.end(), component->settings.begin(), component->settings.end());
   }
+  return known;
 }
 
 Registry load_plugins(const faro_options& options, const Conf& conf) {
@@ -71,7 +60,7 @@ Registry load_plugins(const faro_options& options, const Conf& conf) {
       }
     }
   }
-  check_own_keys(conf, registry);
+  conf.check_own_keys(known_settings(registry));
   return registry;
 }
 

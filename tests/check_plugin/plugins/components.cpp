@@ -196,7 +196,7 @@ class Shuffle {
 
 template <Fault F>
 const faro_registrator* registrator() {
-  static const kit::InfoTable kInfo({.name = F.name()});
+  static const kit::detail::InfoTable kInfo({.name = F.name()});
   static const faro_registrator kTable{
       sizeof kTable, kInfo.get(),
       [](const faro_settings*, faro_classes* classes, faro_error* error) -> faro_status {

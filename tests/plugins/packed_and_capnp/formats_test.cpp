@@ -131,7 +131,7 @@ TEST_P(Format, LetsViewsPointIntoTheInput) {
     Pair pair;
     ASSERT_EQ(decoder.decode(input, &pair, 1), 1U);
     EXPECT_EQ(pair, Pair(as_text(word), 5));
-    EXPECT_TRUE(contains(stream, pair.first.data(), size));
+    EXPECT_TRUE(detail::contains(stream, pair.first.data(), size));
   }
 }
 

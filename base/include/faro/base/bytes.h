@@ -92,6 +92,8 @@ inline void copy_bytes(void* to, const void* from, std::size_t size) {
   }
 }
 
+namespace detail {
+
 /// Copies 1 to 16 bytes without a branch, since the lengths of words cannot be predicted. It reads
 /// no other byte, but writes at least 4.
 inline void copy_short(std::uint8_t* out, const std::uint8_t* in, std::size_t size) {
@@ -120,6 +122,8 @@ inline bool contains(ByteView range, const void* data, std::size_t size) {
       reinterpret_cast<std::uintptr_t>(data) - reinterpret_cast<std::uintptr_t>(range.data());
   return offset <= range.size() && size <= range.size() - offset;
 }
+
+}  // namespace detail
 
 }  // namespace faro
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,14 +28,14 @@ enum class SettingKind : std::uint8_t {
 struct Setting {
   std::string_view key;
   SettingKind kind = SettingKind::text;
-  std::string_view fallback;  ///< The value while the key is unset.
-  std::string_view doc;
-  std::string_view choices;  ///< Between commas.
-  std::string_view unit;     ///< Of a size or duration that has none: by default b or ms.
-  std::int64_t min = 0;      ///< For a number, in bytes or milliseconds.
+  std::string_view fallback{};  ///< The value while the key is unset.
+  std::string_view doc{};
+  std::string_view choices{};  ///< Between commas.
+  std::string_view unit{};     ///< Of a size or duration that has none: by default b or ms.
+  std::int64_t min = 0;        ///< For a number, in bytes or milliseconds.
   std::int64_t max = std::numeric_limits<std::int64_t>::max();
-  bool secret = false;      ///< Its value is never shown.
-  std::string_view trials;  ///< Values worth measuring against each other, between commas.
+  bool secret = false;        ///< Its value is never shown.
+  std::string_view trials{};  ///< Values worth measuring against each other, between commas.
 };
 
 /// Settings with Spark's keys, values and units. Keys match in any letter case. A bad value is an
@@ -69,6 +70,8 @@ class Conf {
   /// Throws if the value does not fit the setting.
   void check(const Setting& setting) const;
 
+  /// Throws for a `spark.faro.*` key that is not among `known`, and lists those that are.
+  void check_own_keys(std::span<const Setting> known) const;
   /// Throws the error for a value that is not `expected`, naming the key and the value's source.
   [[noreturn]] void reject(const Setting& setting, std::string_view expected) const;
 

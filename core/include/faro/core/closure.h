@@ -15,20 +15,45 @@
 ///
 /// Three mistakes get past the compiler, and go wrong only where executors are other processes.
 /// Globals and statics are never shipped, so a task sees them as they were when `main` began. An
-/// address in an integer looks like any number. And GCC 12 does not look into arrays, so it takes
-/// a captured array of pointers or views, which Clang refuses.
+/// address in an integer looks like any number. And GCC 12 cannot see the pointers in a captured
+/// array if the closure holds anything with private members, as in an array of string_views.
 namespace faro {
 namespace detail {
+
+template <class T, unsigned char Byte>
+constexpr T filled_with() {
+  std::array<unsigned char, sizeof(T)> bytes{};
+  bytes.fill(Byte);
+  return __builtin_bit_cast(T, bytes);
+}
+
+/// GCC 12's bit cast does not look into arrays. But a pointer that is made from a number cannot be
+/// in a template argument, unless it is null. Only a type without private members can be one.
+#ifdef __clang__
+template <class T>
+concept HasArrayOfPointers = false;
+#else
+template <auto Value>
+struct Argument {};
+
+template <class T>
+concept HasArrayOfPointers = sizeof(T) <= kKiB && requires {
+  typename Argument<filled_with<T, 0>()>;
+  typename std::bool_constant<(static_cast<void>(filled_with<T, 1>()), true)>;
+} && !requires { typename Argument<filled_with<T, 1>()>; };
+#endif
 
 /// A bit cast is no constant expression if its type has a pointer, a reference or a union in it.
 /// GCC 12 cannot judge a bare number in this way.
 template <class T>
 concept PointerFree =
     std::is_arithmetic_v<T> || std::is_enum_v<T> ||
-    (std::is_trivially_copyable_v<T> && (std::is_empty_v<T> || requires {
-       typename std::bool_constant<(
-           static_cast<void>(__builtin_bit_cast(T, std::array<unsigned char, sizeof(T)>{})), true)>;
-     }));
+    (std::is_trivially_copyable_v<T> &&
+     (std::is_empty_v<T> || (requires {
+        typename std::bool_constant<(
+            static_cast<void>(__builtin_bit_cast(T, std::array<unsigned char, sizeof(T)>{})),
+            true)>;
+      } && !HasArrayOfPointers<T>)));
 
 template <auto Function>
 struct Named {

@@ -18,7 +18,7 @@ using FunctionId = Id<struct FunctionTag>;
 /// A function and the bytes that it is to be called with.
 struct Code {
   FunctionId function;
-  std::vector<Bytes> arguments;
+  std::vector<Bytes> arguments{};
 
   friend bool operator==(const Code&, const Code&) = default;
 };
@@ -29,6 +29,12 @@ using AnyFunction = void (*)();
 
 FunctionId register_function(AnyFunction function, const char* name) noexcept;
 AnyFunction find_function(FunctionId id);
+
+/// `Pointer` must be the type that the function was named with.
+template <class Pointer>
+Pointer function_at(FunctionId id) {
+  return reinterpret_cast<Pointer>(find_function(id));
+}
 
 template <auto Function>
 struct Registered {
@@ -41,12 +47,6 @@ struct Registered {
 template <auto Function>
 FunctionId function_id() {
   return detail::Registered<Function>::kId;
-}
-
-/// `Pointer` must be the type that the function was named with.
-template <class Pointer>
-Pointer function_at(FunctionId id) {
-  return reinterpret_cast<Pointer>(detail::find_function(id));
 }
 
 }  // namespace faro

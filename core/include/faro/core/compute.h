@@ -7,11 +7,12 @@
 
 #include "faro/base/buffer.h"
 #include "faro/base/conf.h"
+#include "faro/core/detail/placement.h"
 #include "faro/core/plans.h"
 #include "faro/shuffle/batch.h"
+#include "faro/shuffle/detail/record_shuffle.h"
+#include "faro/shuffle/detail/record_spill.h"
 #include "faro/shuffle/ids.h"
-#include "faro/shuffle/record_shuffle.h"
-#include "faro/shuffle/record_spill.h"
 #include "faro/shuffle/task_scope.h"
 
 // Private classes, which are not exported.
@@ -29,9 +30,6 @@ class CombineTable;
 /// One partition of one node, as its function sees it in an executor.
 class Compute {
  public:
-  Compute(Task& task, const PlanNode& node, std::uint32_t partition, std::size_t depth = 0)
-      : task_(&task), node_(&node), partition_(partition), depth_(depth) {}
-
   std::uint32_t partition() const { return partition_; }
   std::uint32_t partitions() const;
   /// The arguments of the node's Code, which last as long as the task.
@@ -45,20 +43,24 @@ class Compute {
   void read(std::size_t parent, std::uint32_t partition, Sink& out) const;
   /// The same for the first parent and this partition.
   void read(Sink& out) const { read(0, partition_, out); }
+  const TaskScope& scope() const;
+  const Conf& conf() const;
+  Plans& plans() const;
+  AttemptId attempt() const;
+
+  /// For the last node of a job: what goes back to the driver.
+  Buffer& result() const;
+  // Detail, from here on.
+
+  Compute(Task& task, const PlanNode& node, std::uint32_t partition, std::size_t depth = 0)
+      : task_(&task), node_(&node), partition_(partition), depth_(depth) {}
+
+  SpillFormat spill_format(const faro_type& type) const;
   /// About how many bytes the shuffles behind a parent hold for this partition, or 0 if unknown.
   std::uint64_t shuffled_bytes(std::size_t parent) const;
   /// Pushes the pairs of a partition of one of the node's shuffles.
   void read_shuffle(std::size_t shuffle, std::uint32_t partition, const faro_type& pair,
                     Sink& out) const;
-
-  const TaskScope& scope() const;
-  const Conf& conf() const;
-  Plans& plans() const;
-  AttemptId attempt() const;
-  SpillFormat spill_format(const faro_type& type) const;
-
-  /// For the last node of a job: what goes back to the driver.
-  Buffer& result() const;
   /// For a shuffle's writer: reads all partitions of the task, combines them if there is a table,
   /// and commits them as one output. The kernels are those of the pairs that are written.
   void write_shuffle(const RecordKernels& kernels, CombineTable* table) const;
@@ -75,10 +77,6 @@ class Compute {
 /// Pushes the records of a partition, in batches of at most kMaxBatch. A source checks
 /// `scope().cancel` between them. The last node of a stage pushes nothing.
 using ComputeFunction = void (*)(const Compute& compute, Sink& out);
-
-/// Makes a task's router from a Placement. The arguments last as long as the task.
-using MakeRouter = std::unique_ptr<KeyRouter> (*)(std::uint32_t partitions,
-                                                  std::span<const Bytes> arguments, Plans& plans);
 
 }  // namespace faro
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
@@ -41,15 +43,18 @@ inline constexpr Setting kMetricsFile{
 /// Files, folders and globs: one text, in which commas may part several, or a list of such texts.
 struct Paths : std::vector<std::string> {
   Paths() = default;
-  Paths(const char* paths) : vector(1, paths) {}
-  Paths(const std::string& paths) : vector(1, paths) {}
+  /// A string, a literal, a string_view or a std::filesystem::path.
+  template <class Text>
+    requires std::constructible_from<std::string, const Text&>
+  Paths(const Text& paths) : vector(1, std::string(paths)) {}
+  Paths(std::initializer_list<std::string> list) : vector(list) {}
   Paths(std::vector<std::string> list) : vector(std::move(list)) {}
 };
 
 struct ContextOptions {
-  Registry registry;                   ///< The program's own plugins, which go before loaded ones.
-  std::vector<std::string> arguments;  ///< For Context::arguments.
-  Disk* disk = &local_disk();          ///< For the scratch files of this process.
+  Registry registry{};  ///< The program's own plugins, which go before loaded ones.
+  std::vector<std::string> arguments{};  ///< For Context::arguments.
+  Disk* disk = &local_disk();            ///< For the scratch files of this process.
 };
 
 /// What an action asks of the scheduler.
@@ -81,6 +86,12 @@ class Context {
   /// Cuts the records into slices as Spark does. By default there are `default_parallelism`.
   template <class T>
   Rdd<T> parallelize(const std::vector<T>& records, std::size_t slices = 0);
+  /// The same for `{1, 2, 3}`. String literals become std::string.
+  template <class T>
+  auto parallelize(std::initializer_list<T> records, std::size_t slices = 0) {
+    using Record = std::conditional_t<std::same_as<T, const char*>, std::string, T>;
+    return parallelize(std::vector<Record>(records.begin(), records.end()), slices);
+  }
   /// The lines of the files, without their ends; `.gz` and `.bz2` are decompressed. It is split as
   /// Spark would, by default into at least two partitions if there are two cores.
   Rdd<std::string_view> text_file(const Paths& paths, std::size_t min_partitions = 0);
@@ -118,13 +129,15 @@ class Context {
   /// A node that computes each partition from the same one of `parent`.
   std::shared_ptr<RddNode> new_child(const std::shared_ptr<RddNode>& parent, std::string name,
                                      Code compute);
-  std::shared_ptr<Shuffle> new_shuffle(std::shared_ptr<RddNode> writer,
-                                       std::shared_ptr<Placement> placement, bool combines);
   /// Waits for the job, and returns a result for each of its partitions.
   std::vector<Bytes> run_job(JobSpec job);
   /// The same for all partitions of `last`, without side effects.
   std::vector<Bytes> run_job(const std::shared_ptr<RddNode>& last);
 
+  // Detail, from here on.
+
+  std::shared_ptr<Shuffle> new_shuffle(std::shared_ptr<RddNode> writer,
+                                       std::shared_ptr<Placement> placement, bool combines);
   Driver& driver() const { return *driver_; }
 
  private:

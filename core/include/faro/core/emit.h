@@ -1,89 +1,19 @@
 #pragma once
 
-#include <cstddef>
 #include <exception>
-#include <memory>
 #include <type_traits>
 #include <utility>
 
-#include "faro/base/arena.h"
 #include "faro/base/cancel.h"
+#include "faro/base/detail/arena.h"
 #include "faro/core/closure.h"
+#include "faro/core/detail/batch_buffer.h"
 #include "faro/serde/ownership.h"
 #include "faro/shuffle/batch.h"
 
 #pragma GCC visibility push(default)
 
 namespace faro {
-
-/// Gathers records into batches for a sink, and pushes each when it has enough records or bytes.
-template <class T>
-class BatchBuffer {
- public:
-  explicit BatchBuffer(Sink& out)
-      : out_(&out),
-        first_(std::allocator<T>().allocate(kCapacity)),
-        next_(first_),
-        built_(first_) {}
-  BatchBuffer(const BatchBuffer&) = delete;
-  BatchBuffer& operator=(const BatchBuffer&) = delete;
-  ~BatchBuffer() {
-    if constexpr (kOwns) std::destroy(first_, built_);
-    std::allocator<T>().deallocate(first_, kCapacity);
-  }
-
-  /// Says where the views of the next records lie. It must be flushed before those bytes go.
-  void set_backing(ByteView backing) { backing_ = backing; }
-  ByteView backing() const { return backing_; }
-
-  template <class From>
-  void add(From&& record) {
-    place(std::forward<From>(record));
-    if (full()) flush();
-  }
-
-  /// The two halves of `add`.
-  template <class From>
-  T& place(From&& record) {
-    if constexpr (kOwns) {
-      // Records stay built between batches, so that their memory is used again.
-      if (next_ == built_) {
-        new (next_) T(std::forward<From>(record));
-        ++built_;
-      } else {
-        *next_ = std::forward<From>(record);
-      }
-      bytes_ += heap_bytes(*next_);
-    } else {
-      new (next_) T(std::forward<From>(record));
-    }
-    return *next_++;
-  }
-  bool full() const { return next_ == first_ + kCapacity || (kOwns && bytes_ > kMostBytes); }
-
-  void flush() {
-    const auto count = static_cast<std::size_t>(std::exchange(next_, first_) - first_);
-    if (count > 0) out_->push({first_, count, backing_});
-    if constexpr (kOwns) {
-      if (std::exchange(bytes_, 0) > kMostBytes)
-        std::destroy(first_, std::exchange(built_, first_));
-    }
-  }
-  void discard() { next_ = first_; }
-
-  static constexpr std::size_t kMostBytes = 256 * kKiB;
-
- private:
-  static constexpr std::size_t kCapacity = batch_capacity(sizeof(T));
-  static constexpr bool kOwns = !std::is_trivially_destructible_v<T>;
-
-  Sink* out_;
-  T* first_;
-  T* next_;
-  T* built_;
-  std::size_t bytes_ = 0;
-  ByteView backing_;
-};
 
 /// What `flat_map` gives its function to call with each result. A view may point anywhere: unless
 /// it lies in the input batch, its bytes are copied.
@@ -96,7 +26,7 @@ class Emit {
   template <class... Parts>
   void operator()(Parts&&... parts) {
     T& record = place(std::forward<Parts>(parts)...);
-    if constexpr (kHasViews<T>) copy_views(record, arena_, buffer_.backing());
+    if constexpr (kHasViews<T>) detail::copy_views(record, arena_, buffer_.backing());
     // Views in a type without a description cannot be found, so it moves on while they are good.
     constexpr bool kCanWait = Described<T> || detail::PointerFree<T>;
     if (!kCanWait || buffer_.full() || (kHasViews<T> && arena_.used() > BatchBuffer<T>::kMostBytes))
@@ -106,7 +36,8 @@ class Emit {
   }
   void operator()(T&& record) { operator()<T>(std::move(record)); }
 
-  /// For the operator: the input batch's `backing`, and then that the batch ends.
+  /// For a source or an operator that makes its own Emit: the input batch's `backing`, and then
+  /// that the batch ends. Without a last `flush`, records are lost.
   void set_backing(ByteView backing) { buffer_.set_backing(backing); }
   [[gnu::noinline]] void flush() {
     try {

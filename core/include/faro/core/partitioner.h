@@ -8,7 +8,7 @@
 #include "faro/core/closure.h"
 #include "faro/core/compute.h"
 #include "faro/core/context.h"
-#include "faro/shuffle/routers.h"
+#include "faro/shuffle/detail/routers.h"
 
 #pragma GCC visibility push(default)
 
@@ -53,11 +53,6 @@ class Partitioner {
     if (partitions == 0) return;
     placement_ = detail::new_placement(partitions, {function_id<detail::hash_router<Key>>()});
   }
-  explicit Partitioner(std::shared_ptr<Placement> placement) : placement_(std::move(placement)) {}
-
-  /// Null if there is no choice.
-  const std::shared_ptr<Placement>& placement() const { return placement_; }
-
   explicit operator bool() const { return placement_ != nullptr; }
   std::uint32_t num_partitions() const { return placement_ ? placement_->partitions : 0; }
   /// RDDs with equal partitioners are joined without a shuffle.
@@ -65,6 +60,12 @@ class Partitioner {
     return a.placement_ == b.placement_ || same_placement(a.placement_.get(), b.placement_.get());
   }
 
+  // Detail, from here on.
+
+  explicit Partitioner(std::shared_ptr<Placement> placement) : placement_(std::move(placement)) {}
+
+  /// Null if there is no choice.
+  const std::shared_ptr<Placement>& placement() const { return placement_; }
   /// This choice, or else Spark's default for an operator with these inputs.
   std::shared_ptr<Placement> resolve(const Context& context,
                                      std::span<const RddNode* const> inputs) const {

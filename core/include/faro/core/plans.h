@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-#include "faro/base/arena.h"
+#include "faro/base/detail/arena.h"
 #include "faro/serde/ownership.h"
 #include "faro/serde/serializer.h"
 #include "faro/serde/type_of.h"
@@ -61,6 +61,8 @@ Owned<T> decode_value(Plans& plans, ByteView stream) {
   return std::move(values.at(0));
 }
 
+namespace detail {
+
 /// The records of a stream, whose views point into the stream or into `arena`.
 template <class T>
 std::vector<T> decode_borrowed(const Plan& plan, ByteView stream, Arena& arena) {
@@ -74,6 +76,8 @@ std::vector<T> decode_borrowed(const Plan& plan, ByteView stream, Arena& arena) 
   decode_records(plan, stream, append);
   return records;
 }
+
+}  // namespace detail
 
 }  // namespace faro
 

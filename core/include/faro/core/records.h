@@ -6,27 +6,11 @@
 #include <memory>
 
 #include "faro/core/compute.h"
+#include "faro/core/detail/batch_puller.h"
 
 #pragma GCC visibility push(default)
 
 namespace faro {
-
-/// Turns the batches that a parent pushes into ones that are asked for. The parent runs on the same
-/// thread with a stack of its own, and is unwound if this ends first.
-class BatchPuller {
- public:
-  BatchPuller(const Compute& compute, std::size_t parent);
-  ~BatchPuller();
-
-  /// Valid until the next call, and empty at the end. It throws what the parent does.
-  Batch next();
-  /// Throws again if the parent has failed.
-  void check() const;
-
- private:
-  class [[gnu::visibility("hidden")]] Impl;
-  std::unique_ptr<Impl> impl_;
-};
 
 /// The records of a partition, for one loop, which may end early. A record and its views last until
 /// the loop moves on: keep `to_owned(record)`.

@@ -37,7 +37,7 @@ const faro_codec* codec() {
   using Decompressor = typename Codec::Decompressor;
   static const faro_codec table{
       .struct_size = sizeof(faro_codec),
-      .info = info_of<Codec>(),
+      .info = detail::info_of<Codec>(),
       .flags = Codec::kFlags,
       .magic = as_bytes(Codec::kMagic).data(),
       .magic_size = Codec::kMagic.size(),

@@ -15,9 +15,9 @@ namespace faro::kit {
 /// How users know a component: see faro_info.
 struct Info {
   std::string_view name;
-  std::string_view aliases;
-  std::string_view summary;
-  std::span<const Setting> settings;
+  std::string_view aliases{};
+  std::string_view summary{};
+  std::span<const Setting> settings{};
 };
 
 /// The checked values of the settings that a component's Info declares.
@@ -34,6 +34,8 @@ class Settings {
  private:
   const faro_settings* table_;
 };
+
+namespace detail {
 
 /// An Info as the ABI has it.
 class InfoTable {
@@ -59,5 +61,7 @@ const faro_info* info_of() {
   static const InfoTable table(Component::kInfo);
   return table.get();
 }
+
+}  // namespace detail
 
 }  // namespace faro::kit

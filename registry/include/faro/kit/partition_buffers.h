@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "faro/base/buffer.h"
-#include "faro/base/pages.h"
+#include "faro/base/detail/pages.h"
 #include "faro/kit/shuffle.h"
 
 namespace faro::kit {

@@ -59,7 +59,7 @@ template <class Registrator>
 const faro_registrator* registrator() {
   static const faro_registrator table{
       .struct_size = sizeof(faro_registrator),
-      .info = info_of<Registrator>(),
+      .info = detail::info_of<Registrator>(),
       .register_classes = [](const faro_settings* settings, faro_classes* known,
                              faro_error* error) {
         return guard(error, [&] {

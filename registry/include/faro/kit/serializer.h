@@ -53,7 +53,7 @@ const faro_serializer* serializer() {
   };
   static const faro_serializer table{
       .struct_size = sizeof(faro_serializer),
-      .info = info_of<Serializer>(),
+      .info = detail::info_of<Serializer>(),
       .flags = Serializer::kFlags,
       .header = as_bytes(Serializer::kHeader).data(),
       .header_size = Serializer::kHeader.size(),

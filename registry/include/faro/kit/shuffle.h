@@ -70,7 +70,8 @@ template <class Writer>
 const faro_shuffle* shuffle() {
   static const faro_shuffle table{
       .struct_size = sizeof(faro_shuffle),
-      .info = info_of<Writer>(),
+      .info = detail::info_of<Writer>(),
+      .flags = 0,
       .open_writer =
           [](faro_map_task* task, void** state, faro_error* error) {
             return guard(error, [&] { *state = new Writer(MapTask(task)); });

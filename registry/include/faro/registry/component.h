@@ -27,9 +27,9 @@ using RegisterClasses = std::function<void(const faro_settings&, faro_classes&)>
 /// One thing that a plugin offers. Its table has today's size, and all required functions.
 struct Component {
   std::string name;
-  std::vector<std::string> aliases;
-  std::string summary;
-  std::vector<Setting> settings;
+  std::vector<std::string> aliases{};
+  std::string summary{};
+  std::vector<Setting> settings{};
   std::string origin;  ///< The file that it came from, or what the program called it.
   std::variant<faro_codec, faro_serializer, faro_shuffle, RegisterClasses> table;
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "faro/abi/type.h"
-#include "faro/base/pages.h"
+#include "faro/base/detail/pages.h"
 
 #pragma GCC visibility push(default)
 

@@ -153,12 +153,13 @@ int compare(const T& a, const T& b) {
   }
 }
 
+namespace detail {
+
 /// Eight bytes that stand for a key: where two prefixes differ, they are in the order of the keys.
 /// Among keys whose prefixes are equal for all lesser depths, those of this `depth` do the same.
 /// `more` is set if this key has anything to tell at a greater depth.
 template <class T>
 std::uint64_t sort_prefix(const T& key, std::size_t depth, bool& more) {
-  using namespace detail;
   // NOLINTNEXTLINE(bugprone-branch-clone): a type's own order comes before its form.
   if constexpr (HasOwnOrder<T>) {
     return 0;
@@ -184,6 +185,8 @@ std::uint64_t sort_prefix(const T& key, std::size_t depth, bool& more) {
     return 0;
   }
 }
+
+}  // namespace detail
 
 }  // namespace faro
 

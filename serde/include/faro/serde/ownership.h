@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "faro/base/arena.h"
+#include "faro/base/detail/arena.h"
 #include "faro/serde/form.h"
 
 #pragma GCC visibility push(default)
@@ -44,10 +44,11 @@ std::size_t heap_bytes(const T& value) {
   return bytes;
 }
 
+namespace detail {
+
 /// Points each view in a value, at any depth, to a copy in `arena`. Those inside `lasting` stay.
 template <class T>
 void copy_views(T& value, Arena& arena, ByteView lasting = {}) {
-  using namespace detail;
   if constexpr (View<T>) {
     const ByteView bytes = bytes_of(value);
     if (contains(lasting, bytes.data(), bytes.size())) [[likely]] {
@@ -61,8 +62,6 @@ void copy_views(T& value, Arena& arena, ByteView lasting = {}) {
     for (auto& element : elements_of(value)) copy_views(element, arena, lasting);
   }
 }
-
-namespace detail {
 
 template <class T>
 auto own(const T& value) {

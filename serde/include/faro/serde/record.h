@@ -17,20 +17,20 @@
 ///
 /// It stands in the struct's namespace, before the struct's first use with faro. The struct needs a
 /// default constructor. A field that is left out is not stored, as if it were transient.
-#define FARO_RECORD(Type, jvm_class, ...)                                             \
-  [[maybe_unused]] constexpr auto faro_record(::faro::Tag<Type>) {                    \
-    using FaroSelf [[maybe_unused]] = Type;                                           \
-    return ::faro::detail::record(::faro::JvmClass(jvm_class)                         \
-                                      FARO_FOR_EACH(FARO_RECORD_FIELD, __VA_ARGS__)); \
-  }                                                                                   \
-  template <::std::same_as<Type> FaroSelf>                                            \
-  bool operator==(const FaroSelf& a, const FaroSelf& b) {                             \
-    return ::faro::equal(a, b);                                                       \
-  }                                                                                   \
-  template <::std::same_as<Type> FaroSelf>                                            \
-  ::std::weak_ordering operator<=>(const FaroSelf& a, const FaroSelf& b) {            \
-    return ::faro::detail::compare_fields(a, b) <=> 0;                                \
-  }                                                                                   \
+#define FARO_RECORD(Type, jvm_class, ...)                                                         \
+  [[maybe_unused]] constexpr auto faro_record(::faro::Tag<Type>) {                                \
+    using FaroSelf [[maybe_unused]] = Type;                                                       \
+    return ::faro::detail::record(                                                                \
+        ::faro::JvmClass(jvm_class) FARO_DETAIL_FOR_EACH(FARO_DETAIL_RECORD_FIELD, __VA_ARGS__)); \
+  }                                                                                               \
+  template <::std::same_as<Type> FaroSelf>                                                        \
+  bool operator==(const FaroSelf& a, const FaroSelf& b) {                                         \
+    return ::faro::equal(a, b);                                                                   \
+  }                                                                                               \
+  template <::std::same_as<Type> FaroSelf>                                                        \
+  ::std::weak_ordering operator<=>(const FaroSelf& a, const FaroSelf& b) {                        \
+    return ::faro::detail::compare_fields(a, b) <=> 0;                                            \
+  }                                                                                               \
   static_assert(true)
 
 /// Describes an enum by its JVM class and its constants, in the order of the JVM's ordinals:
@@ -38,29 +38,39 @@
 ///     FARO_ENUM(Color, "example.Color", RED, GREEN, BLUE);
 ///
 /// It stands in the enum's namespace. Without it, an enum is stored as its integer.
-#define FARO_ENUM(Type, jvm_class, ...)                                                         \
-  [[maybe_unused]] constexpr auto faro_enum(::faro::Tag<Type>) {                                \
-    using FaroSelf = Type;                                                                      \
-    return ::faro::detail::constants(jvm_class FARO_FOR_EACH(FARO_ENUM_CONSTANT, __VA_ARGS__)); \
-  }                                                                                             \
+#define FARO_ENUM(Type, jvm_class, ...)                                          \
+  [[maybe_unused]] constexpr auto faro_enum(::faro::Tag<Type>) {                 \
+    using FaroSelf = Type;                                                       \
+    return ::faro::detail::constants(                                            \
+        jvm_class FARO_DETAIL_FOR_EACH(FARO_DETAIL_ENUM_CONSTANT, __VA_ARGS__)); \
+  }                                                                              \
   static_assert(true)
 
-#define FARO_RECORD_FIELD(field) \
+#define FARO_DETAIL_RECORD_FIELD(field) \
   , ::faro::detail::Field<decltype(&FaroSelf::field)> { #field, &FaroSelf::field }
-#define FARO_ENUM_CONSTANT(name) \
+#define FARO_DETAIL_ENUM_CONSTANT(name) \
   , ::faro::detail::Constant { #name, static_cast<::std::int64_t>(FaroSelf::name) }
 
 // Applies a macro to each argument. Each rescan takes one more, so there may be about 340.
-#define FARO_FOR_EACH(macro, ...) __VA_OPT__(FARO_RESCAN_4(FARO_EACH(macro, __VA_ARGS__)))
-#define FARO_EACH(macro, first, ...) \
-  macro(first) __VA_OPT__(FARO_EACH_LATER FARO_PARENS(macro, __VA_ARGS__))
-#define FARO_EACH_LATER() FARO_EACH
-#define FARO_PARENS ()
-#define FARO_RESCAN_4(...) FARO_RESCAN_3(FARO_RESCAN_3(FARO_RESCAN_3(FARO_RESCAN_3(__VA_ARGS__))))
-#define FARO_RESCAN_3(...) FARO_RESCAN_2(FARO_RESCAN_2(FARO_RESCAN_2(FARO_RESCAN_2(__VA_ARGS__))))
-#define FARO_RESCAN_2(...) FARO_RESCAN_1(FARO_RESCAN_1(FARO_RESCAN_1(FARO_RESCAN_1(__VA_ARGS__))))
-#define FARO_RESCAN_1(...) FARO_RESCAN_0(FARO_RESCAN_0(FARO_RESCAN_0(FARO_RESCAN_0(__VA_ARGS__))))
-#define FARO_RESCAN_0(...) __VA_ARGS__
+#define FARO_DETAIL_FOR_EACH(macro, ...) \
+  __VA_OPT__(FARO_DETAIL_RESCAN_4(FARO_DETAIL_EACH(macro, __VA_ARGS__)))
+#define FARO_DETAIL_EACH(macro, first, ...) \
+  macro(first) __VA_OPT__(FARO_DETAIL_EACH_LATER FARO_DETAIL_PARENS(macro, __VA_ARGS__))
+#define FARO_DETAIL_EACH_LATER() FARO_DETAIL_EACH
+#define FARO_DETAIL_PARENS ()
+#define FARO_DETAIL_RESCAN_4(...) \
+  FARO_DETAIL_RESCAN_3(           \
+      FARO_DETAIL_RESCAN_3(FARO_DETAIL_RESCAN_3(FARO_DETAIL_RESCAN_3(__VA_ARGS__))))
+#define FARO_DETAIL_RESCAN_3(...) \
+  FARO_DETAIL_RESCAN_2(           \
+      FARO_DETAIL_RESCAN_2(FARO_DETAIL_RESCAN_2(FARO_DETAIL_RESCAN_2(__VA_ARGS__))))
+#define FARO_DETAIL_RESCAN_2(...) \
+  FARO_DETAIL_RESCAN_1(           \
+      FARO_DETAIL_RESCAN_1(FARO_DETAIL_RESCAN_1(FARO_DETAIL_RESCAN_1(__VA_ARGS__))))
+#define FARO_DETAIL_RESCAN_1(...) \
+  FARO_DETAIL_RESCAN_0(           \
+      FARO_DETAIL_RESCAN_0(FARO_DETAIL_RESCAN_0(FARO_DETAIL_RESCAN_0(__VA_ARGS__))))
+#define FARO_DETAIL_RESCAN_0(...) __VA_ARGS__
 
 namespace faro {
 

@@ -6,8 +6,8 @@
 #include <mutex>
 
 #include "faro/abi/type.h"
+#include "faro/serde/detail/type_functions.h"
 #include "faro/serde/record.h"
-#include "faro/serde/type_functions.h"
 
 #pragma GCC visibility push(default)
 
@@ -128,12 +128,12 @@ const faro_type* link_type() {
                 "faro decodes into existing objects: give this type a default constructor");
   static faro_type type;
   if (type.struct_size == 0) {
-    type = {.struct_size = sizeof type,
-            .size = sizeof(T),
-            .alignment = alignof(T),
-            .construct = TypeFunctions<T>::construct,
-            .destroy = TypeFunctions<T>::destroy,
-            .heap_bytes = TypeFunctions<T>::heap_bytes};
+    type.struct_size = sizeof type;
+    type.size = sizeof(T);
+    type.alignment = alignof(T);
+    type.construct = TypeFunctions<T>::construct;
+    type.destroy = TypeFunctions<T>::destroy;
+    type.heap_bytes = TypeFunctions<T>::heap_bytes;
     fill_type<T>(type);
   }
   return &type;

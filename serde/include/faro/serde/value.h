@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "faro/base/bytes.h"
-#include "faro/kit/jvm/kind.h"
-#include "faro/kit/jvm/tape.h"
+#include "faro/kit/detail/jvm/kind.h"
+#include "faro/kit/detail/jvm/tape.h"
 #include "faro/serde/type_of.h"
 
 #pragma GCC visibility push(default)
@@ -28,7 +28,9 @@ namespace faro {
 /// What asks a Value for something that it is not throws bad_data.
 class Value {
  public:
-  using FaroDynamic = void;
+  using FaroDynamic = void;  ///< Detail: it tells faro's templates the form.
+  /// null, boolean, i8, i16, i32, i64, f32, f64, char16, string, constant, class_object, numbers,
+  /// array, tuple, list, map or object: see faro/abi/value.h.
   using Kind = kit::jvm::Kind;
 
   /// Null.

@@ -15,7 +15,7 @@ struct Batch {
   const void* data = nullptr;
   std::size_t count = 0;
   /// Bytes that last as long, all readable, in which most views lie. It may be empty.
-  ByteView backing;
+  ByteView backing{};
 
   template <class T>
   std::span<const T> as() const {

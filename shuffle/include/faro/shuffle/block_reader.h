@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <memory>
 
+#include "faro/shuffle/detail/pieces.h"
 #include "faro/shuffle/manager.h"
 #include "faro/shuffle/map_status.h"
-#include "faro/shuffle/pieces.h"
 #include "faro/shuffle/task_scope.h"
 
 #pragma GCC visibility push(default)

@@ -22,7 +22,7 @@ struct Rows {
   ByteView data;
   std::span<const std::size_t> ends;
   std::span<const std::uint32_t> partitions;
-  std::span<const std::uint32_t> records;  ///< How many each row holds. If empty, one.
+  std::span<const std::uint32_t> records{};  ///< How many each row holds. If empty, one.
 };
 
 /// Takes the files of an output that its manager is not to keep or serve, and so gets no sidecar.

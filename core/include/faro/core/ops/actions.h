@@ -115,7 +115,7 @@ class LocalRecords {
     LocalRecords* records_ = nullptr;
   };
 
-  /// The node's function is compute_collect.
+  /// Detail: the node's function is compute_collect.
   LocalRecords(Context& context, detail::Node last) : context_(&context), last_(std::move(last)) {}
 
   iterator begin() {

@@ -4,12 +4,12 @@
 #include <memory>
 #include <string>
 
+#include "faro/core/detail/range_partitioner.h"
 #include "faro/core/ops/narrow.h"
 #include "faro/core/ops/partitions.h"
-#include "faro/core/range_partitioner.h"
-#include "faro/shuffle/combine_table.h"
-#include "faro/shuffle/kernels.h"
-#include "faro/shuffle/sorter.h"
+#include "faro/shuffle/detail/combine_table.h"
+#include "faro/shuffle/detail/kernels.h"
+#include "faro/shuffle/detail/sorter.h"
 
 #pragma GCC visibility push(default)
 

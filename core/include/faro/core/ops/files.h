@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "faro/core/compute.h"
+#include "faro/core/detail/to_text.h"
 #include "faro/core/rdd.h"
-#include "faro/core/to_text.h"
 
 #pragma GCC visibility push(default)
 

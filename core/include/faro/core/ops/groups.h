@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
+#include "faro/core/detail/pairing.h"
 #include "faro/core/group.h"
 #include "faro/core/ops/by_key.h"
-#include "faro/core/pairing.h"
 
 #pragma GCC visibility push(default)
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <type_traits>
 
+#include "faro/core/detail/pairing.h"
 #include "faro/core/ops/by_key.h"
-#include "faro/core/pairing.h"
 
 #pragma GCC visibility push(default)
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "faro/core/compute.h"
+#include "faro/core/detail/view_rules.h"
 #include "faro/core/emit.h"
 #include "faro/core/rdd.h"
-#include "faro/core/view_rules.h"
 
 #pragma GCC visibility push(default)
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include "faro/core/detail/pairing.h"
 #include "faro/core/ops/narrow.h"
-#include "faro/core/pairing.h"
 #include "faro/core/records.h"
 
 #pragma GCC visibility push(default)

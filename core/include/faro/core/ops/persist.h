@@ -4,7 +4,7 @@
 
 #include "faro/core/compute.h"
 #include "faro/core/rdd.h"
-#include "faro/shuffle/kernels.h"
+#include "faro/shuffle/detail/kernels.h"
 
 #pragma GCC visibility push(default)
 

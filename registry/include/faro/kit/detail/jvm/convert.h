@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "faro/kit/detail/jvm/graph.h"
+#include "faro/kit/detail/jvm/mapping.h"
+#include "faro/kit/detail/jvm/tape.h"
+
+#pragma GCC visibility push(default)
+
+/// Between a graph and objects of C++ types.
+namespace faro::kit::jvm {
+
+struct DestroyStandIn {
+  const faro_type* type = nullptr;
+  void operator()(void* object) const;
+};
+using StandIn = std::unique_ptr<void, DestroyStandIn>;
+/// A constructed object of the type.
+StandIn make_stand_in(const faro_type& type);
+
+/// Where child `index` of a tuple, a sequence, a map or an optional lies, from its first one.
+inline Member child_of(const Shape& shape, std::size_t index) {
+  if (!shape.members.empty()) return shape.members[index];
+  if (shape.kind != Kind::map) return {shape.element, index * shape.element->type->size};
+  const Shape& entry = *shape.element->element;
+  const Member& member = entry.members[index % 2];
+  return {member.shape, index / 2 * entry.type->size + member.offset};
+}
+
+/// Makes nodes of objects.
+class Lifter {
+ public:
+  /// The graph borrows from the object, and from this Lifter until its next call.
+  NodeId lift(const Shape& shape, const void* object, Graph& graph);
+
+ private:
+  struct Frame {
+    const Shape* shape;
+    const std::byte* base;
+    NodeId node;
+    std::uint32_t next;
+  };
+
+  NodeId start(const Shape* shape, const void* object, Graph& graph);
+  NodeId start_sequence(const Shape& shape, faro_span elements, Graph& graph);
+  NodeId open(const Shape& shape, Kind kind, faro_span children, Graph& graph);
+
+  std::vector<Frame> frames_;
+  std::vector<StandIn> stand_ins_;
+};
+
+/// Overwrites objects with what nodes hold. What is shared is copied.
+class Filler {
+ public:
+  /// Throws bad_data where the node does not fit the type.
+  void fill(const Shape& shape, void* object, const Graph& graph, NodeId id);
+
+  /// Holds the bytes of objects that borrow them, until the next batch.
+  Arena& arena() { return arena_; }
+  void start_batch();
+  /// Whether the batch has grown so large that it should end.
+  bool batch_is_full() const { return copied_ > Allowance::kFree; }
+
+ private:
+  struct Frame {
+    const Shape* shape;
+    std::byte* base;
+    NodeId node;
+    std::uint32_t next;
+    std::size_t depth;
+    StandIn stand_in;  // If set, this frame only waits to convert it.
+  };
+
+  void step();
+  void start(const Shape* shape, void* object, NodeId id);
+  void start_plain(const Shape& shape, void* object, NodeId id);
+  void start_sequence(const Shape& shape, void* object, NodeId id);
+  void open(const Shape& shape, void* base, NodeId id);
+  void assign(const faro_type& type, void* object, ByteView bytes);
+  std::size_t depth() const { return frames_.empty() ? 0 : frames_.back().depth; }
+  std::string place() const;
+
+  const Graph* graph_ = nullptr;
+  Allowance allowance_;
+  std::size_t copied_ = 0;
+  std::vector<Frame> frames_;
+  TapeWriter tape_;
+  Arena arena_;
+};
+
+}  // namespace faro::kit::jvm
+
+#pragma GCC visibility pop

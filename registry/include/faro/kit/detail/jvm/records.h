@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "faro/kit/detail/jvm/convert.h"
+#include "faro/kit/detail/jvm/parser.h"
+#include "faro/kit/serializer.h"
+
+#pragma GCC visibility push(default)
+
+namespace faro::kit::jvm {
+
+/// The part of a decoder that does not depend on the format. It hands over the records before a
+/// fault first, and throws at the next call.
+class RecordDecoder {
+ public:
+  /// The parts outlive it.
+  RecordDecoder(const std::vector<Member>& parts, std::size_t stride)
+      : parts_(parts), stride_(stride) {}
+  virtual ~RecordDecoder() = default;
+
+  void decode(ByteView input, void* records, std::size_t capacity, Progress& progress);
+
+ protected:
+  /// Like `decode`, but `progress.consumed` stays between records when it throws.
+  virtual void run(ByteView input, void* records, std::size_t capacity, Progress& progress) = 0;
+  /// Reads the next record by the general path. False if it is incomplete, or the batch is large.
+  bool read_record(Parser& parser, ByteView input, void* records, Progress& progress);
+  /// For bytes that last until the next call.
+  Arena& arena() { return filler_.arena(); }
+
+ private:
+  const std::vector<Member>& parts_;
+  std::size_t stride_;
+  Filler filler_;
+  std::optional<Error> failure_;
+  std::size_t fault_ = 0;  // From the start of the record.
+};
+
+}  // namespace faro::kit::jvm
+
+#pragma GCC visibility pop
