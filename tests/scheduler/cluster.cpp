@@ -8,8 +8,6 @@
 namespace faro::test {
 namespace {
 
-Address address_of(ExecutorId executor) { return "executor-" + std::to_string(executor.value); }
-
 std::string in_order(std::vector<std::string> names) {
   std::ranges::sort(names);
   std::string text;
@@ -70,9 +68,11 @@ void Cluster::submit(const Node& parent, const std::string& name, bool side_effe
   scheduler.submit(JobId(next_id_++), std::move(job), done, group);
 }
 
-ExecutorId Cluster::add_executor(std::uint32_t cores) {
+ExecutorId Cluster::add_executor(std::uint32_t cores, const std::string& host) {
   const ExecutorId executor(next_executor_++);
-  scheduler.executor_added(executor, cores, address_of(executor));
+  addresses_[executor] =
+      (host.empty() ? "" : host + ":") + "executor-" + std::to_string(executor.value);
+  scheduler.executor_added(executor, cores, addresses_[executor]);
   return executor;
 }
 
@@ -125,7 +125,7 @@ void Cluster::finish(AttemptId id, std::uint8_t rows, std::vector<BlockNews> blo
   const Attempt& ending = attempts.at(id);
   Finished finished{.result = {rows}, .blocks = std::move(blocks)};
   if (const auto& output = plans_.at(ending.launch.stage).output) {
-    finished.status = {id, address_of(ending.executor), Bytes(output->partitions, 1), 1, rows};
+    finished.status = {id, addresses_.at(ending.executor), Bytes(output->partitions, 1), 1, rows};
     if (!ending.cancelled) written_[{output->shuffle, ending.launch.partitions.first}] = id;
   }
   end(id, std::move(finished));

@@ -39,7 +39,8 @@ class Cluster final : Backend {
   void submit(const Node& parent, const std::string& name, bool side_effects = false,
               const std::string& group = {});
 
-  ExecutorId add_executor(std::uint32_t cores);
+  /// Executors share a host only if it is named.
+  ExecutorId add_executor(std::uint32_t cores, const std::string& host = {});
   void lose(ExecutorId executor);
   void pass(std::chrono::milliseconds time);
 
@@ -82,6 +83,7 @@ class Cluster final : Backend {
   SchedulerEnvironment environment_{*this, [this] { return now_; }};
   MapOutputs outputs_;
   Accumulators accumulators_;
+  std::map<ExecutorId, Address> addresses_;
   std::map<RddId, std::string> names_;
   std::map<StageId, StagePlan> plans_;
   std::map<std::pair<ShuffleId, std::uint32_t>, AttemptId> written_;

@@ -75,6 +75,52 @@ TEST(Locality, AMapTaskCoversOnlyBlocksOfOneExecutor) {
   EXPECT_EQ(cluster.finish_all(), "job0 map0 map1 map3");
 }
 
+TEST(Retries, WaitForAnExecutorWhereTheyHaveFailedLeast) {
+  Cluster cluster(2, 1, {.task_failures = 4});
+  cluster.submit(cluster.source(3), "job");
+  cluster.fail("job0", {});
+  EXPECT_EQ(cluster.running(), "job1 job2");
+  cluster.finish("job2");
+  cluster.pass(1h);
+  EXPECT_EQ(cluster.running(), "job1");
+  cluster.finish("job1");
+  for (const ExecutorId expected : {kSecond, kFirst, kSecond}) {
+    EXPECT_EQ(cluster.attempt("job0").executor, expected);
+    cluster.fail("job0", {});
+  }
+  EXPECT_TRUE(cluster.ended("job"));
+}
+
+TEST(Retries, GoBackWhenNoOtherExecutorIsLeft) {
+  Cluster cluster(2, 1, {.task_failures = 2});
+  cluster.submit(cluster.source(2), "job");
+  cluster.fail("job0", {});
+  cluster.lose(kSecond);
+  EXPECT_EQ(cluster.finish_all(), "job0 job1");
+}
+
+TEST(Retries, AvoidTheWholeHost) {
+  Cluster cluster(0, 1, {.task_failures = 4});
+  for (const char* host : {"bad", "bad"}) cluster.add_executor(4, host);
+  const ExecutorId elsewhere = cluster.add_executor(1, "good");
+  cluster.submit(cluster.source(1), "job");
+  for (const ExecutorId expected : {elsewhere, kSecond}) {
+    cluster.fail("job0", {});
+    EXPECT_EQ(cluster.attempt("job0").executor, expected);
+  }
+  cluster.finish_all();
+}
+
+TEST(Retries, LeaveTheExecutorThatHasTheirBlock) {
+  Cluster cluster(2, 1, {.task_failures = 2, .locality_wait = 3s});
+  const Node cached = cluster.source(1);
+  fill_cache(cluster, cached, {kFirst});
+  cluster.submit(cached, "job");
+  cluster.fail("job0", {});
+  EXPECT_EQ(cluster.attempt("job0").executor, kSecond);
+  cluster.finish_all();
+}
+
 TEST(Caches, StandInForALostShuffleUntilABlockIsMissed) {
   Cluster cluster(2, 1, {.locality_wait = 3s});
   const Node cached = cluster.shuffled(cluster.source(2), "map", 1);
@@ -172,6 +218,16 @@ TEST(Speculation, AFailureLeavesTheOtherAttemptToFinish) {
   cluster.finish("job1");
   cluster.pass(1s);
   cluster.fail("job0", {});
+  EXPECT_EQ(cluster.finish_all(), "job0");
+}
+
+TEST(Speculation, DoesNotReturnToWhereTheTaskHasFailed) {
+  Cluster cluster(2, 1, kSpeculating);
+  cluster.submit(cluster.source(2), "job");
+  cluster.finish("job1");
+  cluster.pass(1s);
+  cluster.fail("job0", {});
+  cluster.pass(1h);
   EXPECT_EQ(cluster.finish_all(), "job0");
 }
 

@@ -41,7 +41,7 @@ void DagScheduler::fail_group(const std::string& group, const Error& error) {
 void DagScheduler::executor_added(ExecutorId executor, std::uint32_t cores,
                                   const Address& address) {
   addresses_[executor] = address;
-  tasks_.add_executor(executor, cores);
+  tasks_.add_executor(executor, cores, address);
   caches_.add_executor(executor, address);
   environment_->tell(&Listener::executor_added, executor, cores);
   refresh();

@@ -6,7 +6,8 @@
 
 namespace faro {
 
-void TaskScheduler::add_executor(ExecutorId executor, std::uint32_t cores) {
+void TaskScheduler::add_executor(ExecutorId executor, std::uint32_t cores, const Address& address) {
+  hosts_[executor] = address.substr(0, address.rfind(':'));
   free_slots_[executor] = cores / limits_.task_cpus;
 }
 
@@ -50,9 +51,15 @@ bool TaskScheduler::is_active(StageId stage, std::uint32_t task) const {
 void TaskScheduler::need(StageId stage, std::uint32_t task, const std::vector<ExecutorId>& near) {
   Stage& state = stages_.at(stage);
   state.tasks[task].queued = true;
+  if (const Blame& blame = state.tasks[task].blame; !blame.empty())
+    return state.retries[blame].push_back(task);
   if (near.empty()) return state.anywhere.push_back(task);
   for (const ExecutorId executor : near) state.near[executor].push_back(task);
   state.waits_until = environment_->clock() + limits_.locality_wait;
+}
+
+void TaskScheduler::blame(const TaskInfo& failed) {
+  stages_.at(failed.stage).tasks[failed.index].blame.insert(failed.executor);
 }
 
 void TaskScheduler::cancel(StageId stage, std::optional<std::uint32_t> task) {
@@ -93,11 +100,24 @@ std::optional<TaskScheduler::Ended> TaskScheduler::end(const Finished& finished)
 void TaskScheduler::dispatch() {
   for (auto& [id, stage] : stages_) {
     if (stage.paused) continue;
+    dispatch_retries(stage);
     dispatch_near(stage);
     dispatch_anywhere(stage, stage.anywhere);
     if (stage.near.empty() || environment_->clock() < stage.waits_until) continue;
     for (auto& [executor, queue] : stage.near) dispatch_anywhere(stage, queue);
   }
+}
+
+void TaskScheduler::dispatch_retries(Stage& stage) {
+  for (auto& [blame, queue] : stage.retries) {
+    for (; !queue.empty(); queue.pop_front()) {
+      const std::optional<ExecutorId> executor = freest_executor(blame);
+      if (!executor) break;
+      stage.tasks[queue.front()].queued = false;
+      launch(stage, queue.front(), *executor);
+    }
+  }
+  std::erase_if(stage.retries, [](const auto& entry) { return entry.second.empty(); });
 }
 
 // As in Spark, the wait starts anew whenever a task gets the executor that it wants.
@@ -116,12 +136,27 @@ void TaskScheduler::dispatch_anywhere(Stage& stage, Queue& queue) {
   }
 }
 
+std::pair<std::size_t, std::size_t> TaskScheduler::failures_at(ExecutorId executor,
+                                                               const Blame& blame) const {
+  const auto shares_host = [&](ExecutorId other) {
+    return hosts_.at(other) == hosts_.at(executor);
+  };
+  return {std::ranges::count_if(blame, shares_host), blame.count(executor)};
+}
+
 std::optional<ExecutorId> TaskScheduler::freest_executor(
-    std::optional<ExecutorId> other_than) const {
+    const Blame& blame, std::optional<ExecutorId> other_than) const {
   std::optional<ExecutorId> best;
   std::uint32_t most = 0;
+  std::pair<std::size_t, std::size_t> fewest(blame.size(), blame.size());
   for (const auto& [executor, slots] : free_slots_) {
-    if (slots <= most || executor == other_than) continue;
+    const auto failures = failures_at(executor, blame);
+    if (failures < fewest) {
+      fewest = failures;
+      best.reset();
+      most = 0;
+    }
+    if (failures > fewest || slots <= most || executor == other_than) continue;
     best = executor;
     most = slots;
   }
@@ -132,7 +167,8 @@ bool TaskScheduler::launch_next(Stage& stage, Queue& queue, ExecutorId executor)
   while (!queue.empty()) {
     const std::uint32_t index = queue.front();
     queue.pop_front();
-    if (!std::exchange(stage.tasks[index].queued, false)) continue;
+    Task& task = stage.tasks[index];
+    if (!task.blame.empty() || !std::exchange(task.queued, false)) continue;
     launch(stage, index, executor);
     return true;
   }
@@ -182,7 +218,8 @@ void TaskScheduler::speculate(Stage& stage, Time now) {
         stage.tasks[task.index].running > 1) {
       continue;
     }
-    if (const auto other = freest_executor(task.executor)) launch(stage, task.index, *other);
+    if (const auto other = freest_executor(stage.tasks[task.index].blame, task.executor))
+      launch(stage, task.index, *other);
   }
 }
 

@@ -5,6 +5,8 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "driver/limits.h"
@@ -24,7 +26,7 @@ class TaskScheduler {
   TaskScheduler(const SchedulerEnvironment& environment, const Limits& limits)
       : environment_(&environment), limits_(limits) {}
 
-  void add_executor(ExecutorId executor, std::uint32_t cores);
+  void add_executor(ExecutorId executor, std::uint32_t cores, const Address& address);
   /// Returns the attempts that ran there, each of which must still be ended.
   std::vector<TaskInfo> remove_executor(ExecutorId executor);
   void broadcast(const ToExecutor& message);
@@ -38,6 +40,10 @@ class TaskScheduler {
   bool is_active(StageId stage, std::uint32_t task) const;
   /// Queues a task that is not active. For a while, it waits for one of the `near` executors.
   void need(StageId stage, std::uint32_t task, const std::vector<ExecutorId>& near);
+  /// From now on, the attempt's task runs only on the hosts where it has failed least often, and
+  /// among their executors on those where it has. It waits for them, since a bad one is always
+  /// free.
+  void blame(const TaskInfo& failed);
   /// A paused stage starts no task.
   void pause(StageId stage, bool paused) { stages_.at(stage).paused = paused; }
   bool has_launched(StageId stage) const { return !stages_.at(stage).informed.empty(); }
@@ -55,11 +61,14 @@ class TaskScheduler {
   bool idle() const { return stages_.empty() && attempts_.empty(); }
 
  private:
+  /// Where a task has failed, once for each time.
+  using Blame = std::multiset<ExecutorId>;
   struct Task {
     PartitionRange partitions;
     std::uint32_t attempts = 0;
     std::uint32_t running = 0;  // Attempts that are wanted.
     bool queued = false;
+    Blame blame;
   };
   /// A task may stand in several, and stays there when it is launched from one.
   using Queue = std::deque<std::uint32_t>;
@@ -70,13 +79,19 @@ class TaskScheduler {
     std::vector<Task> tasks;
     Queue anywhere;
     std::map<ExecutorId, Queue> near;
+    std::map<Blame, Queue> retries;
     Time waits_until;               // For the executors in `near`.
     std::set<ExecutorId> informed;  // Those that have the plan.
     std::vector<Time::duration> durations;
     bool paused = false;
   };
 
-  std::optional<ExecutorId> freest_executor(std::optional<ExecutorId> other_than = {}) const;
+  /// The failures on its host, and its own.
+  std::pair<std::size_t, std::size_t> failures_at(ExecutorId executor, const Blame& blame) const;
+  /// Among those with the fewest failures.
+  std::optional<ExecutorId> freest_executor(const Blame& blame = {},
+                                            std::optional<ExecutorId> other_than = {}) const;
+  void dispatch_retries(Stage& stage);
   void dispatch_near(Stage& stage);
   void dispatch_anywhere(Stage& stage, Queue& queue);
   bool launch_next(Stage& stage, Queue& queue, ExecutorId executor);
@@ -87,6 +102,7 @@ class TaskScheduler {
   const SchedulerEnvironment* environment_;
   Limits limits_;
   std::map<ExecutorId, std::uint32_t> free_slots_;
+  std::map<ExecutorId, std::string> hosts_;  // Of lost executors too.
   std::map<StageId, Stage> stages_;
   std::map<AttemptId, Ended> attempts_;
   std::uint64_t next_attempt_ = 0;
