@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <future>
 #include <map>
 #include <numeric>
 #include <thread>
@@ -123,6 +124,35 @@ TEST(Checkpoint, FreesTheLineageBeforeASort) {
   pairs = pairs.sort_by_key().checkpoint();
   EXPECT_TRUE(eventually([&] { return source.expired(); }));
   EXPECT_EQ(sum_of_values(pairs), 100);
+}
+
+TEST(Checkpoint, LeavesARunningJobTheEarlierCheckpointThatItReads) {
+  const TempDir dir;
+  Application app(kThreads);
+  app.sc.set_checkpoint_dir(dir.path());
+  const Pairs pairs =
+      app.probes.add(ones(app.sc, 100, 1).checkpoint(), "reader", {Trap::Action::wait});
+  auto other = std::async(std::launch::async, [&] { return pairs.count(); });
+  EXPECT_TRUE(eventually([&] { return app.probes.sprung("reader"); }));
+  pairs.checkpoint();
+  EXPECT_EQ(pairs.count(), 100);
+  app.probes.release("reader");
+  EXPECT_EQ(other.get(), 100);
+  EXPECT_TRUE(eventually([&] { return count_files(dir.path(), "faro-rdd-") == 1; }));
+}
+
+TEST(Checkpoint, OutdatesTheBlockOfAnAttemptThatLost) {
+  const TempDir dir;
+  Application app(kProcesses, Conf().set("spark.speculation", "true"));
+  app.sc.set_checkpoint_dir(dir.path());
+  app.await_executors(2);
+  const Pairs pairs = app.probes.add(with_random_keys(ones(app.sc, 200, 2)), "random",
+                                     {Trap::Action::hang, 0, Trap::Moment::end});
+  const std::vector<Pair> settled = pairs.cache().checkpoint().collect();
+  app.probes.release("random");
+  app.await_executors(2);
+  kill_executor(app.probes.visits("random").back().process);
+  EXPECT_EQ(pairs.collect(), settled);
 }
 
 TEST_P(Storage, ADamagedBlockIsComputedAgainAndIsNoFailure) {

@@ -66,6 +66,11 @@ void DagScheduler::unpersist(RddId rdd) {
   refresh();
 }
 
+void DagScheduler::renew_cache(RddId rdd) {
+  caches_.renew_if([rdd](const RddNode& node) { return node.id == rdd; });
+  refresh();
+}
+
 void DagScheduler::block_copied(const Copied& copied) {
   caches_.note(copied);
   refresh();
@@ -205,6 +210,7 @@ void DagScheduler::open(Stage& stage) {
   const bool side_effects = output == nullptr && jobs_.at(stage.jobs.front()).side_effects;
   // A task that meets a withheld node starts over, which would repeat side effects.
   Bytes plan = encoded_plan(stage, *known.id, !side_effects);
+  stage.planned = stage_ancestors(*stage.last);
   if (output != nullptr) {
     for (const auto& input : stage.inputs.shuffles) shuffles_[input->id].readers.insert(output->id);
     if (known.runs == 0) plan_map_tasks(stage, known);

@@ -48,6 +48,8 @@ class DagScheduler {
   void shuffle_removed(ShuffleId shuffle);
   void persist(const std::shared_ptr<RddNode>& node, StorageLevel level, FunctionId kernels);
   void unpersist(RddId rdd);
+  /// Drops its blocks, also those that running tasks are yet to store. It stays persisted.
+  void renew_cache(RddId rdd);
   void block_copied(const Copied& copied);
   /// Time has passed, which may end a wait for an executor or make a task slow.
   void tick();
@@ -73,6 +75,8 @@ class DagScheduler {
     std::set<ShuffleId> missed;                    // Inputs that a task needed all the same.
     bool reads_caches = false;
     bool withholds = false;  // Whether its plan has withheld nodes.
+    // Keeps the files and blocks that its plan reads, even if a checkpoint cuts their nodes off.
+    std::vector<std::shared_ptr<RddNode>> planned;
   };
   /// What stays known of a stage between its runs.
   struct History {

@@ -71,7 +71,7 @@ void Driver::cut_lineage(const std::shared_ptr<RddNode>& node, Code read, std::u
         promise = std::move(promise)]() mutable {
     if (node->checkpointed) return;
     RddNode lineage;
-    const std::lock_guard lock(lineage_mutex_);
+    std::unique_lock lock(lineage_mutex_);
     lineage.parents.swap(node->parents);
     lineage.shuffles.swap(node->shuffles);
     node->compute = std::move(read);
@@ -79,6 +79,9 @@ void Driver::cut_lineage(const std::shared_ptr<RddNode>& node, Code read, std::u
     node->input_bytes = bytes;
     node->checkpoint = std::move(files);
     node->checkpointed = true;
+    lock.unlock();
+    // A block may be from another attempt than its file, and have other rows.
+    scheduler_.renew_cache(node->id);
   });
   cut.wait();
 }

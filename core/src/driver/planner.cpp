@@ -56,6 +56,13 @@ bool has_large_arguments(const RddNode& node) {
 
 StageInputs stage_inputs(const RddNode& last) { return inputs_of(stage_nodes(last)); }
 
+std::vector<std::shared_ptr<RddNode>> stage_ancestors(const RddNode& last) {
+  std::vector<std::shared_ptr<RddNode>> ancestors;
+  for (const RddNode* node : stage_nodes(last).nodes)
+    ancestors.insert(ancestors.end(), node->parents.begin(), node->parents.end());
+  return ancestors;
+}
+
 std::vector<std::shared_ptr<Shuffle>> uncached_shuffles(const RddNode& last,
                                                         const CacheDirectory& caches) {
   return inputs_of(stage_nodes(last, &caches)).shuffles;

@@ -18,6 +18,8 @@ struct StageInputs {
   std::uint64_t source_bytes = 0;
 };
 StageInputs stage_inputs(const RddNode& last);
+/// The nodes that it computes before the last.
+std::vector<std::shared_ptr<RddNode>> stage_ancestors(const RddNode& last);
 /// Those of its shuffles that it does not reach only through RDDs that are cached whole.
 std::vector<std::shared_ptr<Shuffle>> uncached_shuffles(const RddNode& last,
                                                         const CacheDirectory& caches);
