@@ -9,6 +9,15 @@
 #include "faro/shuffle/detail/kernels.h"
 
 namespace faro {
+namespace {
+
+BlocksAnswer ask_blocks(const Compute& compute, ShuffleId shuffle, std::uint32_t partition) {
+  ExecutorLink& driver = Task::of(compute).executor().link();
+  return decode_blocks_answer(
+      driver.call(encode(AskBlocks{shuffle, partition}), compute.scope().cancel));
+}
+
+}  // namespace
 
 std::uint32_t Compute::partitions() const { return node_->partitions; }
 
@@ -41,14 +50,12 @@ void Compute::read(std::size_t parent, std::uint32_t partition, Sink& out) const
 void Compute::read_shuffle(std::size_t shuffle, std::uint32_t partition, const faro_type& pair,
                            Sink& out) const {
   const ShuffleId id = node_->shuffles.at(shuffle);
-  Executor& executor = *task_->executor_;
-  BlocksAnswer answer =
-      decode_blocks_answer(executor.link().call(encode(AskBlocks{id, partition}), scope().cancel));
+  BlocksAnswer answer = ask_blocks(*this, id, partition);
   if (answer.failure) {
     const Failure::Lost lost = answer.failure->lost.value();
     throw LostMapOutput(lost.output, lost.map, "the driver knows of none");
   }
-  read_records(executor.shuffles(),
+  read_records(task_->executor_->shuffles(),
                {id, partition, std::move(answer.peers), std::move(answer.blocks)},
                plans().for_records(pair, Layout::key_value), scope(), out);
 }
@@ -65,8 +72,7 @@ std::uint64_t Compute::shuffled_bytes(std::size_t parent) const {
       // Asking takes a round trip, so a partition of some size stands for the task's later ones.
       std::uint64_t& size = task_->partition_sizes_[id];
       if (size < 64 * kKiB) {
-        const BlocksAnswer answer = decode_blocks_answer(
-            task_->executor_->link().call(encode(AskBlocks{id, partition_}), scope().cancel));
+        const BlocksAnswer answer = ask_blocks(*this, id, partition_);
         if (answer.failure) return 0;
         size = 1;
         for (const BlockList::Block& block : answer.blocks) size += unpack_size(block.size);
