@@ -64,6 +64,8 @@ KillWait=2
 $(cat)
 PartitionName=all Nodes=ALL Default=YES
 END
+  # No cgroup is used, but the plugin for version 2 would ask systemd for one as it loads.
+  echo CgroupPlugin=cgroup/v1 >"$folder/cgroup.conf"
   mungekey --create --keyfile "$folder/munge.key"
   # Unless forced, munged wants a socket that every user can reach.
   start_daemon munged munged --foreground --force --origin 127.0.0.1 --socket "$folder/munge.socket" \
@@ -71,9 +73,8 @@ END
   await "munged was ready" test -S "$folder/munge.socket"
 }
 
-# start_controller [WRAPPER...]
 start_controller() {
-  start_daemon slurmctld "$@" slurmctld -D -c -i
+  start_daemon slurmctld slurmctld -D -c -i
   await "slurmctld was ready" grep -q 'Running as primary' "$FARO_CLUSTER_DIR/slurmctld.log"
   # shellcheck disable=SC2034 # daemons.sh calls it.
   before_daemons_end=cancel_jobs
@@ -104,7 +105,7 @@ NodeName=DEFAULT CPUs=2 RealMemory=2048
 NodeName=node1 NodeHostname=$(hostname --short) NodeAddr=127.0.0.1 Port=$((port + 1))
 NodeName=node2 NodeHostname=$(hostname --short) NodeAddr=127.0.0.1 Port=$((port + 2))
 END
-  start_controller env
+  start_controller
   start_node node1
   start_node node2
   await "both nodes had joined" nodes_are_idle
