@@ -83,7 +83,8 @@ Command run_command() {
                        .required = true,
                        .many = true},
                       {.name = "--master",
-                       .help = "local[N], local[*] (the default) or local-cluster[N,cores,MB]",
+                       .help = "local[N], local[*] (the default), local-cluster[N,cores,MB], "
+                               "spark://HOST:PORT or slurm",
                        .value = "MASTER"},
                       {.name = "--partitions",
                        .help = "Partitions after a shuffle; by default as many as before",

@@ -29,7 +29,7 @@ const Registry& Context::registry() const { return driver_->registry(); }
 
 std::uint32_t Context::default_parallelism() const {
   const auto chosen = static_cast<std::uint32_t>(conf().number(kDefaultParallelism));
-  return chosen > 0 ? chosen : driver_->master().total_cores();
+  return chosen > 0 ? chosen : driver_->total_cores();
 }
 
 void Context::set_checkpoint_dir(const std::string& folder) { driver_->set_checkpoint_dir(folder); }

@@ -173,6 +173,8 @@ struct Bootstrap {
   secret @3 :Data;
   settings @4 :List(Setting);
   scratchParents @5 :List(Text);
+  staleFolders @6 :List(Text);
+  driverHost @7 :Text;
 
   struct Setting {
     key @0 :Text;

@@ -18,6 +18,7 @@ constexpr int kGraceMilliseconds = 3000;
 constexpr char kDone = 0;
 
 std::atomic<int> signal_pipe = -1;
+std::atomic<bool> signal_came = false;
 
 void send(char what) {
   const int saved = errno;
@@ -65,9 +66,12 @@ Interrupts::~Interrupts() {
   for (const int end : pipe_) close(end);
 }
 
+bool Interrupts::signalled() { return signal_came; }
+
 void Interrupts::watch(const std::function<void()>& ask, const std::function<void()>& force) const {
   const int signal = receive(pipe_[0], -1);
   if (signal <= 0) return;
+  signal_came = true;
   ask();
   if (receive(pipe_[0], kGraceMilliseconds) != kDone) force();
   std::signal(signal, SIG_DFL);

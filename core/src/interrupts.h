@@ -20,6 +20,9 @@ class Interrupts {
   /// Does not return if there was a signal.
   ~Interrupts();
 
+  /// Whether a signal has come, for a wait that `ask` cannot reach.
+  static bool signalled();
+
  private:
   void watch(const std::function<void()>& ask, const std::function<void()>& force) const;
 

@@ -197,6 +197,8 @@ struct Bootstrap {
   std::string secret;
   Conf conf;
   std::vector<std::string> scratch_parents;
+  std::vector<std::string> stale_folders;  ///< What earlier executors in its place may have left.
+  std::string driver_host;  ///< If there is one, it listens on the address that leads there.
 };
 
 Bytes encode(const ToExecutor& message);

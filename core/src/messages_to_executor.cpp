@@ -151,6 +151,9 @@ Bytes encode(const Bootstrap& message) {
     }
     auto parents = out.initScratchParents(length(message.scratch_parents));
     for (unsigned i = 0; i < parents.size(); ++i) parents.set(i, message.scratch_parents[i]);
+    auto stale = out.initStaleFolders(length(message.stale_folders));
+    for (unsigned i = 0; i < stale.size(); ++i) stale.set(i, message.stale_folders[i]);
+    out.setDriverHost(message.driver_host);
   });
 }
 
@@ -165,6 +168,8 @@ Bootstrap decode_bootstrap(ByteView bytes) {
     }
     for (const auto parent : in.getScratchParents())
       message.scratch_parents.push_back(text_of(parent));
+    for (const auto folder : in.getStaleFolders()) message.stale_folders.push_back(text_of(folder));
+    message.driver_host = text_of(in.getDriverHost());
     return message;
   });
 }

@@ -14,6 +14,7 @@
 #include "faro/core/context.h"
 #include "faro/net/node.h"
 #include "launch/master.h"
+#include "launch/request.h"
 #include "parallelism.h"
 #include "report/reports.h"
 #include "text/encoding.h"
@@ -41,6 +42,8 @@ std::vector<Setting> all_settings(const Registry& registry) {
              {kHeartbeatInterval, kHeartbeatTimeout, kLocalityWait, kRddCompress, kSpeculation,
               kSpeculationInterval, kSpeculationMinimum, kSpeculationMultiplier,
               kSpeculationQuantile, kStorageFraction, kTaskCpus});
+  all.insert(all.end(), {kClusterTimeout, kCoresMax, kExecutorCores, kExecutorInstances,
+                         kMemoryOverhead, kSlurmOptions});
   all.insert(all.end(), net_settings().begin(), net_settings().end());
   for (const Registry::Entry& component : registry.components()) {
     all.insert(all.end(), component->settings.begin(), component->settings.end());

@@ -38,6 +38,7 @@ class DagScheduler {
         tasks_(environment, limits),
         caches_(environment.backend) {}
 
+  void set_grouping_cores(std::uint32_t cores) { limits_.grouping_cores = cores; }
   /// The placements of its lineage must be prepared.
   void submit(JobId id, JobSpec spec, std::function<void(JobOutcome)> done, std::string group = {});
   void fail_all_jobs(const Error& error);

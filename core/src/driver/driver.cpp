@@ -7,6 +7,7 @@
 #include <future>
 #include <utility>
 
+#include "driver/grouping.h"
 #include "faro/base/text.h"
 #include "faro/core/detail/settings.h"
 #include "faro/net/node.h"
@@ -54,8 +55,9 @@ Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
   launcher_ =
       make_launcher({master_, conf_, registry_, scratch_.folders(), disk, secret, log_}, *this);
   try {
+    count_cores();
     launcher_->start();
-    if (master_.in_processes) start_ticker();
+    if (master_.in_processes()) start_ticker();
   } catch (...) {
     loop_.stop();
     throw;
@@ -63,6 +65,16 @@ Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
 }
 
 Driver::~Driver() { loop_.stop(); }
+
+// On a cluster they are known only now. The loop has had no event yet.
+void Driver::count_cores() {
+  std::uint32_t slots = 0;
+  for (const std::uint32_t cores : launcher_->cores()) {
+    total_cores_ += cores;
+    slots += cores / limits_.task_cpus;
+  }
+  if (conf_.flag(kGroupMapTasks)) scheduler_.set_grouping_cores(slots);
+}
 
 // An event that throws has left the schedulers in no known state.
 void Driver::post(std::function<void()> event) {
@@ -232,8 +244,8 @@ void Driver::welcome(const Hello& hello) {
   // In the loop, so that the news of the executor's end cannot come between these two.
   post([this, hello] {
     heartbeats_.heard(hello.executor);
-    if (launcher_->joined(hello.executor, hello.address))
-      scheduler_.executor_added(hello.executor, master_.cores, hello.address);
+    if (const auto cores = launcher_->joined(hello.executor, hello.address))
+      scheduler_.executor_added(hello.executor, *cores, hello.address);
   });
 }
 

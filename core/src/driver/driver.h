@@ -30,7 +30,8 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
 
   const Conf& conf() const { return conf_; }
   const Registry& registry() const { return registry_; }
-  const Master& master() const { return master_; }
+  /// Of the executors that it started with.
+  std::uint32_t total_cores() const { return total_cores_; }
   Plans& plans() { return plans_; }
   SharedVariables& variables() { return variables_; }
   void log(LogLevel level, std::string_view message) const { log_(level, message); }
@@ -70,6 +71,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   void give_up(const Error& error) override;
 
   void post(std::function<void()> event);
+  void count_cores();
   void start_ticker();
   void tick();
   void welcome(const Hello& hello);
@@ -79,6 +81,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   Registry registry_;
   Logger log_;
   Master master_;
+  std::uint32_t total_cores_ = 0;
   Plans plans_;
   Scratch scratch_;
   Limits limits_;

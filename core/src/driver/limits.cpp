@@ -4,8 +4,6 @@
 #include <cmath>
 #include <string>
 
-#include "driver/grouping.h"
-
 namespace faro {
 namespace {
 
@@ -26,20 +24,18 @@ double multiplier(const Conf& conf) {
 
 Limits Limits::parse(const Conf& conf, const Master& master) {
   const auto cpus = static_cast<std::uint32_t>(conf.number(kTaskCpus));
-  if (cpus > master.cores)
+  if (!master.remote() && cpus > master.cores)
     conf.reject(kTaskCpus, "at most the " + std::to_string(master.cores) + " cores of an executor");
-  const bool retries = master.in_processes || conf.find(kMaxFailures.key) != nullptr;
+  const bool retries = master.in_processes() || conf.find(kMaxFailures.key) != nullptr;
   const auto failures = static_cast<std::uint32_t>(retries ? conf.number(kMaxFailures) : 1);
   const Speculation speculation{duration(conf, kSpeculationInterval), multiplier(conf),
                                 conf.fraction(kSpeculationQuantile),
                                 duration(conf, kSpeculationMinimum)};
-  return {
-      .task_failures = master.task_failures.value_or(failures),
-      .output_losses = static_cast<std::uint32_t>(conf.number(kMaxStageAttempts)),
-      .grouping_cores = conf.flag(kGroupMapTasks) ? master.executors * (master.cores / cpus) : 0,
-      .task_cpus = cpus,
-      .locality_wait = duration(conf, kLocalityWait),
-      .speculation = conf.flag(kSpeculation) ? std::optional(speculation) : std::nullopt};
+  return {.task_failures = master.task_failures.value_or(failures),
+          .output_losses = static_cast<std::uint32_t>(conf.number(kMaxStageAttempts)),
+          .task_cpus = cpus,
+          .locality_wait = duration(conf, kLocalityWait),
+          .speculation = conf.flag(kSpeculation) ? std::optional(speculation) : std::nullopt};
 }
 
 }  // namespace faro

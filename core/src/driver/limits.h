@@ -72,7 +72,7 @@ struct Limits {
 
   std::uint32_t task_failures = 1;
   std::uint32_t output_losses = 4;
-  std::uint32_t grouping_cores = 0;  ///< For group_partitions.
+  std::uint32_t grouping_cores = 0;  ///< For group_partitions. The driver sets it.
   std::uint32_t task_cpus = 1;
   std::chrono::milliseconds locality_wait{0};
   std::optional<Speculation> speculation;

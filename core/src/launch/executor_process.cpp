@@ -1,3 +1,5 @@
+#include "launch/executor_process.h"
+
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/prctl.h>
@@ -10,6 +12,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 #include "driver/heartbeats.h"
@@ -17,12 +20,15 @@
 #include "faro/core/run.h"
 #include "faro/net/node.h"
 #include "fingerprint.h"
-#include "launch/child.h"
+#include "interrupts.h"
+#include "launch/bootstraps.h"
+#include "launch/sealing.h"
 
 namespace faro {
 namespace {
 
 std::atomic<bool> is_driver = false;
+std::atomic<bool> is_child = false;
 std::mutex scratch_mutex;  // Held to create the scratch folders, and for good to remove them.
 
 // Returns false if the input ends first.
@@ -35,16 +41,30 @@ bool read_exactly(int input, MutableByteView into) {
   return true;
 }
 
-Bootstrap read_bootstrap(int input) {
+std::optional<Bytes> read_first_message(int input) {
   constexpr std::size_t kLargest = 64 * kMiB;
   Bytes bytes(4);
   const bool sized = read_exactly(input, bytes) && load_le<std::uint32_t>(bytes.data()) <= kLargest;
   if (sized) bytes.resize(load_le<std::uint32_t>(bytes.data()));
-  if (!sized || !read_exactly(input, bytes)) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("{} is only for a driver to use", kExecutorFlag));
-  }
-  return decode_bootstrap(bytes);
+  return sized && read_exactly(input, bytes) ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
+Bootstrap read_bootstrap(int input) {
+  if (const std::optional<Bytes> message = read_first_message(input))
+    return decode_bootstrap(*message);
+  throw Error(ErrorCode::invalid_argument,
+              fmt::format("{} is only for a driver to use", kExecutorFlag));
+}
+
+Bootstrap read_sealed_bootstrap(int input) {
+  const SealKeys keys;
+  fmt::print("{}{}\n", kKeyMark, keys.public_hex());
+  std::fflush(stdout);
+  const std::optional<Bytes> message = read_first_message(input);
+  if (!message) std::_Exit(0);  // The application ended while the cluster started this process.
+  Bootstrap bootstrap = decode_bootstrap(keys.unseal(*message));
+  choose_own_address(bootstrap);
+  return bootstrap;
 }
 
 // Tasks are not waited for: nobody wants their results, and a user's function may never return.
@@ -54,7 +74,7 @@ Bootstrap read_bootstrap(int input) {
     if (bootstrap.conf.flag(kKeepScratch)) break;
     remove_while_in_use(folder);
     // A driver that was killed has left its own folder, which the last executor finds empty.
-    if (status == 0) rmdir(std::filesystem::path(folder).parent_path().c_str());
+    if (status == 0 && is_child) rmdir(std::filesystem::path(folder).parent_path().c_str());
   }
   std::fflush(nullptr);
   std::_Exit(status);
@@ -118,18 +138,23 @@ class NetworkExecutor final : ExecutorLink {
   Node node_;
 };
 
-[[noreturn]] void serve(const SetupFunction& setup) {
+[[noreturn]] void serve(const SetupFunction& setup, bool remote) {
+  is_child = !remote;
   // Users' functions and their children must not read or hold the driver's socket.
   const int input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
   if (std::freopen("/dev/null", "r", stdin) == nullptr) throw_errno("open", "/dev/null");
   // The driver's end wakes an executor that was stopped, which then sees its input end.
   prctl(PR_SET_PDEATHSIG, SIGCONT);
-  const Bootstrap bootstrap = read_bootstrap(input);
+  const Bootstrap bootstrap = remote ? read_sealed_bootstrap(input) : read_bootstrap(input);
   std::thread([input, bootstrap] {
     Bytes nothing(1);
     read_exactly(input, nothing);
     quit(bootstrap, 0);
   }).detach();
+  // A cluster manager ends a job with a signal, and nobody else can remove the files there.
+  std::optional<Interrupts> interrupts;
+  if (remote) interrupts.emplace([&] { quit(bootstrap, 128 + SIGTERM); }, [] {});
+  for (const std::string& folder : bootstrap.stale_folders) remove_while_in_use(folder);
   Registry registry;
   if (setup) setup(registry);
   registry.load(bootstrap.conf);
@@ -145,12 +170,13 @@ bool can_be_executor() { return is_driver; }
 
 void serve_if_executor(int argc, char** argv, const SetupFunction& setup) {
   program_fingerprint();  // Taken at the same point in every process.
-  if (argc != 2 || std::string_view(argv[1]) != kExecutorFlag) {
+  const std::string_view flag = argc == 2 ? argv[1] : "";
+  if (flag != kExecutorFlag && flag != kRemoteExecutorFlag) {
     is_driver = true;
     return;
   }
   try {
-    serve(setup);
+    serve(setup, flag == kRemoteExecutorFlag);
   } catch (...) {
     std::fprintf(stderr, "%s: executor: %s\n", program_invocation_short_name,
                  current_error().what());

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,9 +33,11 @@ class Launcher {
  public:
   virtual ~Launcher() = default;
 
+  /// Those of each executor that it starts with.
+  virtual std::vector<std::uint32_t> cores() const = 0;
   virtual void start() = 0;
-  /// An executor has said hello. Returns false if it is gone again.
-  virtual bool joined(ExecutorId executor, const Address& address) = 0;
+  /// An executor has said hello. Returns its cores, or nothing if it is gone again.
+  virtual std::optional<std::uint32_t> joined(ExecutorId executor, const Address& address) = 0;
   /// Does nothing for an executor that is gone.
   virtual void send(ExecutorId executor, Bytes message) = 0;
   /// Ends one executor, which is then lost with this cause.
@@ -56,10 +60,11 @@ struct LaunchSpec {
 };
 
 std::unique_ptr<Launcher> make_thread_launcher(const LaunchSpec& spec, LauncherHost& host);
+/// It waits until the cluster has granted the first executors.
 std::unique_ptr<Launcher> make_process_launcher(const LaunchSpec& spec, LauncherHost& host);
 
 inline std::unique_ptr<Launcher> make_launcher(const LaunchSpec& spec, LauncherHost& host) {
-  return (spec.master.in_processes ? make_process_launcher : make_thread_launcher)(spec, host);
+  return (spec.master.in_processes() ? make_process_launcher : make_thread_launcher)(spec, host);
 }
 
 }  // namespace faro

@@ -7,12 +7,12 @@
 
 #include "faro/base/text.h"
 #include "faro/core/context.h"
+#include "launch/request.h"
+#include "launch/standalone.h"
 #include "storage/block_store.h"
 
 namespace faro {
 namespace {
-
-constexpr std::uint32_t kMostCores = 4096;
 
 std::uint32_t available_cores() {
   cpu_set_t allowed;
@@ -38,26 +38,30 @@ std::vector<std::uint32_t> numbers_of(std::string_view text, std::string_view na
 
 Master Master::parse(const Conf& conf) {
   const std::string text = to_lower(conf.text(kMaster));
+  for (const Setting& setting : {kMemoryFraction, kStorageFraction, kRddCompress})
+    conf.check(setting);
+  if (text == "slurm" || !standalone_masters(text).empty()) {
+    Request::parse(conf);
+    return {.kind = text == "slurm" ? Kind::slurm : Kind::spark, .url = text};
+  }
   const std::vector<std::uint32_t> threads =
       numbers_of(text == "local" ? "local[1]" : text, "local[");
   const std::vector<std::uint32_t> cluster = numbers_of(text, "local-cluster[");
   Master master{.cores = 0};
   if (threads.size() == 1 || threads.size() == 2) master.cores = threads[0];
   if (threads.size() == 2) master.task_failures = threads[1];
-  if (cluster.size() == 3) master = {true, cluster[0], cluster[1], cluster[2] * kMiB};
+  if (cluster.size() == 3) master = {Kind::children, cluster[0], cluster[1], cluster[2] * kMiB};
 
   const std::uint64_t cores = std::uint64_t{master.executors} * master.cores;
   if (cores == 0 || cores > kMostCores || master.task_failures == 0U ||
       master.memory.value_or(kExecutorMemory.min) <
           static_cast<std::uint64_t>(kExecutorMemory.min)) {
-    conf.reject(
-        kMaster,
-        "local, local[N], local[*], local[N,failures] or local-cluster[N,cores,MB], with 1 to " +
-            std::to_string(kMostCores) + " cores in all and at least " +
-            format_size(kExecutorMemory.min));
+    conf.reject(kMaster,
+                "spark://HOST:PORT, slurm, local, local[N], local[*], local[N,failures] or "
+                "local-cluster[N,cores,MB], with 1 to " +
+                    std::to_string(kMostCores) + " cores in all and at least " +
+                    format_size(kExecutorMemory.min));
   }
-  for (const Setting& setting : {kMemoryFraction, kStorageFraction, kRddCompress})
-    conf.check(setting);
   const auto wanted = static_cast<std::uint64_t>(conf.number(kExecutorMemory));
   if (master.memory && conf.find(kExecutorMemory.key) != nullptr) {
     if (wanted > *master.memory)

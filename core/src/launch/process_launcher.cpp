@@ -1,50 +1,74 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <condition_variable>
-#include <filesystem>
+#include <list>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <thread>
 #include <utility>
 
-#include "executor/executor.h"
+#include "driver/limits.h"
+#include "faro/base/scratch.h"
 #include "faro/net/node.h"
-#include "launch/child.h"
-#include "launch/launcher.h"
+#include "launch/bootstraps.h"
+#include "launch/cluster.h"
+#include "launch/executor_process.h"
+#include "launch/request.h"
 
 namespace faro {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// Executors as child processes. A thread for each place starts one, waits for its end, and starts
-/// the next.
+std::unique_ptr<Cluster> open_cluster(const LaunchSpec& spec) {
+  switch (spec.master.kind) {
+    case Master::Kind::spark: return open_standalone_cluster(spec);
+    case Master::Kind::slurm: return open_slurm_cluster(spec);
+    default: return open_local_cluster(spec);
+  }
+}
+
+/// Executors as processes, here or on a cluster. A thread for each place starts one, waits for its
+/// end, and starts the next.
 class ProcessLauncher final : public Launcher {
  public:
   ProcessLauncher(const LaunchSpec& spec, LauncherHost& host)
       : spec_(spec),
         host_(&host),
-        node_(spec.conf, spec.secret,
+        cluster_(open_cluster(spec_)),
+        first_places_(cluster_->take_places()),
+        listening_(listening_conf(spec.conf, first_places_)),
+        node_(listening_, spec.secret,
               {.handler = [&host](ByteView message) { return host.handle(message); },
                .on_lost_posts = [this](const Address& peer, const Error&) { distrust(peer); }},
-              spec.log) {}
+              spec.log) {
+    const std::uint32_t most = std::ranges::max(first_places_, {}, &Place::cores).cores;
+    if (most < spec.conf.number(kTaskCpus))
+      spec.conf.reject(kTaskCpus, fmt::format("at most the {} cores of an executor", most));
+  }
   ~ProcessLauncher() override { ProcessLauncher::stop(); }
 
-  void start() override {
-    for (std::uint32_t i = 0; i < spec_.master.executors; ++i)
-      keepers_.emplace_back([this] { keep_place(); });
+  std::vector<std::uint32_t> cores() const override {
+    std::vector<std::uint32_t> cores(first_places_.size());
+    std::ranges::transform(first_places_, cores.begin(), &Place::cores);
+    return cores;
   }
 
-  bool joined(ExecutorId executor, const Address& address) override {
+  void start() override {
+    keep(first_places_);
+    if (spec_.master.remote()) watcher_ = std::thread([this] { watch_cluster(); });
+  }
+
+  std::optional<std::uint32_t> joined(ExecutorId executor, const Address& address) override {
     const std::lock_guard lock(mutex_);
     const auto found = running_.find(executor);
-    if (found == running_.end()) return false;
+    if (found == running_.end()) return std::nullopt;
     found->second.address = address;
-    return true;
+    found->second.keeper->false_starts = 0;
+    return found->second.keeper->place.cores;
   }
 
   void send(ExecutorId executor, Bytes message) override {
@@ -61,127 +85,198 @@ class ProcessLauncher final : public Launcher {
     const auto found = running_.find(executor);
     if (found == running_.end()) return;
     found->second.cause = cause;
-    found->second.child->kill();
+    found->second.lifeline->kill();
   }
 
   void stop() override {
     constexpr std::chrono::seconds kPatience(5);
     std::unique_lock lock(mutex_);
     stopping_ = true;
-    for (auto& [id, executor] : running_) executor.child->dismiss();
-    ended_.notify_all();
-    ended_.wait_for(lock, kPatience, [&] { return running_.empty(); });
+    for (auto& [id, executor] : running_) executor.lifeline->dismiss();
+    changed_.notify_all();
+    changed_.wait_for(lock, kPatience, [&] { return running_.empty(); });
     lock.unlock();
     kill();
-    for (std::thread& keeper : std::exchange(keepers_, {})) keeper.join();
+    if (watcher_.joinable()) watcher_.join();
+    for (Keeper& keeper : keepers_) {
+      if (keeper.thread.joinable()) keeper.thread.join();
+    }
+    cluster_.reset();
   }
 
   void kill() override {
     std::unique_lock lock(mutex_);
     stopping_ = true;
-    for (auto& [id, executor] : running_) executor.child->kill();
-    ended_.notify_all();
-    ended_.wait(lock, [&] { return running_.empty(); });
+    for (auto& [id, executor] : running_) executor.lifeline->kill();
+    changed_.notify_all();
+    changed_.wait(lock, [&] { return running_.empty(); });
   }
 
  private:
+  static constexpr int kMostFalseStarts = 3;
+
+  struct Keeper {
+    explicit Keeper(Place kept) : place(std::move(kept)) {}
+
+    Place place;
+    int false_starts = 0;  // In a row.
+    bool gone = false;
+    std::vector<std::string> stale_folders;  // Its thread's. The next executor removes them.
+    std::thread thread;
+  };
   struct Running {
-    std::unique_ptr<Child> child;
+    std::unique_ptr<Lifeline> lifeline;
+    Keeper* keeper;
     Address address;  // Empty until it has joined.
     std::optional<std::string> cause;
+  };
+  struct End {
+    bool joined;
+    std::string cause;
   };
 
   // An executor that may have missed a message cannot be trusted with another.
   void distrust(const Address& peer) {
     const std::lock_guard lock(mutex_);
     for (auto& [id, executor] : running_) {
-      if (executor.address == peer && !stopping_) executor.child->kill();
+      if (executor.address == peer && !stopping_) executor.lifeline->kill();
     }
   }
 
-  void keep_place() {
+  // Returns false once the launcher stops.
+  bool rest(std::chrono::milliseconds time) {
+    std::unique_lock lock(mutex_);
+    return !changed_.wait_for(lock, time, [&] { return stopping_; });
+  }
+
+  void keep(const std::vector<Place>& places) {
+    const std::lock_guard lock(mutex_);
+    for (const Place& place : places) {
+      Keeper& keeper = keepers_.emplace_back(place);
+      keeper.thread = std::thread([this, &keeper] { keep_place(keeper); });
+    }
+  }
+
+  // The mutex is held.
+  bool has_usable_place() const {
+    return std::ranges::any_of(keepers_, [](const Keeper& keeper) {
+      return !keeper.gone && keeper.false_starts < kMostFalseStarts;
+    });
+  }
+
+  // A cluster may grant more places at any time, and take any away.
+  void watch_cluster() {
+    constexpr std::chrono::milliseconds kStep(50);
     try {
-      restart_until_stopped();
+      for (std::int64_t empty_for = 0; rest(kStep);) {
+        keep(cluster_->take_places());
+        const std::lock_guard lock(mutex_);
+        empty_for = has_usable_place() ? 0 : empty_for + kStep.count();
+        if (!waited_too_long(spec_.conf, empty_for)) continue;
+        throw Error(
+            ErrorCode::failed,
+            fmt::format("the cluster took the executors away, and granted no other within {}",
+                        kClusterTimeout.key));
+      }
     } catch (...) {
-      const Error error = current_error().within("cannot start an executor");
-      if (++given_up_ == spec_.master.executors) return host_->give_up(error);
-      spec_.log(LogLevel::warn, fmt::format("{}; going on with the others", error.what()));
+      host_->give_up(current_error());
     }
   }
 
-  // Executors that keep dying young are restarted ever more slowly.
-  void restart_until_stopped() {
-    constexpr int kMostFalseStarts = 3;
-    int false_starts = 0;
-    std::chrono::milliseconds pause = 0ms;
-    while (true) {
+  // Executors that keep dying young are restarted ever more slowly. A place where none starts is
+  // still tried now and then, since its machine may come back.
+  void keep_place(Keeper& keeper) {
+    for (std::chrono::milliseconds pause = 0ms; rest(pause);) {
       const auto started = std::chrono::steady_clock::now();
-      const std::optional<End> end = run_executor();
-      if (!end) return;
-      false_starts = end->joined ? 0 : false_starts + 1;
-      if (false_starts == kMostFalseStarts) throw Error(ErrorCode::failed, end->cause);
+      std::optional<End> end;
+      try {
+        end = run_executor(keeper);
+      } catch (...) {
+        end = {false, current_error().what()};
+      }
+      if (!end) break;
       const bool young = std::chrono::steady_clock::now() - started < 1s + pause;
-      pause = young ? std::clamp(2 * pause, 10ms, 1000ms) : 0ms;
-      std::unique_lock lock(mutex_);
-      ended_.wait_for(lock, pause, [&] { return stopping_; });
+      if (!end->joined && count_false_start(keeper, end->cause)) {
+        pause = std::clamp(2 * pause, 1000ms, 30000ms);
+      } else {
+        pause = young ? std::clamp(2 * pause, 10ms, 1000ms) : 0ms;
+      }
     }
+    const std::lock_guard lock(mutex_);
+    keeper.gone = true;
   }
 
-  struct End {
-    bool joined;
-    std::string cause;
-  };
+  // Returns whether that makes the place unusable.
+  bool count_false_start(Keeper& keeper, const std::string& cause) {
+    std::unique_lock lock(mutex_);
+    if (++keeper.false_starts != kMostFalseStarts) return keeper.false_starts > kMostFalseStarts;
+    const bool others = has_usable_place();
+    if (!others) {
+      stopping_ = true;
+      changed_.notify_all();
+    }
+    lock.unlock();
+    const Error error = Error(ErrorCode::failed, cause).within("cannot start an executor");
+    if (others) {
+      spec_.log(LogLevel::warn, fmt::format("{}; going on with the others", error.what()));
+    } else {
+      host_->give_up(error);
+    }
+    return true;
+  }
 
-  // Returns nothing once the launcher stops.
-  std::optional<End> run_executor() {
+  // Returns nothing once the launcher stops, or the place is gone.
+  std::optional<End> run_executor(Keeper& keeper) {
     std::unique_lock lock(mutex_);
     if (stopping_) return std::nullopt;
-    const Bootstrap bootstrap = bootstrap_for(ExecutorId(next_id_++));
+    const ExecutorId id(next_id_++);
+    Bootstrap bootstrap = make_bootstrap(spec_, listening_, node_.address(), id, keeper.place);
+    bootstrap.stale_folders = keeper.stale_folders;
+    cluster_->adapt(bootstrap.conf);
     const Bytes encoded = encode(bootstrap);
-    auto started = std::make_unique<Child>();
-    Child& child = *(running_[bootstrap.executor].child = std::move(started));
+    std::unique_ptr<Lifeline> started = cluster_->start(keeper.place);
+    if (!started) return std::nullopt;
+    Lifeline& lifeline = *started;
+    running_[id] = {std::move(started), &keeper};
     lock.unlock();
-    spec_.log(LogLevel::info,
-              fmt::format("executor {} is process {}", bootstrap.executor.value, child.id()));
-    host_->executor_started(bootstrap.executor);
-    child.send(encoded);
-    const std::string exit = child.wait();
+    spec_.log(LogLevel::info, fmt::format("executor {} is {}", id.value, lifeline.describe()));
+    host_->executor_started(id);
+    lifeline.send(encoded);
+    const std::string exit = lifeline.wait();
 
     lock.lock();
-    const Running ended = std::move(running_.extract(bootstrap.executor).mapped());
-    const Address& address = ended.address;
+    const Running ended = std::move(running_.extract(id).mapped());
+    const bool joined = !ended.address.empty();
     const std::string cause = ended.cause.value_or(exit);
     const bool stopping = stopping_;
-    ended_.notify_all();
+    changed_.notify_all();
     lock.unlock();
-    if (!address.empty()) node_.forget(address);
+    if (joined) node_.forget(ended.address);
     if (stopping) return std::nullopt;
-    host_->executor_lost(bootstrap.executor, cause);
-    std::error_code ignored;
-    for (const std::string& folder : bootstrap.scratch_parents)
-      std::filesystem::remove_all(folder, ignored);
-    return End{!address.empty(), cause};
-  }
-
-  Bootstrap bootstrap_for(ExecutorId id) const {
-    Bootstrap bootstrap{id, spec_.master.cores, node_.address(), spec_.secret, spec_.conf};
-    bootstrap.conf.set(kExecutorMemory.key, fmt::format("{}b", spec_.master.memory.value()),
-                       "spark.master");
-    for (const std::string& parent : spec_.scratch_parents) {
-      bootstrap.scratch_parents.push_back(fmt::format("{}/executor-{}", parent, id.value));
+    host_->executor_lost(id, cause);
+    if (joined) keeper.stale_folders.clear();
+    for (const std::string& folder : bootstrap.scratch_parents) {
+      if (spec_.master.remote()) {
+        keeper.stale_folders.push_back(folder);
+      } else {
+        remove_while_in_use(folder);
+      }
     }
-    return bootstrap;
+    return End{joined, cause};
   }
 
   LaunchSpec spec_;
   LauncherHost* host_;
+  std::unique_ptr<Cluster> cluster_;
+  std::vector<Place> first_places_;
+  Conf listening_;
   std::mutex mutex_;
-  std::condition_variable ended_;
+  std::condition_variable changed_;
   std::map<ExecutorId, Running> running_;
+  std::list<Keeper> keepers_;
   std::uint32_t next_id_ = 0;
   bool stopping_ = false;
-  std::atomic<std::uint32_t> given_up_ = 0;
-  std::vector<std::thread> keepers_;
+  std::thread watcher_;
   Node node_;  // Last, since its thread uses the others.
 };
 

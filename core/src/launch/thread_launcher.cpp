@@ -9,7 +9,8 @@ namespace {
 /// One executor in the driver's process. Messages are the same bytes, handed over by a call.
 class ThreadLauncher final : public Launcher, ExecutorLink {
  public:
-  ThreadLauncher(const LaunchSpec& spec, LauncherHost& host) : host_(&host) {
+  ThreadLauncher(const LaunchSpec& spec, LauncherHost& host)
+      : host_(&host), cores_(spec.master.cores) {
     ExecutorLink& link = *this;
     executor_.emplace(Executor::Spec{ExecutorId(0), spec.master.cores, spec.conf, spec.registry,
                                      spec.scratch_parents, spec.disk},
@@ -18,8 +19,9 @@ class ThreadLauncher final : public Launcher, ExecutorLink {
   // Its tasks still report through this object while they end.
   ~ThreadLauncher() override { executor_.reset(); }
 
+  std::vector<std::uint32_t> cores() const override { return {cores_}; }
   void start() override { executor_->say_hello(); }
-  bool joined(ExecutorId, const Address&) override { return true; }
+  std::optional<std::uint32_t> joined(ExecutorId, const Address&) override { return cores_; }
   void send(ExecutorId, Bytes message) override { executor_->handle(message); }
   void kill(ExecutorId, const std::string&) override {}
   void stop() override { executor_.reset(); }
@@ -31,6 +33,7 @@ class ThreadLauncher final : public Launcher, ExecutorLink {
   void forget(const Address&) override {}
 
   LauncherHost* host_;
+  std::uint32_t cores_;
   std::optional<Executor> executor_;
 };
 

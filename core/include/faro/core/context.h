@@ -34,7 +34,7 @@ class Rdd;
 inline constexpr Setting kMaster{
     .key = "spark.master",
     .fallback = "local[*]",
-    .doc = "Where tasks run: local[N] threads, or local-cluster[N,cores,MB] child processes."};
+    .doc = "Where tasks run: local[N], local-cluster[N,cores,MB], spark://HOST:PORT or slurm."};
 inline constexpr Setting kMetricsFile{
     .key = "spark.faro.metrics.file",
     .doc =

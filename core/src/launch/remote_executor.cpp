@@ -1,0 +1,55 @@
+#include "launch/remote_executor.h"
+
+#include <utility>
+
+#include "faro/base/text.h"
+#include "launch/executor_process.h"
+#include "launch/process.h"
+#include "launch/sealing.h"
+
+namespace faro {
+
+// A manager may put a label before the line.
+bool RemoteExecutor::heard(std::string_view line) {
+  const std::size_t mark = line.find(kKeyMark);
+  const std::lock_guard lock(mutex_);
+  if (key_ || mark == std::string_view::npos) return false;
+  key_ = trim(line.substr(mark + kKeyMark.size()));
+  changed_.notify_all();
+  return true;
+}
+
+void RemoteExecutor::ended(std::string cause) {
+  const std::lock_guard lock(mutex_);
+  if (!cause_) cause_ = std::move(cause);
+  changed_.notify_all();
+}
+
+void RemoteExecutor::write_off() {
+  const std::lock_guard lock(mutex_);
+  if (!written_off_) written_off_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  changed_.notify_all();
+}
+
+void RemoteExecutor::wait_until(std::unique_lock<std::mutex>& lock,
+                                const std::optional<std::string>& known) {
+  changed_.wait(lock, [&] { return known || cause_ || written_off_; });
+  if (written_off_) changed_.wait_until(lock, *written_off_, [&] { return known || cause_; });
+}
+
+Bytes RemoteExecutor::sealed(ByteView bootstrap) {
+  std::unique_lock lock(mutex_);
+  wait_until(lock, key_);
+  if (!key_ || cause_ || written_off_) return {};
+  if (const std::optional<Bytes> sealed = seal(bootstrap, *key_)) return with_size(*sealed);
+  cause_ = "its key was garbled on the way";
+  return {};
+}
+
+std::string RemoteExecutor::wait() {
+  std::unique_lock lock(mutex_);
+  wait_until(lock, cause_);
+  return cause_ && !cause_->empty() ? *cause_ : "the connection to it broke";
+}
+
+}  // namespace faro

@@ -1,0 +1,68 @@
+#include "launch/routes.h"
+
+#include <fmt/core.h>
+#include <netdb.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <functional>
+#include <memory>
+#include <system_error>
+
+#include "faro/base/error.h"
+#include "faro/base/text.h"
+
+namespace faro {
+namespace {
+
+// Tries the host's addresses in turn, and hands the first connected socket to `use`. Returns why
+// there was none.
+std::optional<std::string> with_connection(const std::string& host, const std::string& port,
+                                           int type, std::chrono::milliseconds patience,
+                                           const std::function<void(int)>& use) {
+  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = type};
+  addrinfo* found = nullptr;
+  if (const int error = getaddrinfo(host.c_str(), port.c_str(), &hints, &found))
+    return gai_strerror(error);
+  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
+  const timeval timeout{patience.count() / 1000, patience.count() % 1000 * 1000};
+  int error = 0;
+  for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
+    const int end = socket(address->ai_family, type | SOCK_CLOEXEC, 0);
+    setsockopt(end, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+    error = end >= 0 && connect(end, address->ai_addr, address->ai_addrlen) == 0 ? 0 : errno;
+    if (error == 0) use(end);
+    close(end);
+    if (error == 0) return std::nullopt;
+  }
+  return std::generic_category().message(error == EINPROGRESS ? ETIMEDOUT : error);
+}
+
+}  // namespace
+
+// To connect a datagram socket only chooses its route, so any port will do.
+std::string own_address_toward(const std::string& host) {
+  std::array<char, NI_MAXHOST> numeric{};
+  const auto problem = with_connection(host, "9", SOCK_DGRAM, {}, [&](int end) {
+    sockaddr_storage own{};
+    socklen_t size = sizeof own;
+    getsockname(end, reinterpret_cast<sockaddr*>(&own), &size);
+    getnameinfo(reinterpret_cast<sockaddr*>(&own), size, numeric.data(), numeric.size(), nullptr, 0,
+                NI_NUMERICHOST);
+  });
+  if (problem) {
+    throw Error(ErrorCode::io,
+                fmt::format("there is no way to the host {}: {}", quote_if_needed(host), *problem));
+  }
+  const std::string address = numeric.data();
+  return address == "::1" || address.starts_with("127.") ? kLoopback : address;
+}
+
+std::optional<std::string> connection_problem(const std::string& host, const std::string& port,
+                                              std::chrono::milliseconds patience) {
+  return with_connection(host, port, SOCK_STREAM, patience, [](int) {});
+}
+
+}  // namespace faro

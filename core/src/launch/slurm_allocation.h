@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "launch/cluster.h"
+#include "launch/request.h"
+
+namespace faro {
+
+/// What a Slurm job has of one node.
+struct SlurmNode {
+  std::string name;
+  std::string address;
+  std::uint32_t cpus = 0;
+  std::optional<std::uint64_t> memory;  ///< Absent if Slurm does not count it.
+};
+
+/// A job as Slurm's variables describe it, each named here without SLURM_.
+struct SlurmJob {
+  std::string job_id;
+  std::string job_nodelist;
+  std::string job_cpus_per_node;  ///< Such as "8(x2),4".
+  std::string mem_per_node;
+  std::string mem_per_cpu;
+};
+
+/// `described` is the output of `scontrol --oneliner show node` for the job's list.
+std::vector<SlurmNode> slurm_nodes(const SlurmJob& job, const std::vector<std::string>& described);
+
+/// Spreads executors over the nodes. Throws if they cannot hold what is asked for.
+std::vector<Place> slurm_places(const std::vector<SlurmNode>& nodes, const Request& request);
+
+/// The request with the numbers that an allocation of faro's own needs.
+Request completed_for_salloc(Request request);
+/// The arguments that ask for a completed request.
+std::vector<std::string> salloc_arguments(const Request& request, const Conf& conf);
+
+}  // namespace faro

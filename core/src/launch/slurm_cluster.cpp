@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <utility>
+
+#include "faro/base/text.h"
+#include "launch/cluster.h"
+#include "launch/executor_process.h"
+#include "launch/remote_executor.h"
+#include "launch/slurm_job.h"
+
+namespace faro {
+namespace {
+
+void print_line(std::FILE* to, std::string_view line) {
+  const std::string whole = std::string(line) + '\n';
+  std::fwrite(whole.data(), 1, whole.size(), to);
+  std::fflush(to);
+}
+
+/// An executor as a job step. Its output becomes the driver's. If srun is killed, Slurm ends the
+/// step.
+class SlurmStep final : public Lifeline {
+ public:
+  SlurmStep(std::vector<std::string> srun, std::string node, const Logger& log)
+      : node_(std::move(node)),
+        command_(
+            {.words = std::move(srun),
+             .on_output =
+                 [this](std::string_view line) {
+                   if (!executor_.heard(line)) print_line(stdout, line);
+                 },
+             .on_error = [this, log](std::string_view line) { hear_error(line, log); },
+             .on_end = [this](const ChildProcess::End& end) { executor_.ended(cause(end)); }}) {}
+
+  std::string describe() const override { return "a step on the node " + node_; }
+  void send(ByteView bootstrap) override { command_.write(executor_.sealed(bootstrap)); }
+  void dismiss() override { command_.end_input(); }
+  void kill() override {
+    dismiss();
+    executor_.write_off();
+  }
+  std::string wait() override { return executor_.wait(); }
+
+ private:
+  void hear_error(std::string_view line, const Logger& log) {
+    if (!line.starts_with("srun: ") && !line.starts_with("slurmstepd")) {
+      return print_line(stderr, line);
+    }
+    log(LogLevel::info, line);
+    if (first_error_.empty() && line.find("error: ") != std::string_view::npos) first_error_ = line;
+  }
+
+  std::string cause(const ChildProcess::End& end) const {
+    if (end.success) return {};
+    return fmt::format("its step on the node {} {}{}", node_, end.how,
+                       first_error_.empty() ? "" : ", after " + quote(first_error_));
+  }
+
+  std::string node_;
+  std::string first_error_;  // Of the command's thread.
+  RemoteExecutor executor_;
+  Command command_;  // Last, since its thread uses the others.
+};
+
+class SlurmCluster final : public Cluster {
+ public:
+  explicit SlurmCluster(const LaunchSpec& spec)
+      : log_(spec.log), program_(std::filesystem::read_symlink("/proc/self/exe")) {
+    Request request = Request::parse(spec.conf);
+    std::optional<SlurmJob> job = surrounding_slurm_job();
+    if (!job) {
+      request = completed_for_salloc(request);
+      job = own_.emplace(spec, request).job();
+    }
+    job_id_ = job->job_id;
+    nodes_ = slurm_nodes(
+        *job, ask_slurm(spec, {"scontrol", "--oneliner", "show", "node", job->job_nodelist}));
+    places_ = slurm_places(nodes_, request);
+  }
+
+  std::vector<Place> take_places() override {
+    if (own_) own_->check();
+    return std::exchange(places_, {});
+  }
+
+  // The steps on a node share all that the job has there, and faro counts it out among them. So a
+  // new one need not wait until Slurm has seen the end of the old. Each option also overrides what
+  // an sbatch script has left in the environment.
+  std::unique_ptr<Lifeline> start(const Place& place) override {
+    const SlurmNode& node = *std::ranges::find(nodes_, place.name, &SlurmNode::name);
+    std::vector<std::string> srun = split_list(
+        "srun --job-name=faro-executor --nodes=1 --ntasks=1 --ntasks-per-node=1 "
+        "--distribution=block --overlap --mem=0 --cpu-bind=none --mpi=none --export=ALL "
+        "--input=all --output=all --error=all",
+        ' ');
+    srun.insert(srun.end(),
+                {"--jobid=" + job_id_, "--nodelist=" + node.name,
+                 fmt::format("--cpus-per-task={}", node.cpus), program_, kRemoteExecutorFlag});
+    return std::make_unique<SlurmStep>(std::move(srun), node.name, log_);
+  }
+
+ private:
+  Logger log_;
+  std::string program_;
+  std::optional<Salloc> own_;
+  std::string job_id_;
+  std::vector<SlurmNode> nodes_;
+  std::vector<Place> places_;
+};
+
+}  // namespace
+
+std::unique_ptr<Cluster> open_slurm_cluster(const LaunchSpec& spec) {
+  return std::make_unique<SlurmCluster>(spec);
+}
+
+}  // namespace faro

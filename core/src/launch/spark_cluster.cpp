@@ -1,0 +1,209 @@
+// Executors inside the tasks of a holder application, under any master of spark-submit. The driver
+// and the holder talk in lines over its stdin and stdout; Holder.java lists them.
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "faro/base/text.h"
+#include "launch/cluster.h"
+#include "launch/command.h"
+#include "launch/remote_executor.h"
+#include "launch/request.h"
+#include "launch/sealing.h"
+#include "launch/spark_submit.h"
+
+namespace faro {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view kHolderMark = "faro-holder";
+
+// Each word is "x" and hex digits, so that none is empty and any text can be one.
+std::vector<std::string> holder_words(std::string_view line) {
+  std::vector<std::string> words;
+  for (const std::string& word : split_list(line, ' '))
+    words.emplace_back(as_text(decode_hex(std::string_view(word).substr(1)).value_or(Bytes())));
+  return words;
+}
+
+std::uint64_t holder_number(std::string_view word) {
+  std::uint64_t number = 0;
+  std::from_chars(word.data(), word.data() + word.size(), number);
+  return number;
+}
+
+class SparkCluster final : public Cluster {
+ public:
+  SparkCluster(const LaunchSpec& spec, const Conf& defaults)
+      : log_(spec.log),
+        request_(Request::parse(spec.conf)),
+        holder_({.words = {find_spark_submit(), "--master", spec.master.url, "--deploy-mode",
+                           "client", "--class", "io.faro.spark.holder.Holder", find_holder_jar()},
+                 .on_output = [this](std::string_view line) { hear(line); },
+                 .on_error = [this](std::string_view line) { hear_remark(line); },
+                 .on_end = [this](const ChildProcess::End& end) { holder_ended(end); }}) {
+    try {
+      for (const auto& [key, value] : settings_for_spark(spec, defaults)) say({"set", key, value});
+      for (const auto& [name, path] : files_to_ship(spec.registry)) say({"ship", name, path});
+      say({"submit"});
+      await_places(spec);
+    } catch (...) {
+      give_back();
+      throw;
+    }
+  }
+  ~SparkCluster() override { give_back(); }
+
+  std::vector<Place> take_places() override {
+    const std::lock_guard lock(mutex_);
+    if (failure_) throw Error(ErrorCode::failed, *failure_);
+    return std::exchange(new_places_, {});
+  }
+
+  std::unique_ptr<Lifeline> start(const Place& place) override {
+    std::unique_lock lock(mutex_);
+    if (failure_ || !places_.contains(place.name)) return nullptr;
+    auto task = std::make_unique<Task>(*this, std::to_string(next_task_++), place);
+    lock.unlock();
+    say({"start", task->id(), place.name});
+    return task;
+  }
+
+  void adapt(Conf& of_executor) const override { of_executor.set(kPlugins.key, "", "the holder"); }
+
+ private:
+  class Task final : public Lifeline {
+   public:
+    /// The cluster's mutex is held.
+    Task(SparkCluster& cluster, std::string id, Place place)
+        : cluster_(&cluster), id_(std::move(id)), place_(std::move(place)) {
+      cluster.tasks_[id_] = &executor_;
+    }
+    ~Task() override {
+      Task::dismiss();
+      const std::lock_guard lock(cluster_->mutex_);
+      cluster_->tasks_.erase(id_);
+    }
+
+    const std::string& id() const { return id_; }
+    std::string describe() const override {
+      return fmt::format("a task of Spark's executor {} on {}", place_.name, place_.host);
+    }
+    void send(ByteView bootstrap) override {
+      const Bytes sealed = executor_.sealed(bootstrap);
+      if (!sealed.empty()) cluster_->say({"input", id_, as_text(sealed)});
+    }
+    void dismiss() override { cluster_->say({"stop", id_}); }
+    void kill() override { executor_.write_off(); }
+    std::string wait() override { return executor_.wait(); }
+
+   private:
+    SparkCluster* cluster_;
+    std::string id_;
+    Place place_;
+    RemoteExecutor executor_;
+  };
+
+  void say(std::initializer_list<std::string_view> words) {
+    std::string line;
+    for (const std::string_view word : words) line += "x" + encode_hex(as_bytes(word)) + " ";
+    line.back() = '\n';
+    holder_.write(as_bytes(line));
+  }
+
+  void hear(std::string_view line) {
+    const std::size_t mark = line.find(kHolderMark);
+    if (mark == std::string_view::npos) return hear_remark(line);
+    std::vector<std::string> words = holder_words(line.substr(mark + kHolderMark.size()));
+    words.resize(5);
+    const std::string& verb = words[0];
+    const std::string& subject = words[1];
+    const std::lock_guard lock(mutex_);
+    if (verb == "submitted") submitted_ = true;
+    if (verb == "failed" && !failure_) failure_ = "Spark failed: " + quote(subject, 1000);
+    if (verb == "removed") places_.erase(subject);
+    if (verb == "added") {
+      places_.insert(subject);
+      new_places_.push_back({subject, words[2], static_cast<std::uint32_t>(holder_number(words[3])),
+                             request_.memory.value_or(holder_number(words[4]))});
+      last_added_ = std::chrono::steady_clock::now();
+    }
+    const auto task = tasks_.find(subject);
+    if (task == tasks_.end()) return;
+    if (verb == "output") task->second->heard(words[2]);
+    if (verb == "ended") {
+      task->second->ended(words[2] + (words[3].empty() ? "" : ", after " + quote(words[3], 1000)));
+    }
+  }
+
+  // Of a stack trace, the first line says the most.
+  void hear_remark(std::string_view line) {
+    log_(LogLevel::debug, fmt::format("Spark: {}", line));
+    if (!trim(line).empty() && !line.starts_with('\t')) last_remark_ = line;
+  }
+
+  void holder_ended(const ChildProcess::End& end) {
+    const std::lock_guard lock(mutex_);
+    if (!failure_) {
+      failure_ = fmt::format("spark-submit {}, after {}; spark.log.level=DEBUG shows its log",
+                             end.how, quote(last_remark_, 1000));
+    }
+    for (const auto& [id, executor] : tasks_) executor->ended(*failure_);
+  }
+
+  // Nobody says how many executors are to come, so a pause among them ends the wait. Those that
+  // come later are used too, but do not count toward the default number of partitions.
+  void await_places(const LaunchSpec& spec) {
+    const auto await = [&](const std::string& what, const std::function<bool()>& done) {
+      await_cluster(
+          spec.conf, log_, [&] { return what; },
+          [&] {
+            const std::lock_guard lock(mutex_);
+            if (failure_) throw Error(ErrorCode::failed, *failure_);
+            return done();
+          });
+    };
+    await(fmt::format("{} to accept the application", spec.master.url), [&] { return submitted_; });
+    await(fmt::format("{} to grant {}, which needs a worker with that much free", spec.master.url,
+                      request_.describe()),
+          [&] {
+            std::uint64_t cores = request_.cores.value_or(1);
+            for (const Place& place : new_places_) cores += place.cores;
+            return !new_places_.empty() && (cores > request_.most_cores.value_or(UINT32_MAX) ||
+                                            std::chrono::steady_clock::now() > last_added_ + 2s);
+          });
+  }
+
+  void give_back() {
+    holder_.end_input();
+    holder_.wait_for(15s);
+  }
+
+  Logger log_;
+  Request request_;
+  std::string last_remark_;  // Of the command's thread.
+
+  std::mutex mutex_;
+  bool submitted_ = false;
+  std::optional<std::string> failure_;
+  std::set<std::string> places_;
+  std::vector<Place> new_places_;
+  std::chrono::steady_clock::time_point last_added_;
+  std::map<std::string, RemoteExecutor*> tasks_;
+  std::uint64_t next_task_ = 0;
+
+  Command holder_;  // Last, since its thread uses the others.
+};
+
+}  // namespace
+
+std::unique_ptr<Cluster> open_spark_cluster(const LaunchSpec& spec, const Conf& defaults) {
+  return std::make_unique<SparkCluster>(spec, defaults);
+}
+
+}  // namespace faro
