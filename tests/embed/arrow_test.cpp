@@ -4,9 +4,12 @@
 #include <deque>
 #include <random>
 
+#include "faro/base/disk.h"
+#include "faro/base/text.h"
 #include "host.h"
 #include "src/embed/arrow_abi.h"
 #include "support/errors.h"
+#include "support/paths.h"
 
 namespace faro::test {
 namespace {
@@ -195,6 +198,25 @@ TEST_F(Arrow, RandomNestedAndSlicedArraysComeBack) {
     check_round_trip(random_type(3), static_cast<std::uint32_t>(1 + below(9)),
                      {below(40), 0, 1, 19});
   }
+}
+
+// Release 1.0 wrote these files, which must never be written again. rows.txt shows its input.
+TEST_F(Arrow, AGoldenOutputStaysReadable) {
+  std::vector<ArrowSchema*> fields;
+  for (const char* leaf : {"n", "b", "i", "w:3", "u", "U", "vu"}) fields.push_back(&type(leaf));
+  for (const char* list : {"+l", "+L", "+vl", "+vL", "+w:2"}) {
+    fields.push_back(&type(list, {&type("i")}));
+  }
+  const ArrowSchema& schema = type("+s", fields);
+  embed::Reader reader = read(schema, {adopt_golden(host, "arrow")});
+  std::string rows;
+  for (ArrowArray array{};; array.release(&array)) {
+    reader.next_arrow(array);
+    if (array.release == nullptr) break;
+    for (std::int64_t i = 0; i < array.length; ++i)
+      rows += quote(show(schema, array, i), kKiB) + "\n";
+  }
+  EXPECT_EQ(rows, read_file(source_path("tests/embed/golden/arrow/rows.txt")));
 }
 
 TEST_F(Arrow, ALargeArrayPassesInLittleMemory) {

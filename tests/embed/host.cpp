@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "faro/base/disk.h"
+#include "support/paths.h"
+
 namespace faro::test {
 namespace {
 
@@ -40,6 +43,22 @@ Host::Host(std::vector<const char*> settings, faro_options options)
     : faro(open_in(scratch.path(), std::move(settings), options)) {}
 
 std::vector<std::string> Host::files() const { return files_in(scratch.path()); }
+
+Bytes adopt_golden(Host& host, const std::string& name) {
+  const std::string folder = source_path("tests/embed/golden/" + name);
+  Bytes status = to_bytes(as_bytes(read_file(folder + "/status")));
+  const std::filesystem::path own = *std::filesystem::directory_iterator(host.scratch.path());
+  std::filesystem::copy(folder + "/shuffle_0", own / "shuffle_0");
+  // Under the writer's address, the host reads the files from its own disk.
+  host.faro.use_transport(
+      embed::map_info(status).address,
+      {.open_fetch = [](void*, const faro_block_request* const*, std::size_t, void**,
+                        faro_error* error) { return faro_fail(error, FARO_IO, "no peers"); },
+       .read = [](void*, void*, std::size_t, std::size_t*, std::int32_t*,
+                  faro_error* error) { return faro_fail(error, FARO_IO, "no peers"); },
+       .close_fetch = [](void*) {}});
+  return status;
+}
 
 std::vector<std::string> files_in(const std::string& folder) {
   std::vector<std::string> names;

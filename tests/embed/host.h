@@ -44,6 +44,9 @@ struct Host {
   embed::Instance faro;
 };
 
+/// Makes a host the owner of the one map output in a folder of golden/, and returns its status.
+Bytes adopt_golden(Host& host, const std::string& name);
+
 std::vector<std::string> files_in(const std::string& folder);
 
 using Partitions = std::map<std::uint32_t, std::vector<std::string>>;

@@ -83,6 +83,23 @@ TEST(Rows, AReaderTakesARangeOfPartitionsFromARangeOfMaps) {
   EXPECT_FALSE(Reader(host.faro, {.partition_count = 1}, {}).next());
 }
 
+// Release 1.0 wrote these files, which must never be written again.
+TEST(Rows, GoldenOutputsStayReadable) {
+  // Without a codec, the long row spans two of the sidecar's chunks.
+  const Partitions rows{{0, {"", "pear"}}, {2, {"apple", std::string(257 * kKiB, 'x')}}};
+  Host plain({"spark.io.compression.codec=none"});
+  EXPECT_TRUE(read_all(plain, {adopt_golden(plain, "rows-sort")}) == rows);
+  Host hashed;
+  EXPECT_TRUE(read_all(hashed, {adopt_golden(hashed, "rows-hash")}) == rows);
+
+  Host host;
+  embed::Reader reader =
+      open_all(host, {adopt_golden(host, "bytes")}, {.format = FARO_FORMAT_BYTES});
+  std::array<std::string, 3> bytes;
+  while (const auto chunk = reader.next()) bytes.at(chunk->partition()) += as_text(chunk->bytes());
+  EXPECT_EQ(bytes, (std::array<std::string, 3>{"pear", "", "apple"}));
+}
+
 TEST(Planning, AStatusAndTheMetricsTellTheSizes) {
   const Host host({"spark.io.compression.codec=none"});
   Writer writer(host.faro, {.shuffle = 3, .partitions = 3, .format = FARO_FORMAT_BYTES});

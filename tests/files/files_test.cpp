@@ -10,6 +10,7 @@
 #include "faro/base/checksum.h"
 #include "faro/base/text.h"
 #include "faro/faro.h"
+#include "faro/serde/value.h"
 #include "support/errors.h"
 #include "support/paths.h"
 #include "support/process.h"
@@ -371,6 +372,43 @@ TEST(Objects, GoldenFilesStayReadable) {
   Context sc(threads());
   for (const char* name : {"java-lz4", "kryo-snappy", "packed-none", "capnp-zstd"})
     EXPECT_TRUE(sc.object_file<Reading>(golden(name)).collect() == readings()) << name;
+}
+
+enum class Sign : std::int16_t { minus = -1, plus = 300 };
+FARO_ENUM(Sign, "example.Sign", minus, plus);
+
+struct Kinds : Reading {
+  std::tuple<bool, std::int8_t, std::int16_t, std::uint8_t, std::uint16_t, std::uint32_t,
+             std::uint64_t, float, char16_t, std::monostate>
+      numbers;
+  Sign sign = Sign::plus;
+  Bytes bytes;
+  std::array<std::int16_t, 2> corner{};
+  std::map<std::string, std::set<std::int32_t>> groups;
+  std::optional<std::optional<std::string>> maybe;
+  Value any;
+  std::vector<Kinds> children;
+};
+FARO_RECORD(Kinds, JvmClass("example.Kinds").uid(2).is_final().extends<Reading>(), numbers, sign,
+            bytes, corner, groups, maybe, any, children);
+
+std::vector<Kinds> kinds() {
+  const Kinds full{readings()[0],
+                   {true, -2, -300, 200, 60'000, 4'000'000'000, UINT64_MAX - 1, 0.5F, u'é', {}},
+                   Sign::minus,
+                   {0, 0xff},
+                   {1, -1},
+                   {{"k", {7, 8}}, {"", {}}},
+                   std::make_optional(std::optional<std::string>()),
+                   Value::tuple({"SFO", 15, Value::list({1.5, nullptr})}),
+                   {Kinds()}};
+  return {full, Kinds()};
+}
+
+TEST(Objects, GoldenFilesOfEveryKindOfTypeStayReadable) {
+  Context sc(threads());
+  for (const char* name : {"kinds-java", "kinds-kryo", "kinds-packed", "kinds-capnp"})
+    EXPECT_TRUE(sc.object_file<Kinds>(golden(name)).collect() == kinds()) << name;
 }
 
 // The payloads of a file's frames, by docs/files.md. The random number of the save is left out.

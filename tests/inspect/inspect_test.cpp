@@ -345,6 +345,24 @@ TEST_F(Inspect, ReadsFarosShufflesByTheirSidecars) {
             expected);
 }
 
+// Release 1.0 wrote these files, which must never be written again. Two maps counted the words of
+// "to be or not to be" and of "to Zürich" into three partitions.
+TEST_F(Inspect, GoldenShufflesStayReadable) {
+  for (const std::string name :
+       {"sort-packed-lz4", "sort-java-snappy", "hash-capnp-zstd", "hash-kryo-lzf"}) {
+    const std::string shuffle = source_path("tests/inspect/golden/" + name);
+    const Outcome outcome = inspect({"--records", shuffle});
+    EXPECT_EQ(outcome.status, 0) << name << outcome.err;
+    EXPECT_EQ(sorted_lines(outcome.out), (Texts{R"({"partition":0,"key":"or","value":1})",
+                                                R"({"partition":1,"key":"Zürich","value":1})",
+                                                R"({"partition":1,"key":"be","value":2})",
+                                                R"({"partition":1,"key":"not","value":1})",
+                                                R"({"partition":2,"key":"to","value":1})",
+                                                R"({"partition":2,"key":"to","value":2})"}))
+        << name;
+  }
+}
+
 TEST_F(Inspect, TheCapnpToolReadsAShuffleWithTheSchemaOfItsType) {
   const Files files = files_in(faro_shuffle("serializer=capnp shuffle.compress=false", "b a b"));
   const std::string schema =

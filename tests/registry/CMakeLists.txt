@@ -17,3 +17,8 @@ add_library(frozen_v1 MODULE v1/plugin.c)
 target_include_directories(frozen_v1 PRIVATE v1)
 set_target_properties(frozen_v1 PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${folder})
 add_dependencies(registry_test frozen_v1)
+
+add_executable(frozen_v1_host v1/host.c)
+target_include_directories(frozen_v1_host PRIVATE v1)
+target_link_libraries(frozen_v1_host PRIVATE $<LINK_ONLY:faro::shuffle>)
+add_dependencies(registry_test frozen_v1_host)
