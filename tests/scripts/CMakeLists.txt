@@ -9,3 +9,6 @@ foreach(manager IN ITEMS slurm spark)
   set_tests_properties(scripts.with_cluster_${manager} PROPERTIES LABELS interop SKIP_RETURN_CODE 77
                        TIMEOUT 600)
 endforeach()
+
+add_test(NAME scripts.tidy COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tidy_test.sh ${PROJECT_SOURCE_DIR})
+set_tests_properties(scripts.tidy PROPERTIES LABELS interop SKIP_RETURN_CODE 77)
