@@ -7,6 +7,7 @@
 
 #include "driver/driver.h"
 #include "parallelism.h"
+#include "storage/block_store.h"
 
 namespace faro {
 
@@ -32,7 +33,10 @@ std::uint32_t Context::default_parallelism() const {
   return chosen > 0 ? chosen : driver_->total_cores();
 }
 
-void Context::set_checkpoint_dir(const std::string& folder) { driver_->set_checkpoint_dir(folder); }
+void Context::set_checkpoint_dir(const std::string& folder) {
+  conf().check(kCheckpointCompress);
+  driver_->set_checkpoint_dir(folder);
+}
 
 void Context::set_job_group(std::string group) { driver_->set_job_group(std::move(group)); }
 

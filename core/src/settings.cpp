@@ -27,6 +27,14 @@ constexpr Setting kRedaction{
     .key = "spark.redaction.regex",
     .doc = "While it is set, the values of all keys that faro does not read count as secrets."};
 
+// The adapter's Java reads it. A cluster's file may hold it, and must serve the faro command too.
+constexpr Setting kAdapterMemory{
+    .key = "spark.faro.writer.maxMemory",
+    .kind = SettingKind::size,
+    .fallback = "64m",
+    .doc = "Only for the Spark adapter: a map task spills rather than take more.",
+    .min = kMiB};
+
 }  // namespace
 
 std::vector<Setting> all_settings(const Registry& registry) {
@@ -36,7 +44,7 @@ std::vector<Setting> all_settings(const Registry& registry) {
       kMemoryFraction, kMetricsFile,        kPlugins,        kSerializer,    kShuffleCompress,
       kShuffleManager, kSpillCompress,
   };
-  all.push_back(kKeepScratch);
+  all.insert(all.end(), {kAdapterMemory, kCheckpointCompress, kKeepScratch});
   all.insert(all.end(), {kAppName, kEventLog, kEventLogDir, kRedaction, kShowProgress});
   all.insert(all.end(),
              {kHeartbeatInterval, kHeartbeatTimeout, kLocalityWait, kRddCompress, kSpeculation,

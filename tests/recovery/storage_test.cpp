@@ -115,6 +115,18 @@ TEST_P(Storage, CheckpointCutsTheLineageAndGoesWithItsRdd) {
   EXPECT_TRUE(eventually([&] { return fs::is_empty(dir / "new"); }));
 }
 
+TEST(Checkpoint, IsCompressedUnlessItsOwnSettingSaysNo) {
+  const auto size_with = [](const Conf& conf) {
+    const TempDir dir;
+    Application app(kThreads, conf);
+    app.sc.set_checkpoint_dir(dir.path());
+    const Pairs pairs = ones(app.sc, 10'000, 1).checkpoint();
+    EXPECT_EQ(pairs.collect(), expected_ones(10'000));
+    return fs::file_size(files_named(dir.path(), "part-00000").at(0));
+  };
+  EXPECT_LT(size_with(Conf()), size_with(Conf().set("spark.checkpoint.compress", "false")));
+}
+
 TEST(Checkpoint, FreesTheLineageBeforeASort) {
   const TempDir dir;
   Application app(kThreads);

@@ -18,12 +18,17 @@ std::size_t pool_of(const Conf& conf) {
   return part_of(limit_of(conf), conf.fraction(kMemoryFraction));
 }
 
+Codec codec_if(const Setting& compress, const Registry& registry, const Conf& conf) {
+  return conf.flag(compress) ? Codec(registry, conf) : Codec(registry, conf, "none");
+}
+
 }  // namespace
 
 BlockStore::BlockStore(const Registry& registry, const Conf& conf, Plans& plans, Scratch& scratch)
     : plans_(&plans),
       scratch_(&scratch),
-      codec_(conf.flag(kRddCompress) ? Codec(registry, conf) : Codec(registry, conf, "none")),
+      codec_(codec_if(kRddCompress, registry, conf)),
+      checkpoint_codec_(codec_if(kCheckpointCompress, registry, conf)),
       protected_bytes_(part_of(pool_of(conf), conf.fraction(kStorageFraction))),
       budget_(pool_of(conf), limit_of(conf)) {}
 
@@ -163,6 +168,10 @@ std::shared_ptr<const Block> BlockStore::fetch(Transport& transport, const Addre
 
 SpillFormat BlockStore::format(const faro_type& type) const {
   return {plans_->for_records(type, stored_layout(type)), codec_};
+}
+
+SpillFormat BlockStore::checkpoint_format(const faro_type& type) const {
+  return {format(type).plan, checkpoint_codec_};
 }
 
 }  // namespace faro

@@ -25,17 +25,22 @@ inline constexpr Setting kMemoryFraction{
     .key = "spark.memory.fraction",
     .kind = SettingKind::fraction,
     .fallback = "0.6",
-    .doc = "The part of that memory that tasks and cached blocks fill before they spill."};
-inline constexpr Setting kStorageFraction{
-    .key = "spark.memory.storageFraction",
-    .kind = SettingKind::fraction,
-    .fallback = "0.5",
-    .doc = "The part of that in which cached blocks give way only to a task that cannot spill."};
-inline constexpr Setting kRddCompress{
-    .key = "spark.rdd.compress",
-    .kind = SettingKind::flag,
-    .fallback = "false",
-    .doc = "Whether serialized cached blocks and checkpoints are compressed."};
+    .doc =
+        "The part of spark.executor.memory that tasks and cached blocks fill before they spill."};
+inline constexpr Setting kStorageFraction{.key = "spark.memory.storageFraction",
+                                          .kind = SettingKind::fraction,
+                                          .fallback = "0.5",
+                                          .doc =
+                                              "The part of spark.memory.fraction in which cached "
+                                              "blocks yield only to a task that cannot spill."};
+inline constexpr Setting kRddCompress{.key = "spark.rdd.compress",
+                                      .kind = SettingKind::flag,
+                                      .fallback = "false",
+                                      .doc = "Whether serialized cached blocks are compressed."};
+inline constexpr Setting kCheckpointCompress{.key = "spark.checkpoint.compress",
+                                             .kind = SettingKind::flag,
+                                             .fallback = "true",
+                                             .doc = "Whether checkpoints are compressed."};
 
 /// An executor's cached blocks, and its memory budget, since tasks take memory by evicting them.
 /// It is shared between threads.
@@ -66,6 +71,7 @@ class BlockStore final : public MemoryBudget {
                                      std::shared_ptr<Block> into, const CancelFlag& cancel);
 
   SpillFormat format(const faro_type& type) const;
+  SpillFormat checkpoint_format(const faro_type& type) const;
   Scratch& scratch() const { return *scratch_; }
 
  private:
@@ -82,6 +88,7 @@ class BlockStore final : public MemoryBudget {
   Plans* plans_;
   Scratch* scratch_;
   Codec codec_;
+  Codec checkpoint_codec_;
   std::size_t protected_bytes_;
   FixedBudget budget_;
 

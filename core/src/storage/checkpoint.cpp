@@ -17,7 +17,7 @@ enum Argument : std::uint8_t { kKernelsArgument, kFolderArgument, kFirstAttemptA
 
 SpillFormat format_of(const Compute& compute) {
   const FunctionId kernels(load_le<std::uint32_t>(compute.arguments()[kKernelsArgument].data()));
-  return Task::of(compute).executor().blocks().format(
+  return Task::of(compute).executor().blocks().checkpoint_format(
       detail::function_at<detail::KernelsFunction>(kernels)().type());
 }
 
