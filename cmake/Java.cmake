@@ -1,7 +1,7 @@
 # Finds Spark and a JDK, and sets FARO_SPARK_FOUND if the Spark adapter is to be built.
 
-set(FARO_SPARK_HOME "" CACHE PATH "The Spark 4.1 to build the adapter with; SPARK_HOME overrides it")
-if(NOT "$ENV{SPARK_HOME}" STREQUAL "")
+set(FARO_SPARK_HOME "" CACHE PATH "The Spark 4.1 to build the adapter with; by default SPARK_HOME")
+if(NOT FARO_SPARK_HOME)
   set_property(CACHE FARO_SPARK_HOME PROPERTY VALUE "$ENV{SPARK_HOME}")
 endif()
 

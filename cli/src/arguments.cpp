@@ -50,7 +50,7 @@ Call read_call(const CLI::App& app, const Command& command) {
 }
 
 [[noreturn]] void refuse(const CLI::App& app, const CLI::ParseError& error, const char* first) {
-  if (!app.get_subcommands().empty()) {
+  if (!app.get_subcommands().empty() && app.get_subcommands().front()->get_name() == first) {
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("{}; see faro {} --help", error.what(),
                             app.get_subcommands().front()->get_name()));

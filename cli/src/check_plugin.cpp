@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <charconv>
+#include <chrono>
 
 #include "check/check.h"
 #include "commands.h"
@@ -11,16 +11,12 @@ namespace {
 
 using check::Verdict;
 
-std::chrono::seconds deadline_of(const Call& call) {
-  const std::string text = call.has("--timeout") ? call.value("--timeout") : "10";
-  int seconds = 0;
-  const char* end = std::from_chars(text.data(), text.data() + text.size(), seconds).ptr;
-  if (end != text.data() + text.size() || seconds < 1 || seconds > 86'400) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("--timeout takes 1 to 86400 whole seconds, not {}", quote(text)));
-  }
-  return std::chrono::seconds(seconds);
-}
+constexpr Setting kTimeout{.key = "--timeout",
+                           .kind = SettingKind::duration,
+                           .fallback = "10s",
+                           .unit = "s",
+                           .min = 1000,
+                           .max = 86'400'000};
 
 std::vector<check::Check> checks_for(const check::Subject& subject) {
   switch (subject.component->kind()) {
@@ -89,7 +85,8 @@ void try_loading(const std::string& file) {
 
 void check_plugin(const Call& call) {
   const std::string file = call.value("FILE");
-  Report report(deadline_of(call));
+  Report report(
+      std::chrono::ceil<std::chrono::seconds>(std::chrono::milliseconds(call.number(kTimeout))));
   // Only a plugin that loads in a child is loaded here.
   report.run(quote_if_needed(file), {{"loading", {{"", [&] { try_loading(file); }}}}});
   report.throw_if_failed(file);
@@ -116,10 +113,11 @@ Command check_plugin_command() {
       .name = "check-plugin",
       .summary = "Check that a plugin keeps the rules of the ABI, and does what it claims",
       .options = {{.name = "FILE", .help = "The plugin's shared library", .required = true},
-                  {.name = "--timeout",
-                   .help = "How long a step may take before it counts as hanging; by default 10",
-                   .value = "SECONDS"}},
-      .run = check_plugin};
+                  {.name = kTimeout.key,
+                   .help = "How long a step may take before it counts as hanging; by default 10s",
+                   .value = "TIME"}},
+      .run = check_plugin,
+      .loads_a_plugin = true};
 }
 
 }  // namespace faro::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <string>
@@ -31,7 +32,14 @@ struct Call {
     const auto found = given.find(option);
     return found == given.end() ? std::string() : found->second.back();
   }
+  /// The value of an option that is declared as a setting is, with its name as the key.
+  std::int64_t number(const Setting& option) const;
+  /// Throws if the file that `option` names, to be written, is one of `inputs`.
+  void refuse_to_replace(std::string_view option, const std::vector<std::string>& inputs) const;
 };
+
+/// Whether one of `settings` has the entry's key.
+bool is_read(const Conf::Entry& entry, const std::vector<Setting>& settings);
 
 /// A command writes its results to stdout and all else to stderr. It fails by throwing: an
 /// invalid_argument error gives exit status 2, and any other 1.
@@ -40,6 +48,7 @@ struct Command {
   std::string_view summary;
   std::vector<Option> options;
   void (*run)(const Call& call);
+  bool loads_a_plugin = false;  ///< Whose settings the call's registry does not know.
 };
 
 }  // namespace faro::cli

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "commands.h"
 #include "faro/base/text.h"
@@ -20,6 +21,10 @@ std::string path_of(const Call& call, const Option& option) {
 void compress(const Call& call) {
   Compressor compressor(call.has("--codec") ? Codec(call.registry, call.conf, call.value("--codec"))
                                             : Codec(call.registry, call.conf));
+  if (!call.has(kOut.name) && isatty(STDOUT_FILENO) != 0) {
+    throw Error(ErrorCode::invalid_argument,
+                "compressed bytes would garble the terminal; name a file OUT, or redirect stdout");
+  }
   InputStream input(path_of(call, kIn));
   OutputStream output(path_of(call, kOut), input);
   Buffer raw;

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "commands.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
@@ -27,10 +25,7 @@ void show_conf(const Call& call) {
          std::string(call.has("--verbose") ? setting.doc : "")});
   }
   for (const Conf::Entry& entry : call.conf.entries()) {
-    const auto reads_it = [&](const Setting& setting) {
-      return equal_ignoring_case(setting.key, entry.key);
-    };
-    if (std::ranges::any_of(settings, reads_it)) continue;
+    if (is_read(entry, settings)) continue;
     rows.push_back({entry.key, shown(entry.value, is_secret(entry, call.conf, settings)),
                     entry.source + " (ignored: faro has no such setting)"});
   }

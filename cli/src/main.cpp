@@ -6,6 +6,23 @@
 #include "faro/core/detail/settings.h"
 #include "faro/core/run.h"
 
+namespace faro::cli {
+namespace {
+
+// A file may be a whole cluster's, but a key that was typed for this call was meant to do
+// something.
+void warn_of_ignored_keys(const Call& call) {
+  const std::vector<Setting> settings = all_settings(call.registry);
+  for (const Conf::Entry& entry : call.conf.entries()) {
+    if (entry.source != "--conf" || is_read(entry, settings)) continue;
+    std::fprintf(stderr, "faro: warning: faro has no setting %s; faro conf lists them all\n",
+                 entry.key.c_str());
+  }
+}
+
+}  // namespace
+}  // namespace faro::cli
+
 int main(int argc, char** argv) {
   using namespace faro;
   serve_if_executor(argc, argv);
@@ -15,6 +32,7 @@ int main(int argc, char** argv) {
       cli::Call& call = invocation->call;
       call.registry.load(call.conf);
       check_keys(call.conf, call.registry);
+      if (!invocation->command->loads_a_plugin) cli::warn_of_ignored_keys(call);
       invocation->command->run(call);
     }
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw_errno("write", "to stdout");

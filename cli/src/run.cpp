@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "commands.h"
@@ -44,8 +45,7 @@ std::size_t count_option(const Call& call, std::string_view option) {
   if (!call.has(option)) return 0;
   const Setting count{
       .key = option, .kind = SettingKind::integer, .min = 1, .max = kMaxShufflePartitions};
-  return static_cast<std::size_t>(
-      Conf().set(option, call.value(option), "the command line").number(count));
+  return static_cast<std::size_t>(call.number(count));
 }
 
 void run_job(const Call& call) {
@@ -55,6 +55,10 @@ void run_job(const Call& call) {
     wrong_call(fmt::format("{} takes {} and then the output folder", job.name,
                            job.inputs > 1 ? "two inputs" : "its input"));
   }
+  if (std::ranges::find(paths, "-") != paths.end()) {
+    wrong_call("a job reads files and writes a folder, so - cannot stand for stdin or stdout");
+  }
+  call.refuse_to_replace("--metrics", paths);
   JobArguments arguments{.output = paths.back(),
                          .partitions = count_option(call, "--partitions"),
                          .min_partitions = count_option(call, "--min-partitions")};
@@ -94,7 +98,7 @@ Command run_command() {
                        .value = "N"},
                       {.name = "--metrics",
                        .help = "Write the metrics of stages and tasks as JSON",
-                       .value = "FILE.json"}},
+                       .value = "FILE"}},
           .run = run_job};
 }
 

@@ -21,6 +21,10 @@ Conf take_options(std::span<char*> words, std::vector<std::string>& rest) {
   std::vector<std::string> masters;
   for (std::size_t i = 1; i < words.size(); ++i) {
     const std::string_view word = words[i];
+    if (word == "--") {
+      rest.insert(rest.end(), words.begin() + static_cast<std::ptrdiff_t>(i) + 1, words.end());
+      break;
+    }
     const std::string_view name = word.substr(0, word.find('='));
     std::vector<std::string>* values = nullptr;
     if (name == "--properties-file") values = &files;

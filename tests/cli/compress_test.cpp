@@ -107,6 +107,11 @@ TEST_F(Compress, ExplainsAFailureAndLeavesNoFile) {
   EXPECT_EQ(fs::file_size(folder / "cut"), stored.size() - 21);
 }
 
+TEST_F(Compress, SparesATerminal) {
+  const Outcome outcome = shell("script -qec 'faro compress text' /dev/null >&2");
+  EXPECT_TRUE(refused(outcome, 2, "redirect stdout"));
+}
+
 TEST_F(Compress, StdoutGetsAllThatLiesBeforeAFault) {
   const Outcome outcome = run_faro({"decompress"}, vector_bytes("text.lz4") + "junk");
   EXPECT_TRUE(refused(outcome, 1, "at byte 42103"));

@@ -291,6 +291,33 @@ TEST_F(Run, RefusesBadSettingsWithTheChoices) {
   expect_refusal(run_job("count", input), 2, {"count", "wordcount"});
 }
 
+TEST_F(Run, RefusesTheStandardStreamsAndMetricsOverItsInput) {
+  const std::string input = dir().write("in", "a\n");
+  expect_refusal(run_job("lines", "-"), 2, {"stdin"});
+  expect_refusal(run_faro({"run", "lines", input, "-"}), 2, {"stdout"});
+  expect_refusal(run_job("lines", input, {"--metrics", input}), 2, {"--metrics", "is input"});
+  EXPECT_EQ(read_file(input), "a\n");
+}
+
+TEST_F(Run, SaysThatTheCommandComesFirst) {
+  expect_refusal(run_faro({"help", "run"}), 2, {"\"help\" is no command"});
+  expect_refusal(run_faro({"--conf", "a=b", "plugins"}), 2, {"start with one of run"});
+}
+
+TEST_F(Run, TakesTheFileOfAClusterThatUsesTheAdapter) {
+  const std::string file = dir().write("spark-defaults.conf",
+                                       "spark.shuffle.manager io.faro.spark.FaroShuffleManager\n"
+                                       "spark.faro.writer.maxMemory 128m\nspark.ui.port 4041\n");
+  EXPECT_EQ(result_of("wordcount", "a a\n", {"--properties-file", file}), Words{"a\t2"});
+}
+
+TEST_F(Run, WarnsOfATypedKeyThatNothingReads) {
+  const Outcome outcome =
+      run_job("lines", dir().write("in", "a\n"), {"--conf", "spark.serialiser=kryo"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_NE(outcome.err.find("no setting spark.serialiser"), std::string::npos) << outcome.err;
+}
+
 TEST_F(Run, LeavesExistingOutputUntouched) {
   dir().write("out/precious", "keep");
   const Outcome outcome = run_job("sort", dir().write("in", "a\n"));

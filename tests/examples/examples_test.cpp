@@ -51,6 +51,10 @@ TEST(LateFlights, ReadsWhatASpreadsheetSavesOrNamesTheCause) {
   expect_failure(late("origin,delay,note\nSFO,20,\"a\nb\"\n"), "quote open");
 }
 
+TEST(LateFlights, GetsAllThatFollowsTwoDashes) {
+  expect_failure(run({build_path("bin/late_flights"), "--", "--master"}), "cannot read --master");
+}
+
 TEST(Kmeans, RefusesPointsThatItCannotCluster) {
   const TempDir dir;
   const auto kmeans = [&](const char* points) {

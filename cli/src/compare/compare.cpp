@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <filesystem>
 
 #include "commands.h"
 #include "compare/bandwidth.h"
@@ -27,23 +26,6 @@ constexpr Setting kSampleSize{
 constexpr double kSecondsForCodecs = 15;
 constexpr double kSecondsForSerializers = 2;
 
-std::size_t number_given(const Call& call, const Setting& option) {
-  Conf given;
-  if (call.has(option.key)) given.set(option.key, call.value(option.key), "the command line");
-  return static_cast<std::size_t>(given.number(option));
-}
-
-void refuse_to_replace_input(const std::string& page, const std::vector<std::string>& paths) {
-  const auto is_page = [&](const std::string& path) {
-    std::error_code missing;
-    return std::filesystem::equivalent(page, path, missing);
-  };
-  if (std::ranges::none_of(paths, is_page) && !is_shuffle_file(page)) return;
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("--html names {}, which is input; give a file for the page",
-                          quote_if_needed(page)));
-}
-
 void fail_for_faults(const CodecResults& codecs) {
   for (const CodecResult& row : codecs.rows) {
     if (row.fault.empty()) continue;
@@ -59,9 +41,14 @@ void run(const Call& call) {
   call.conf.check(kShuffleCompress);
   const std::vector<std::string>& paths = call.given.at("PATH");
   const Link link{parse_bandwidth(call.has("--bandwidth") ? call.value("--bandwidth") : "1Gbit/s"),
-                  number_given(call, kCores)};
-  const std::size_t budget = number_given(call, kSampleSize);
-  if (call.has("--html")) refuse_to_replace_input(call.value("--html"), paths);
+                  static_cast<std::size_t>(call.number(kCores))};
+  const auto budget = static_cast<std::size_t>(call.number(kSampleSize));
+  call.refuse_to_replace("--html", paths);
+  if (call.has("--html") && is_shuffle_file(call.value("--html"))) {
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("--html names {}, which is input; give another file",
+                            quote_if_needed(call.value("--html"))));
+  }
   const std::vector<Choice> choices = all_choices(call);
 
   const Sample sample = take_sample(call, paths, budget);

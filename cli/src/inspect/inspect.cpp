@@ -139,7 +139,7 @@ class Inspection {
 std::vector<MapFiles> chosen_outputs(const Call& call) {
   constexpr Setting kId{.key = "--shuffle", .kind = SettingKind::integer, .max = UINT32_MAX};
   if (!call.has(kId.key)) return locate_outputs(call.given.at("PATH"));
-  const std::int64_t id = Conf().set(kId.key, call.value(kId.key), "the command line").number(kId);
+  const std::int64_t id = call.number(kId);
   std::vector<MapFiles> outputs = locate_outputs(call.given.at("PATH"));
   std::erase_if(outputs,
                 [&](const MapFiles& each) { return !each.id || each.id->shuffle.value != id; });

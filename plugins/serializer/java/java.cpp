@@ -165,7 +165,7 @@ struct Java {
   static constexpr kit::Info kInfo{
       .name = "java",
       .aliases = "org.apache.spark.serializer.JavaSerializer",
-      .summary = "The Java object stream protocol, which describes its classes.",
+      .summary = "The Java object stream protocol, which describes its classes",
       .settings = kSettings};
   static constexpr std::uint32_t kFlags = FARO_SERIALIZER_SELF_DESCRIBING;
   static constexpr std::string_view kHeader = kStreamHeader;

@@ -90,7 +90,7 @@ class KryoDecoder final : public RecordDecoder {
 struct Kryo {
   static constexpr kit::Info kInfo{.name = "kryo",
                                    .aliases = "org.apache.spark.serializer.KryoSerializer",
-                                   .summary = "Kryo 4 as Spark 4.1 configures it.",
+                                   .summary = "Kryo 4 as Spark 4.1 configures it",
                                    .settings = kSettings};
   static constexpr std::uint32_t kFlags = FARO_SERIALIZER_RELOCATABLE;
   static constexpr std::string_view kHeader{};

@@ -17,7 +17,9 @@ class SortWriter {
  public:
   static constexpr kit::Info kInfo{
       .name = "sort",
-      .aliases = "tungsten-sort,org.apache.spark.shuffle.sort.SortShuffleManager",
+      .aliases =
+          "tungsten-sort,org.apache.spark.shuffle.sort.SortShuffleManager,"
+          "io.faro.spark.FaroShuffleManager",
       .summary = "Spark's data, index and checksum files, one set per map task",
       .settings = kSettings};
 

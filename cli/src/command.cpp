@@ -1,0 +1,36 @@
+#include "command.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "faro/base/error.h"
+#include "faro/base/text.h"
+
+namespace faro::cli {
+
+std::int64_t Call::number(const Setting& option) const {
+  Conf options;
+  if (has(option.key)) options.set(option.key, value(option.key), "the command line");
+  return options.number(option);
+}
+
+void Call::refuse_to_replace(std::string_view option,
+                             const std::vector<std::string>& inputs) const {
+  for (const std::string& input : inputs) {
+    std::error_code missing;
+    if (!std::filesystem::equivalent(value(option), input, missing)) continue;
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("{} names {}, which is input; give another file", option,
+                            quote_if_needed(value(option))));
+  }
+}
+
+bool is_read(const Conf::Entry& entry, const std::vector<Setting>& settings) {
+  return std::ranges::any_of(settings, [&](const Setting& setting) {
+    return equal_ignoring_case(setting.key, entry.key);
+  });
+}
+
+}  // namespace faro::cli
