@@ -26,7 +26,7 @@ endif()
 if(FARO_SPARK_FOUND)
   install(FILES ${FARO_SPARK_JAR} DESTINATION ${libdir})
 endif()
-install(FILES README.md TYPE DOC)
+install(FILES README.md CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 
 # The CMake package.
