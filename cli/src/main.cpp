@@ -3,6 +3,7 @@
 #include "arguments.h"
 #include "commands.h"
 #include "faro/base/error.h"
+#include "faro/base/text.h"
 #include "faro/core/detail/settings.h"
 #include "faro/core/run.h"
 
@@ -12,6 +13,10 @@ namespace {
 // A file may be a whole cluster's, but a key that was typed for this call was meant to do
 // something.
 void warn_of_ignored_keys(const Call& call) {
+  // A Spark cluster gets the keys that faro does not read.
+  const std::string master =
+      call.has("--master") ? call.value("--master") : call.conf.text(kMaster);
+  if (to_lower(master).starts_with("spark://")) return;
   const std::vector<Setting> settings = all_settings(call.registry);
   for (const Conf::Entry& entry : call.conf.entries()) {
     if (entry.source != "--conf" || is_read(entry, settings)) continue;
