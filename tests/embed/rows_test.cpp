@@ -165,6 +165,7 @@ TEST(Calls, AWrongWriteFailsTheWriterSoThatNoRowGoesMissing) {
       {"partition 2", [](Writer& w) { w.write_block(2, as_bytes("a")); }},
       {"before it starts", [&](Writer& w) { w.write_rows(as_bytes("ab"), {{2, 1}}, zeros); }},
       {"beyond the data", [&](Writer& w) { w.write_rows(as_bytes("ab"), {{1, 3}}, zeros); }},
+      {"follow the last row", [&](Writer& w) { w.write_rows(as_bytes("ab"), {{0, 1}}, zeros); }},
       {"is NULL", [](Writer& w) { embed::detail::call(faro_writer_write_rows, w.get(), nullptr); }},
       {"takes no Arrow",
        [](Writer& w) { embed::detail::call(faro_writer_write_arrow, w.get(), nullptr, nullptr); }},

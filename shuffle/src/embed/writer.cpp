@@ -76,6 +76,9 @@ void Writer::write_rows(const faro_row_batch* rows) {
     } else {
       writer_->write(checked);
     }
+    // Offsets that start with 0, as Arrow's do, would shift all rows and lose the last.
+    if ((checked.ends.empty() ? 0 : checked.ends.back()) < checked.data.size())
+      wrong_call("bytes follow the last row; `ends` has each row's end, and no 0 before them");
   });
 }
 
