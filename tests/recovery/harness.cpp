@@ -167,15 +167,6 @@ void Probes::release(const std::string& name) const {
   write_file(folder_ + "/" + name + ".released", {});
 }
 
-bool eventually(const std::function<bool()>& condition) {
-  const auto deadline = std::chrono::steady_clock::now() + 60s;
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(2ms);
-  }
-  return true;
-}
-
 bool is_running(pid_t process) {
   const char state = status_of(process).state;
   return state != 'X' && state != 'Z';

@@ -11,6 +11,7 @@
 
 #include "faro/core/rdd.h"
 #include "faro/core/shared.h"
+#include "support/eventually.h"
 #include "support/temp_dir.h"
 
 /// Pipelines that note where they ran, and go wrong on cue. The operators are instantiated once,
@@ -76,8 +77,6 @@ class Probes {
   std::string folder_;
 };
 
-/// Waits up to a minute for the condition.
-bool eventually(const std::function<bool()>& condition);
 bool is_running(pid_t process);
 /// Kills a child of this process, and waits for its end.
 void kill_executor(pid_t process);

@@ -45,9 +45,10 @@ std::uint64_t default_memory(const SlurmNode& node, std::uint64_t executors) {
   const SlurmNode& largest = *std::ranges::max_element(nodes, {}, &SlurmNode::cpus);
   throw Error(
       ErrorCode::invalid_argument,
-      fmt::format("the Slurm allocation has room {} times for {}, and needs it {} times: its "
-                  "largest node has {} CPUs{}; allocate more, or lower {}, {} or {}",
-                  fitting, request.describe(), request.executors.value_or(1), largest.cpus,
+      fmt::format("the Slurm allocation has no room for {}{}: its largest node has {} {}{}; "
+                  "allocate more, or lower {}, {} or {}",
+                  request.describe(), fitting > 0 ? fmt::format(" beside {} others", fitting) : "",
+                  largest.cpus, largest.cpus == 1 ? "CPU" : "CPUs",
                   largest.memory ? " and " + format_size(*largest.memory) : "",
                   kExecutorInstances.key, kExecutorCores.key, kExecutorMemory.key));
 }
