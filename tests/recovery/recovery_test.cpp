@@ -187,6 +187,22 @@ TEST(Recovery, IndexesNeitherRepeatNorSkipWhenTheirInputChanges) {
   EXPECT_TRUE(fails_with(ErrorCode::failed, {"zip_with_index counted"}, [&] { indexed.count(); }));
 }
 
+TEST(Recovery, TakeSampleFailsIfItsInputChangesAfterItWasCounted) {
+  static bool later = false;
+  Application app(kThreads);
+  for (const std::int64_t size : {9, 11}) {
+    later = false;
+    const Pairs changing = ones(app.sc, 11, 1).filter([size](const Pair& pair) {
+      const bool kept = pair.first < (later ? size : 10);
+      later |= pair.first == 10;
+      return kept;
+    });
+    EXPECT_TRUE(fails_with(ErrorCode::failed, {"take_sample counted"},
+                           [&] { changing.take_sample(false, 11); }));
+    EXPECT_EQ(std::ssize(changing.take_sample(false, 11)), size);
+  }
+}
+
 TEST(Recovery, AHungExecutorIsReplaced) {
   Application app(kProcesses, Conf().set("spark.storage.blockManagerHeartbeatTimeoutMs", "1500ms"));
   app.await_executors(2);

@@ -65,6 +65,14 @@ std::uint64_t Sampler::next() {
   return times;
 }
 
+void Sampler::finish() const {
+  if (rule_.kind != Rule::Kind::listed) return;
+  if (listed_.size() == sizeof index_ && load_le<std::uint64_t>(listed_.data()) == index_) return;
+  throw Error(ErrorCode::failed,
+              "a partition has more or fewer records than take_sample counted; make the "
+              "functions before it deterministic, or checkpoint their result");
+}
+
 std::vector<Bytes> sample_rule(bool with_replacement, double fraction, std::uint64_t seed) {
   const double most = with_replacement ? 1e9 : 1;
   if (!(fraction >= 0 && fraction <= most)) {
@@ -110,6 +118,7 @@ std::vector<Bytes> pick_rule(Context& context, const Node& input, bool with_repl
   for (const std::uint64_t size : sizes) {
     Buffer listed;
     for (; pick != picks.end() && *pick < first + size; ++pick) listed.append_le(*pick - first);
+    listed.append_le(size);  // Where the partition must end.
     arguments.push_back(to_bytes(listed.view()));
     first += size;
   }

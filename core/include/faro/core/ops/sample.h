@@ -23,6 +23,8 @@ class Sampler {
 
   explicit Sampler(const Compute& compute);
   std::uint64_t next();
+  /// Throws if the records were picked by a count that no longer holds.
+  void finish() const;
 
  private:
   Rule rule_;
@@ -47,6 +49,7 @@ void compute_sampled(const Compute& compute, Sink& out) {
   for_each_record<T>(compute, buffer, [&](const T& record) {
     for (std::uint64_t times = sampler.next(); times > 0; --times) buffer.add(record);
   });
+  sampler.finish();
 }
 
 }  // namespace detail
