@@ -79,7 +79,13 @@ Outcome count_words(const std::string& settings, Words wrapper = {}) {
   return run(wrapper);
 }
 
-TEST(Cluster, CountsRightWhenAnExecutorIsKilled) {
+class Cluster : public testing::Test {
+  void TearDown() override { EXPECT_TRUE(all_is_given_back()); }
+};
+using Slurm = Cluster;
+using Spark = Cluster;
+
+TEST_F(Cluster, CountsRightWhenAnExecutorIsKilled) {
   const std::string secret = fmt::format("a-secret-of-process-{}", getpid());
   const TempDir plugins;
   fs::copy(build_path("tests/plugins/clusters/clusters_codec.so"), plugins / "own.so");
@@ -117,11 +123,10 @@ TEST(Cluster, CountsRightWhenAnExecutorIsKilled) {
   EXPECT_TRUE(has(outcome.err, on_slurm() ? "Killed" : "was lost: its process ended by signal 9"))
       << outcome.err;
   EXPECT_FALSE(has(outcome.err + all_that_others_see(), secret));
-  EXPECT_TRUE(all_is_given_back());
   EXPECT_TRUE(eventually([&] { return std::ranges::all_of(all, has_quit); }));
 }
 
-TEST(Cluster, AllIsGivenBackWhenTheDriverIsKilled) {
+TEST_F(Cluster, AllIsGivenBackWhenTheDriverIsKilled) {
   HeldJob job("spark.executor.cores 2\nspark.cores.max 3\n");
   const pid_t executor = *job.await_executors(1).begin();
   EXPECT_EQ(on_slurm() ? queue("%C") : spark_figure("coresused"), "2");
@@ -131,20 +136,20 @@ TEST(Cluster, AllIsGivenBackWhenTheDriverIsKilled) {
   EXPECT_TRUE(eventually([&] { return has_quit(executor) && job.scratch_is_empty(); }));
 }
 
-TEST(Spark, SaysWhatNoWorkerHas) {
-  const Outcome outcome = count_words("spark.executor.memory 64g\nspark.faro.cluster.timeout 15s");
+TEST_F(Spark, SaysWhatNoWorkerHas) {
+  const Outcome outcome = count_words("spark.executor.memory 64g\nspark.faro.cluster.timeout 2s");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_TRUE(has(outcome.err, "to grant an executor with 64")) << outcome.err;
   EXPECT_TRUE(has(outcome.err, "spark.faro.cluster.timeout"));
 }
 
-TEST(Spark, PassesOnWhySparkDidNotStart) {
+TEST_F(Spark, PassesOnWhySparkDidNotStart) {
   const Outcome outcome = count_words("", {"env", "JAVA_HOME=/nowhere"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_TRUE(has(outcome.err, "spark-submit exited with status")) << outcome.err;
 }
 
-TEST(Slurm, FillsTheAllocationThatItRunsIn) {
+TEST_F(Slurm, FillsTheAllocationThatItRunsIn) {
   HeldJob job("", {"salloc", "--nodes=2", "--ntasks=4", "--mem-per-cpu=200M"});
   const std::set<pid_t> first = job.await_executors(2);
   EXPECT_EQ(queue("%C"), "4");
@@ -153,7 +158,7 @@ TEST(Slurm, FillsTheAllocationThatItRunsIn) {
   EXPECT_EQ(job.finish().out, "4 cores\n");
 }
 
-TEST(Slurm, RunsInABatchScriptAndInAStep) {
+TEST_F(Slurm, RunsInABatchScriptAndInAStep) {
   const std::string two = "spark.executor.instances 2";
   EXPECT_EQ(count_words(two, {"srun", "--cpus-per-task=2", "--mem=500M"}).status, 0);
   const TempDir folder;
@@ -165,7 +170,7 @@ TEST(Slurm, RunsInABatchScriptAndInAStep) {
       << text_of(folder / "log");
 }
 
-TEST(Slurm, ReplacesAnExecutorThatFallsSilent) {
+TEST_F(Slurm, ReplacesAnExecutorThatFallsSilent) {
   HeldJob job("spark.storage.blockManagerHeartbeatTimeoutMs 4s");
   const pid_t frozen = *job.await_executors(2).begin();
   kill(frozen, SIGSTOP);
@@ -174,20 +179,21 @@ TEST(Slurm, ReplacesAnExecutorThatFallsSilent) {
   EXPECT_TRUE(has(job.finish().err, "it was silent"));
 }
 
-TEST(Slurm, FailsWhenItsJobIsCancelled) {
+TEST_F(Slurm, FailsWhenItsJobIsCancelled) {
   HeldJob job("");
   job.await_executors(2);
-  run({"scancel", queue("%i")});
+  ASSERT_EQ(run({"scancel", queue("%i")}).status, 0);
   const Outcome outcome = job.wait();
   EXPECT_EQ(outcome.status, 1);
   EXPECT_TRUE(has(outcome.err, "Slurm has ended job")) << outcome.err;
   EXPECT_TRUE(eventually([&] { return job.scratch_is_empty(); }));
 }
 
-TEST(Slurm, SaysWhatItCannotHave) {
+TEST_F(Slurm, SaysWhatItCannotHave) {
   for (const char* settings :
        {"spark.executor.cores 64", "spark.executor.instances 5", "spark.executor.memory 64g",
-        "spark.faro.slurm.options --nodes=3", "spark.faro.slurm.options --partition=none"}) {
+        "spark.cores.max 3\nspark.faro.slurm.options --nodes=3",
+        "spark.faro.slurm.options --partition=none"}) {
     const Outcome outcome = count_words(settings);
     EXPECT_EQ(outcome.status, 1) << settings;
     EXPECT_TRUE(has(outcome.err, "Slurm did not grant") ||
@@ -197,10 +203,9 @@ TEST(Slurm, SaysWhatItCannotHave) {
   const Outcome inside = count_words("spark.executor.cores 2", {"salloc", "--ntasks=1"});
   EXPECT_EQ(inside.status, 2);
   EXPECT_TRUE(has(inside.err, "largest node has 1 CPU")) << inside.err;
-  EXPECT_TRUE(all_is_given_back());
 }
 
-TEST(Slurm, LeavesTheQueueAtItsTimeoutAtASignalAndAtItsDeath) {
+TEST_F(Slurm, LeavesTheQueueAtItsTimeoutAtASignalAndAtItsDeath) {
   HeldJob full("spark.executor.instances 4");
   full.await_executors(4);
   const auto only_that_one_is_left = [] { return eventually([] { return queue("%t") == "R"; }); };

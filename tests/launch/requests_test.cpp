@@ -62,7 +62,7 @@ TEST(SlurmPlaces, FillTheAllocationWithinTheSettings) {
 TEST(SlurmPlaces, AreRefusedIfTheyDoNotFit) {
   for (const char* settings : {"spark.executor.cores=9", "spark.executor.memory=1g",
                                "spark.executor.cores=8;spark.executor.instances=3"}) {
-    EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"8 CPUs and 800 MiB", "allocate more"},
+    EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"8 CPUs and 800.0 MiB", "allocate more"},
                            [&] { places(settings, "100"); }));
   }
   for (const char* cpus : {"", "2,2", "x", "2(x4000000000)"}) {

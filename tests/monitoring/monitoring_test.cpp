@@ -12,6 +12,7 @@
 #include "faro/base/text.h"
 #include "faro/faro.h"
 #include "support/errors.h"
+#include "support/eventually.h"
 #include "support/process.h"
 
 namespace faro::test {
@@ -25,15 +26,6 @@ using Pair = std::pair<int, int>;
 
 bool has(const std::string& text, std::string_view part) {
   return text.find(part) != std::string::npos;
-}
-
-bool eventually(const std::function<bool()>& condition) {
-  const auto deadline = std::chrono::steady_clock::now() + 200s;
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(50ms);
-  }
-  return true;
 }
 
 Conf one_thread() { return Conf().set("spark.master", "local[1]"); }

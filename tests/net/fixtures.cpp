@@ -70,14 +70,6 @@ Conf conf_of(std::initializer_list<std::string_view> settings) {
   return conf;
 }
 
-bool eventually(const std::function<bool()>& holds) {
-  for (int i = 0; i < 30'000; ++i) {
-    if (holds()) return true;
-    std::this_thread::sleep_for(1ms);
-  }
-  return false;
-}
-
 std::size_t open_descriptors() {
   return static_cast<std::size_t>(
       std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}));

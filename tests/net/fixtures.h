@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "faro/net/node.h"
+#include "support/eventually.h"
 
 namespace faro::test {
 
@@ -19,8 +20,6 @@ inline constexpr std::string_view kEncrypt = "spark.network.crypto.enabled=true"
 
 /// From "KEY=VALUE" texts.
 Conf conf_of(std::initializer_list<std::string_view> settings);
-/// Waits for something that another thread is about to do. Returns false if it never happens.
-bool eventually(const std::function<bool()>& holds);
 std::size_t open_descriptors();
 
 /// Serves made-up blocks, whose keys give their size and content.

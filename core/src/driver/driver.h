@@ -46,6 +46,8 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   void set_checkpoint_dir(const std::string& folder);
   /// The folder goes with the pointer, or with the application.
   std::shared_ptr<OwnedFolder> new_checkpoint_folder(RddId rdd);
+  /// Held to cut a lineage, and to walk one outside the loop.
+  std::mutex& lineage_mutex() { return lineage_mutex_; }
   /// From now on the node is computed by `read` alone.
   void cut_lineage(const std::shared_ptr<RddNode>& node, Code read, std::uint64_t bytes,
                    std::shared_ptr<void> files);
@@ -103,7 +105,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   std::mutex mutex_;
   std::set<std::string> temporary_folders_;
   std::string checkpoint_dir_;
-  std::mutex lineage_mutex_;  // Held to cut a lineage, and to walk one outside the loop.
+  std::mutex lineage_mutex_;
   std::atomic<bool> stopped_ = false;
   std::unique_ptr<Launcher> launcher_;
   std::jthread ticker_;

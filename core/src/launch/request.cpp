@@ -11,6 +11,29 @@
 #include "storage/block_store.h"
 
 namespace faro {
+namespace {
+
+using namespace std::chrono_literals;
+
+void await(const Conf& conf, const Logger& log, const std::function<std::string()>& what,
+           const std::function<bool()>& done, std::chrono::seconds least, std::string_view advice) {
+  const auto start = std::chrono::steady_clock::now();
+  for (std::chrono::milliseconds next_word = 15s; !done(); std::this_thread::sleep_for(10ms)) {
+    if (Interrupts::signalled()) throw Error(ErrorCode::cancelled, "interrupted");
+    const auto waited = std::chrono::duration_cast<std::chrono::milliseconds>(
+        std::chrono::steady_clock::now() - start);
+    if (waited > least && waited_too_long(conf, waited.count())) {
+      throw Error(ErrorCode::failed,
+                  fmt::format("gave up after {} s of waiting for {}; {}, or raise {}", waited / 1s,
+                              what(), advice, kClusterTimeout.key));
+    }
+    if (waited < next_word) continue;
+    log(LogLevel::warn, "still waiting for " + what());
+    next_word += 10min;
+  }
+}
+
+}  // namespace
 
 Request Request::parse(const Conf& conf) {
   const auto count = [&](const Setting& setting) {
@@ -38,23 +61,14 @@ bool waited_too_long(const Conf& conf, std::int64_t milliseconds) {
   return limit > 0 && milliseconds > limit;
 }
 
-void await_cluster(const Conf& conf, const Logger& log, const std::function<std::string()>& what,
-                   const std::function<bool()>& done) {
-  using namespace std::chrono_literals;
-  const auto start = std::chrono::steady_clock::now();
-  for (std::chrono::milliseconds next_word = 10s; !done(); std::this_thread::sleep_for(10ms)) {
-    if (Interrupts::signalled()) throw Error(ErrorCode::cancelled, "interrupted");
-    const auto waited = std::chrono::duration_cast<std::chrono::milliseconds>(
-        std::chrono::steady_clock::now() - start);
-    if (waited_too_long(conf, waited.count())) {
-      throw Error(ErrorCode::failed,
-                  fmt::format("gave up after {} s of waiting for {}; ask for less, or raise {}",
-                              waited / 1s, what(), kClusterTimeout.key));
-    }
-    if (waited < next_word) continue;
-    log(LogLevel::warn, "still waiting for " + what());
-    next_word += 10min;
-  }
+void await_grant(const Conf& conf, const Logger& log, const std::function<std::string()>& what,
+                 const std::function<bool()>& done) {
+  await(conf, log, what, done, 0s, "ask for less");
+}
+
+void await_answer(const Conf& conf, const Logger& log, const std::string& what,
+                  const std::function<bool()>& done) {
+  await(conf, log, [&] { return what; }, done, 1min, "check that the cluster runs");
 }
 
 }  // namespace faro

@@ -63,9 +63,14 @@ struct Request {
 /// Whether a wait for a cluster that has lasted so many milliseconds is to end.
 bool waited_too_long(const Conf& conf, std::int64_t milliseconds);
 
-/// Asks `done` until it says yes, and tells the user once that takes long. It throws at a signal,
-/// and after spark.faro.cluster.timeout. `what` completes "waiting for ".
-void await_cluster(const Conf& conf, const Logger& log, const std::function<std::string()>& what,
-                   const std::function<bool()>& done);
+// These ask `done` until it says yes, and tell the user once that takes long. They throw at a
+// signal, and when they give up. `what` completes "waiting for ".
+
+/// For resources. It gives up after spark.faro.cluster.timeout.
+void await_grant(const Conf& conf, const Logger& log, const std::function<std::string()>& what,
+                 const std::function<bool()>& done);
+/// For a manager's program to start and answer, which gets a minute even if that setting is less.
+void await_answer(const Conf& conf, const Logger& log, const std::string& what,
+                  const std::function<bool()>& done);
 
 }  // namespace faro

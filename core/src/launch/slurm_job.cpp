@@ -53,9 +53,8 @@ std::vector<std::string> ask_slurm(const LaunchSpec& spec, std::vector<std::stri
                        .on_error = [&](std::string_view line) { errors.emplace_back(line); },
                        .on_end = [&](const ChildProcess::End& end) { success = end.success; },
                        .orphan_signal = SIGTERM});
-  await_cluster(
-      spec.conf, spec.log, [&] { return "Slurm to answer " + name; },
-      [&] { return command->wait_for(10ms); });
+  await_answer(spec.conf, spec.log, "Slurm to answer " + name,
+               [&] { return command->wait_for(10ms); });
   if (success) return lines;
   throw Error(ErrorCode::io, fmt::format("cannot ask Slurm: {} says {}", name,
                                          quote(join(errors.empty() ? lines : errors, "; "))));
@@ -85,21 +84,21 @@ Salloc::Salloc(const LaunchSpec& spec, const Request& request) : log_(spec.log) 
                                      },
                                  .orphan_signal = SIGHUP});
   try {
-    await_grant(spec, join(asked, " "));
+    await_job(spec, join(asked, " "));
   } catch (...) {
     give_back();
     throw;
   }
 }
 
-void Salloc::await_grant(const LaunchSpec& spec, const std::string& asked) {
+void Salloc::await_job(const LaunchSpec& spec, const std::string& asked) {
   std::string reason;
   auto next_question = std::chrono::steady_clock::now();
   const auto what = [&] {
     return fmt::format("Slurm to grant {}{}", asked,
                        reason.empty() ? "" : " (its reason is " + quote_if_needed(reason) + ")");
   };
-  await_cluster(spec.conf, log_, what, [&] {
+  await_grant(spec.conf, log_, what, [&] {
     std::unique_lock lock(mutex_);
     if (job_) return true;
     if (end_) {

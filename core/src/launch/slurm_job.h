@@ -31,7 +31,7 @@ class Salloc {
  private:
   void hear(std::string_view line);
   void hear_remark(std::string_view line);
-  void await_grant(const LaunchSpec& spec, const std::string& asked);
+  void await_job(const LaunchSpec& spec, const std::string& asked);
   void give_back();
 
   Logger log_;

@@ -159,24 +159,26 @@ class SparkCluster final : public Cluster {
   // Nobody says how many executors are to come, so a pause among them ends the wait. Those that
   // come later are used too, but do not count toward the default number of partitions.
   void await_places(const LaunchSpec& spec) {
-    const auto await = [&](const std::string& what, const std::function<bool()>& done) {
-      await_cluster(
-          spec.conf, log_, [&] { return what; },
-          [&] {
-            const std::lock_guard lock(mutex_);
-            if (failure_) throw Error(ErrorCode::failed, *failure_);
-            return done();
-          });
+    const auto checked = [&](const std::function<bool()>& done) {
+      return [this, done] {
+        const std::lock_guard lock(mutex_);
+        if (failure_) throw Error(ErrorCode::failed, *failure_);
+        return done();
+      };
     };
-    await(fmt::format("{} to accept the application", spec.master.url), [&] { return submitted_; });
-    await(fmt::format("{} to grant {}, which needs a worker with that much free", spec.master.url,
-                      request_.describe()),
-          [&] {
-            std::uint64_t cores = request_.cores.value_or(1);
-            for (const Place& place : new_places_) cores += place.cores;
-            return !new_places_.empty() && (cores > request_.most_cores.value_or(UINT32_MAX) ||
-                                            std::chrono::steady_clock::now() > last_added_ + 2s);
-          });
+    await_answer(spec.conf, log_, spec.master.url + " to accept the application",
+                 checked([&] { return submitted_; }));
+    const auto what = [&] {
+      return fmt::format("{} to grant {}, which needs a worker with that much free",
+                         spec.master.url, request_.describe());
+    };
+    await_grant(spec.conf, log_, what, checked([&] { return !new_places_.empty(); }));
+    await_answer(spec.conf, log_, "more executors", checked([&] {
+                   std::uint64_t with_one_more = request_.cores.value_or(1);
+                   for (const Place& place : new_places_) with_one_more += place.cores;
+                   return with_one_more > request_.most_cores.value_or(UINT32_MAX) ||
+                          std::chrono::steady_clock::now() > last_added_ + 2s;
+                 }));
   }
 
   void give_back() {

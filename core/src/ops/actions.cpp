@@ -6,6 +6,7 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "driver/driver.h"
 #include "faro/base/text.h"
 #include "faro/core/ops/aggregates.h"
 #include "messages.h"
@@ -131,7 +132,8 @@ void run_for_effects(Context& context, const Node& last) {
   context.run_job({last, partition_range(0, last->partitions), true});
 }
 
-std::string lineage_text(const RddNode& last) {
+std::string lineage_text(Context& context, const RddNode& last) {
+  const std::lock_guard lock(context.driver().lineage_mutex());
   std::vector<const RddNode*> nodes{&last};
   std::unordered_set<const RddNode*> seen{&last};
   std::vector<std::pair<RddId, std::string>> lines;

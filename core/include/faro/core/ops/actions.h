@@ -29,7 +29,7 @@ bool has_records(Context& context, const Node& node);
 /// The partitions in which the key can lie.
 std::vector<std::uint32_t> partitions_of_key(Context& context, const Node& node, const void* key);
 void run_for_effects(Context& context, const Node& last);
-std::string lineage_text(const RddNode& last);
+std::string lineage_text(Context& context, const RddNode& last);
 [[noreturn]] void refuse_empty(const char* action);
 
 template <class T>
@@ -236,7 +236,7 @@ void Rdd<T>::foreach_partition(F function, const Values&... values) const {
 
 template <class T>
 std::string Rdd<T>::to_debug_string() const {
-  return detail::lineage_text(*node_);
+  return detail::lineage_text(*context_, *node_);
 }
 
 }  // namespace faro
