@@ -33,6 +33,9 @@ class Manual(unittest.TestCase):
         helps = "".join(faro(command, "--help") for command in commands)
         self.assert_named(re.findall(r"--[\w-]+", helps))
 
+    def test_names_each_setting(self) -> None:
+        self.assert_named(re.findall(r"^spark\.\S+", faro("conf"), re.MULTILINE))
+
     def test_names_each_build_option(self) -> None:
         files = [CHECKOUT / "CMakeLists.txt", *CHECKOUT.glob("cmake/*.cmake")]
         text = "".join(file.read_text(encoding="utf-8") for file in files)
