@@ -99,6 +99,25 @@ TEST(Retries, GoBackWhenNoOtherExecutorIsLeft) {
   EXPECT_EQ(cluster.finish_all(), "job0 job1");
 }
 
+TEST(Retries, DoNotWaitForAnExecutorThatIsTooSmall) {
+  Cluster cluster(1, 2, {.task_failures = 2, .task_cpus = 2});
+  cluster.add_executor(1);
+  cluster.submit(cluster.source(1), "job");
+  cluster.fail("job0", {});
+  EXPECT_EQ(cluster.finish_all(), "job0");
+}
+
+TEST(Retries, DoNotWaitForACancelledTask) {
+  Cluster cluster(2, 1, {.task_failures = 2});
+  cluster.submit(cluster.source(1), "stuck", false, "group");
+  cluster.submit(cluster.source(1), "job");
+  cluster.fail("job0", {});
+  EXPECT_EQ(cluster.running(), "stuck0");
+  cluster.scheduler.fail_group("group", {ErrorCode::cancelled, "cancelled"});
+  EXPECT_EQ(cluster.running(), "job0");
+  cluster.finish_all();
+}
+
 TEST(Retries, AvoidTheWholeHost) {
   Cluster cluster(0, 1, {.task_failures = 4});
   for (const char* host : {"bad", "bad"}) cluster.add_executor(4, host);

@@ -144,6 +144,13 @@ std::pair<std::size_t, std::size_t> TaskScheduler::failures_at(ExecutorId execut
   return {std::ranges::count_if(blame, shares_host), blame.count(executor)};
 }
 
+// An executor may be too small for any task, or full of cancelled ones that never return.
+bool TaskScheduler::will_have_room(ExecutorId executor) const {
+  return free_slots_.at(executor) > 0 || std::ranges::any_of(attempts_, [&](const auto& entry) {
+           return entry.second.wanted && entry.second.task.executor == executor;
+         });
+}
+
 std::optional<ExecutorId> TaskScheduler::freest_executor(
     const Blame& blame, std::optional<ExecutorId> other_than) const {
   std::optional<ExecutorId> best;
@@ -151,7 +158,7 @@ std::optional<ExecutorId> TaskScheduler::freest_executor(
   std::pair<std::size_t, std::size_t> fewest(blame.size(), blame.size());
   for (const auto& [executor, slots] : free_slots_) {
     const auto failures = failures_at(executor, blame);
-    if (failures < fewest) {
+    if (failures < fewest && will_have_room(executor)) {
       fewest = failures;
       best.reset();
       most = 0;

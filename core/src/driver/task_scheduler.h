@@ -88,7 +88,8 @@ class TaskScheduler {
 
   /// The failures on its host, and its own.
   std::pair<std::size_t, std::size_t> failures_at(ExecutorId executor, const Blame& blame) const;
-  /// Among those with the fewest failures.
+  bool will_have_room(ExecutorId executor) const;
+  /// Among those with the fewest failures, of all that will have room.
   std::optional<ExecutorId> freest_executor(const Blame& blame = {},
                                             std::optional<ExecutorId> other_than = {}) const;
   void dispatch_retries(Stage& stage);
