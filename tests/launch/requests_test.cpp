@@ -43,9 +43,9 @@ std::string places(std::string_view settings, const std::string& mem_per_cpu = "
   return join(texts, " ");
 }
 
-std::string salloc(std::string_view settings) {
+std::string salloc(std::string_view settings, std::string_view nodes = "") {
   const Conf conf = conf_of(settings);
-  return join(salloc_arguments(completed_for_salloc(Request::parse(conf)), conf), " ");
+  return join(salloc_arguments(salloc_request(conf, listed_nodes(split_list(nodes))), conf), " ");
 }
 
 TEST(SlurmPlaces, FillTheAllocationWithinTheSettings) {
@@ -83,6 +83,16 @@ TEST(Salloc, AsksForWhatTheSettingsSay) {
                          [] { salloc("spark.faro.slurm.options=-p short"); }));
   EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"spark.cores.max"},
                          [] { salloc("spark.cores.max=2;spark.executor.cores=3"); }));
+}
+
+TEST(Salloc, FitsWhatIsLeftOpenToASmallCluster) {
+  EXPECT_EQ(salloc("", "n 1 1,n 1 1"), "--ntasks=1 --cpus-per-task=1");
+  EXPECT_EQ(salloc("", "m 1 1,n 1 1"), "--ntasks=2 --cpus-per-task=1");
+  EXPECT_EQ(salloc("spark.executor.instances=2", "n 1 1"), "--ntasks=2 --cpus-per-task=1");
+  EXPECT_EQ(salloc("spark.executor.cores=2", "n 3 1"), "--ntasks=1 --cpus-per-task=2");
+  EXPECT_EQ(salloc("spark.executor.memory=1g", "n 2 1"), "--ntasks=2 --cpus-per-task=1");
+  EXPECT_EQ(salloc("spark.executor.memory=1g", "n 2 2048"),
+            "--ntasks=1 --cpus-per-task=1 --mem-per-cpu=1408M");
 }
 
 struct Launching {

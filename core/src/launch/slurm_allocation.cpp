@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "faro/base/text.h"
 #include "storage/block_store.h"
@@ -16,6 +17,11 @@ std::uint32_t leading_number(std::string_view text) {
   std::uint32_t number = 0;
   std::from_chars(text.data(), text.data() + text.size(), number);
   return number;
+}
+
+// A node whose memory is not in slurm.conf has 1 MB.
+std::optional<std::uint64_t> counted(std::uint64_t megabytes) {
+  return megabytes > 1 ? std::optional(megabytes * kMiB) : std::nullopt;
 }
 
 std::string field_of(std::string_view line, std::string_view name) {
@@ -76,9 +82,9 @@ std::vector<SlurmNode> slurm_nodes(const SlurmJob& job, const std::vector<std::s
   }
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     nodes[i].cpus = cpus[i];
-    const std::uint64_t megabytes = std::max<std::uint64_t>(
-        leading_number(job.mem_per_node), std::uint64_t{leading_number(job.mem_per_cpu)} * cpus[i]);
-    if (megabytes > 0) nodes[i].memory = megabytes * kMiB;
+    nodes[i].memory =
+        counted(std::max<std::uint64_t>(leading_number(job.mem_per_node),
+                                        std::uint64_t{leading_number(job.mem_per_cpu)} * cpus[i]));
   }
   return nodes;
 }
@@ -113,25 +119,42 @@ std::vector<Place> slurm_places(const std::vector<SlurmNode>& nodes, const Reque
   return places;
 }
 
-Request completed_for_salloc(Request request) {
-  constexpr std::uint32_t kUsualExecutors = 2;  // As Spark on YARN.
+std::vector<SlurmNode> listed_nodes(const std::vector<std::string>& listed) {
+  std::vector<SlurmNode> nodes;
+  // A node is listed once for each of its partitions.
+  for (const std::string& line : std::set(listed.begin(), listed.end())) {
+    const std::vector<std::string> words = split_list(line, ' ');
+    if (words.size() != 3) continue;
+    nodes.push_back({words[0], "", leading_number(words[1]), counted(leading_number(words[2]))});
+  }
+  return nodes;
+}
+
+Request salloc_request(const Conf& conf, const std::vector<SlurmNode>& cluster) {
+  Request request = Request::parse(conf);
   request.cores = request.cores.value_or(1);
+  // A cluster that does not count memory refuses any request for it.
+  const auto counts_memory = [](const SlurmNode& node) { return node.memory.has_value(); };
+  if (!cluster.empty() && std::ranges::none_of(cluster, counts_memory)) request.memory.reset();
+  if (request.memory) {
+    const auto overhead = static_cast<std::uint64_t>(conf.number(kMemoryOverhead));
+    *request.memory +=
+        overhead > 0 ? overhead : std::max<std::uint64_t>(*request.memory / 10, 384 * kMiB);
+  }
+  std::uint64_t room = 0;
+  for (const SlurmNode& node : cluster) room += room_on(node, *request.cores, request);
+  const std::uint32_t usual = room > 1 || cluster.empty() ? 2 : 1;  // Spark on YARN takes 2 too.
   const std::uint32_t most = request.most_cores.value_or(UINT32_MAX) / *request.cores;
-  request.executors =
-      std::min(request.executors.value_or(request.most_cores ? most : kUsualExecutors), most);
+  request.executors = std::min(request.executors.value_or(request.most_cores ? most : usual), most);
   return request;
 }
 
 std::vector<std::string> salloc_arguments(const Request& request, const Conf& conf) {
   std::vector<std::string> arguments{fmt::format("--ntasks={}", request.executors.value()),
                                      fmt::format("--cpus-per-task={}", request.cores.value())};
-  // A cluster that does not count memory refuses any request for it, so none is made unasked.
   if (request.memory) {
-    auto overhead = static_cast<std::uint64_t>(conf.number(kMemoryOverhead));
-    if (overhead == 0) overhead = std::max<std::uint64_t>(*request.memory / 10, 384 * kMiB);
     const std::uint64_t step = std::uint64_t{*request.cores} * kMiB;
-    arguments.push_back(
-        fmt::format("--mem-per-cpu={}M", (*request.memory + overhead + step - 1) / step));
+    arguments.push_back(fmt::format("--mem-per-cpu={}M", (*request.memory + step - 1) / step));
   }
   std::string options = conf.text(kSlurmOptions);
   std::ranges::replace_if(options, [](unsigned char c) { return c < ' '; }, ' ');

@@ -34,9 +34,12 @@ std::vector<SlurmNode> slurm_nodes(const SlurmJob& job, const std::vector<std::s
 /// Spreads executors over the nodes. Throws if they cannot hold what is asked for.
 std::vector<Place> slurm_places(const std::vector<SlurmNode>& nodes, const Request& request);
 
-/// The request with the numbers that an allocation of faro's own needs.
-Request completed_for_salloc(Request request);
-/// The arguments that ask for a completed request.
+/// Whole nodes, from lines that each hold a name, CPUs and megabytes.
+std::vector<SlurmNode> listed_nodes(const std::vector<std::string>& listed);
+/// What an allocation of faro's own must have: its cores and executors are given, and its memory
+/// includes the overhead. `cluster` is empty if Slurm hides its nodes.
+Request salloc_request(const Conf& conf, const std::vector<SlurmNode>& cluster);
+/// The arguments that ask for that.
 std::vector<std::string> salloc_arguments(const Request& request, const Conf& conf);
 
 }  // namespace faro

@@ -72,8 +72,12 @@ class SlurmCluster final : public Cluster {
     Request request = Request::parse(spec.conf);
     std::optional<SlurmJob> job = surrounding_slurm_job();
     if (!job) {
-      request = completed_for_salloc(request);
-      job = own_.emplace(spec, request).job();
+      const Request asked = salloc_request(
+          spec.conf, listed_nodes(ask_slurm(
+                         spec, {"sinfo", "--noheader", "--all", "--Node", "--format=%N %c %m"})));
+      job = own_.emplace(spec, asked).job();
+      request.cores = asked.cores;
+      request.executors = asked.executors;
     }
     job_id_ = job->job_id;
     nodes_ = slurm_nodes(
