@@ -93,13 +93,6 @@ Outcome HeldJob::finish() {
   return outcome;
 }
 
-// A driver that is killed leaves its own folder, without a file in it.
-bool HeldJob::scratch_is_empty() const {
-  for (const auto& entry : fs::directory_iterator(folder_ / "scratch")) {
-    std::error_code gone;
-    if (!fs::is_empty(entry, gone)) return false;
-  }
-  return true;
-}
+bool HeldJob::scratch_is_empty() const { return fs::is_empty(folder_ / "scratch"); }
 
 }  // namespace faro::test

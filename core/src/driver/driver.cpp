@@ -13,6 +13,7 @@
 #include "faro/net/node.h"
 #include "faro/shuffle/manager.h"
 #include "fingerprint.h"
+#include "launch/bootstraps.h"
 #include "parallelism.h"
 
 namespace faro {
@@ -31,7 +32,6 @@ Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
       log_(stderr_logger(conf, "faro")),
       master_(Master::parse(conf)),
       plans_(registry_, conf),
-      scratch_(conf.list(kLocalDir)),
       limits_(Limits::parse(conf, master_)),
       variables_(
           plans_, accumulators_,
@@ -43,17 +43,13 @@ Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
   check_keys(conf, registry_);
   conf.check(kDefaultParallelism);
   conf.check(kHeartbeatInterval);
-  const ShuffleManager checked(registry_, conf, scratch_);
+  scratch_.emplace((master_.remote() ? Conf() : conf).list(kLocalDir));
+  const ShuffleManager checked(registry_, conf, *scratch_);
   const std::string secret = application_secret(conf);
 
   reports_.start(conf, registry_, environment_);
-  if (conf.flag(kKeepScratch)) {
-    scratch_.keep();
-    for (const std::string& folder : scratch_.folders())
-      log_(LogLevel::warn, "shuffle files will stay in " + folder);
-  }
   launcher_ =
-      make_launcher({master_, conf_, registry_, scratch_.folders(), disk, secret, log_}, *this);
+      make_launcher({master_, conf_, registry_, settle_scratch(), disk, secret, log_}, *this);
   try {
     count_cores();
     launcher_->start();
@@ -65,6 +61,21 @@ Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
 }
 
 Driver::~Driver() { loop_.stop(); }
+
+// A cluster's spark.local.dir need not exist on the driver's machine.
+std::vector<std::string> Driver::settle_scratch() {
+  std::vector<std::string> parents =
+      master_.remote() ? remote_scratch_parents(conf_) : scratch_->folders();
+  if (conf_.flag(kKeepScratch)) {
+    for (const std::string& parent : parents) {
+      log_(LogLevel::warn, fmt::format("shuffle files will stay in {}{}", parent,
+                                       master_.remote() ? "-* on the executors' machines" : ""));
+    }
+    if (!master_.remote()) scratch_->keep();
+  }
+  if (master_.remote()) scratch_.reset();
+  return parents;
+}
 
 // On a cluster they are known only now. The loop has had no event yet.
 void Driver::count_cores() {
@@ -182,8 +193,8 @@ void Driver::stop() {
     for (const std::string& folder : temporary_folders_) remove_while_in_use(folder);
   }
   std::error_code ignored;
-  if (!conf_.flag(kKeepScratch)) {
-    for (const std::string& folder : scratch_.folders())
+  if (scratch_ && !conf_.flag(kKeepScratch)) {
+    for (const std::string& folder : scratch_->folders())
       std::filesystem::remove_all(folder, ignored);
   }
   reports_.finish();
@@ -192,8 +203,8 @@ void Driver::stop() {
 void Driver::abandon() {
   launcher_->kill();
   const std::lock_guard lock(mutex_);
-  if (!conf_.flag(kKeepScratch)) {
-    for (const std::string& folder : scratch_.folders()) temporary_folders_.insert(folder);
+  if (scratch_ && !conf_.flag(kKeepScratch)) {
+    for (const std::string& folder : scratch_->folders()) temporary_folders_.insert(folder);
   }
   for (const std::string& folder : temporary_folders_) remove_while_in_use(folder);
 }

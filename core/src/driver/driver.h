@@ -73,6 +73,8 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   void give_up(const Error& error) override;
 
   void post(std::function<void()> event);
+  /// Returns where the executors put their folders.
+  std::vector<std::string> settle_scratch();
   void count_cores();
   void start_ticker();
   void tick();
@@ -85,7 +87,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   Master master_;
   std::uint32_t total_cores_ = 0;
   Plans plans_;
-  Scratch scratch_;
+  std::optional<Scratch> scratch_;  // None on a cluster.
   Limits limits_;
   MapOutputs outputs_;
   Accumulators accumulators_;

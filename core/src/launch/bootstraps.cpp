@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
+#include "faro/base/scratch.h"
 #include "launch/routes.h"
 #include "launch/sealing.h"
 #include "storage/block_store.h"
@@ -30,12 +33,19 @@ Conf listening_conf(const Conf& conf, const std::vector<Place>& places) {
   return listening;
 }
 
+std::vector<std::string> remote_scratch_parents(const Conf& conf) {
+  const std::string name = "faro-" + unguessable_name().substr(0, 6);
+  std::vector<std::string> parents = conf.list(kLocalDir);
+  if (parents.empty()) conf.reject(kLocalDir, "at least one folder");
+  for (std::string& parent : parents) parent = std::filesystem::absolute(parent) / name;
+  return parents;
+}
+
 Bootstrap make_bootstrap(const LaunchSpec& spec, const Conf& listening, const Address& driver,
                          ExecutorId id, const Place& place) {
   Bootstrap bootstrap{id, place.cores, driver, spec.secret, spec.conf};
   bootstrap.conf.set(kExecutorMemory.key, fmt::format("{}b", place.memory), "spark.master");
-  // A child's folder is inside the driver's. On another machine it is beside where that would be,
-  // among other users' files.
+  // A child's folder is inside the driver's. On a cluster it is among other users' files.
   const std::string name = spec.master.remote()
                                ? fmt::format("-executor-{}-{}", id.value, unguessable_name())
                                : fmt::format("/executor-{}", id.value);

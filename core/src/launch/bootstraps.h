@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "launch/cluster.h"
@@ -8,6 +9,9 @@ namespace faro {
 
 /// The driver's settings, with the address where it must listen for executors in these places.
 Conf listening_conf(const Conf& conf, const std::vector<Place>& places);
+
+/// How the paths of this application's folders start on a cluster's machines.
+std::vector<std::string> remote_scratch_parents(const Conf& conf);
 
 /// What an executor in that place needs to know. `listening` is what listening_conf gave.
 Bootstrap make_bootstrap(const LaunchSpec& spec, const Conf& listening, const Address& driver,

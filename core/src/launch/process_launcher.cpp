@@ -252,16 +252,16 @@ class ProcessLauncher final : public Launcher {
     changed_.notify_all();
     lock.unlock();
     if (joined) node_.forget(ended.address);
-    if (stopping) return std::nullopt;
-    host_->executor_lost(id, cause);
+    // The driver removes its children's folders with its own.
+    if (stopping && (!spec_.master.remote() || spec_.conf.flag(kKeepScratch))) return std::nullopt;
+    if (!stopping) host_->executor_lost(id, cause);
     if (joined) keeper.stale_folders.clear();
     for (const std::string& folder : bootstrap.scratch_parents) {
-      if (spec_.master.remote()) {
-        keeper.stale_folders.push_back(folder);
-      } else {
-        remove_while_in_use(folder);
-      }
+      // A cluster's machine may be this one, and its place may get no further executor.
+      remove_while_in_use(folder);
+      if (spec_.master.remote()) keeper.stale_folders.push_back(folder);
     }
+    if (stopping) return std::nullopt;
     return End{joined, cause};
   }
 
