@@ -139,7 +139,7 @@ TEST_F(Cluster, AllIsGivenBackWhenTheDriverIsKilled) {
 TEST_F(Spark, SaysWhatNoWorkerHas) {
   const Outcome outcome = count_words("spark.executor.memory 64g\nspark.faro.cluster.timeout 2s");
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_TRUE(has(outcome.err, "to grant an executor with 64")) << outcome.err;
+  EXPECT_TRUE(has(outcome.err, "to grant an executor with 1 core and 64")) << outcome.err;
   EXPECT_TRUE(has(outcome.err, "spark.faro.cluster.timeout"));
 }
 
@@ -186,6 +186,21 @@ TEST_F(Slurm, FailsWhenItsJobIsCancelled) {
   const Outcome outcome = job.wait();
   EXPECT_EQ(outcome.status, 1);
   EXPECT_TRUE(has(outcome.err, "Slurm has ended job")) << outcome.err;
+  EXPECT_TRUE(eventually([&] { return job.scratch_is_empty(); }));
+}
+
+TEST_F(Slurm, GivesItsJobBackWhenSallocIsKilled) {
+  HeldJob job("");
+  job.await_executors(2);
+  kill(std::stoi(run({"pgrep", "--parent", std::to_string(job.driver()), "salloc"}).out), SIGKILL);
+  const Outcome outcome = job.wait();
+  EXPECT_TRUE(has(outcome.err, "salloc ended by signal 9")) << outcome.err;
+}
+
+TEST_F(Slurm, LeavesNoFileWhenEachExecutorIsKilled) {
+  HeldJob job("spark.task.maxFailures 1");
+  for (const pid_t executor : job.await_executors(2)) kill(executor, SIGKILL);
+  EXPECT_EQ(job.wait().status, 1);
   EXPECT_TRUE(eventually([&] { return job.scratch_is_empty(); }));
 }
 

@@ -66,9 +66,9 @@ void await_grant(const Conf& conf, const Logger& log, const std::function<std::s
   await(conf, log, what, done, 0s, "ask for less");
 }
 
-void await_answer(const Conf& conf, const Logger& log, const std::string& what,
+void await_answer(const Conf& conf, const Logger& log, const std::function<std::string()>& what,
                   const std::function<bool()>& done) {
-  await(conf, log, [&] { return what; }, done, 1min, "check that the cluster runs");
+  await(conf, log, what, done, 1min, "check the cluster's address and that it runs");
 }
 
 }  // namespace faro

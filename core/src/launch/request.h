@@ -70,7 +70,7 @@ bool waited_too_long(const Conf& conf, std::int64_t milliseconds);
 void await_grant(const Conf& conf, const Logger& log, const std::function<std::string()>& what,
                  const std::function<bool()>& done);
 /// For a manager's program to start and answer, which gets a minute even if that setting is less.
-void await_answer(const Conf& conf, const Logger& log, const std::string& what,
+void await_answer(const Conf& conf, const Logger& log, const std::function<std::string()>& what,
                   const std::function<bool()>& done);
 
 }  // namespace faro

@@ -17,10 +17,12 @@ namespace {
 using namespace std::chrono_literals;
 
 // It runs on this machine for as long as the allocation is wanted. A dash stands for no value.
+// A salloc that was killed outright has not ended its job.
 constexpr std::string_view kJobMark = "faro-job ";
 constexpr const char* kHoldingScript =
     R"(echo "faro-job $SLURM_JOB_ID $SLURM_JOB_NODELIST $SLURM_JOB_CPUS_PER_NODE)"
-    R"( ${SLURM_MEM_PER_NODE:--} ${SLURM_MEM_PER_CPU:--}"; read -r _ || :)";
+    R"( ${SLURM_MEM_PER_NODE:--} ${SLURM_MEM_PER_CPU:--}"; read -r _;)"
+    R"( read -r _ _ _ parent _ </proc/$$/stat; [ "$parent" = $PPID ] || scancel "$SLURM_JOB_ID")";
 
 // The reasons for which a job would stay in the queue until an administrator acts.
 constexpr std::array<std::string_view, 4> kHopeless{"BadConstraints", "PartitionConfig",
@@ -53,8 +55,9 @@ std::vector<std::string> ask_slurm(const LaunchSpec& spec, std::vector<std::stri
                        .on_error = [&](std::string_view line) { errors.emplace_back(line); },
                        .on_end = [&](const ChildProcess::End& end) { success = end.success; },
                        .orphan_signal = SIGTERM});
-  await_answer(spec.conf, spec.log, "Slurm to answer " + name,
-               [&] { return command->wait_for(10ms); });
+  await_answer(
+      spec.conf, spec.log, [&] { return "Slurm to answer " + name; },
+      [&] { return command->wait_for(10ms); });
   if (success) return lines;
   throw Error(ErrorCode::io, fmt::format("cannot ask Slurm: {} says {}", name,
                                          quote(join(errors.empty() ? lines : errors, "; "))));
@@ -146,8 +149,9 @@ SlurmJob Salloc::job() {
 void Salloc::check() {
   const std::lock_guard lock(mutex_);
   if (!end_) return;
-  throw Error(ErrorCode::failed, fmt::format("Slurm has ended job {}: salloc says {}", job_->job_id,
-                                             quote(join(remarks_, "; "), 1000)));
+  throw Error(ErrorCode::failed,
+              fmt::format("Slurm has ended job {}: salloc {} and says {}", job_->job_id, *end_,
+                          quote(join(remarks_, "; "), 1000)));
 }
 
 // The end of its input ends a granted job as completed, and only a signal takes one off the queue.

@@ -120,17 +120,17 @@ class SparkCluster final : public Cluster {
     const std::size_t mark = line.find(kHolderMark);
     if (mark == std::string_view::npos) return hear_remark(line);
     std::vector<std::string> words = holder_words(line.substr(mark + kHolderMark.size()));
-    words.resize(5);
+    words.resize(4);
     const std::string& verb = words[0];
     const std::string& subject = words[1];
     const std::lock_guard lock(mutex_);
-    if (verb == "submitted") submitted_ = true;
+    if (verb == "submitted") memory_ = holder_number(subject);
     if (verb == "failed" && !failure_) failure_ = "Spark failed: " + quote(subject, 1000);
     if (verb == "removed") places_.erase(subject);
     if (verb == "added") {
       places_.insert(subject);
       new_places_.push_back({subject, words[2], static_cast<std::uint32_t>(holder_number(words[3])),
-                             request_.memory.value_or(holder_number(words[4]))});
+                             request_.memory.value_or(memory_.value_or(0))});
       last_added_ = std::chrono::steady_clock::now();
     }
     const auto task = tasks_.find(subject);
@@ -144,14 +144,25 @@ class SparkCluster final : public Cluster {
   // Of a stack trace, the first line says the most.
   void hear_remark(std::string_view line) {
     log_(LogLevel::debug, fmt::format("Spark: {}", line));
-    if (!trim(line).empty() && !line.starts_with('\t')) last_remark_ = line;
+    const auto has = [&](std::string_view word) { return line.find(word) != line.npos; };
+    // Nearly every Spark warns that it lacks Hadoop's native code.
+    if (trim(line).empty() || line.starts_with('\t') || has(" INFO ") || has("NativeCodeLoader") ||
+        has("log4j"))
+      return;
+    const std::lock_guard lock(mutex_);
+    last_remark_ = line;
+  }
+
+  // The mutex is held.
+  std::string after_last_remark() const {
+    return last_remark_.empty() ? "" : ", after " + quote(last_remark_, 1000);
   }
 
   void holder_ended(const ChildProcess::End& end) {
     const std::lock_guard lock(mutex_);
     if (!failure_) {
-      failure_ = fmt::format("spark-submit {}, after {}; spark.log.level=DEBUG shows its log",
-                             end.how, quote(last_remark_, 1000));
+      failure_ = fmt::format("spark-submit {}{}; spark.log.level=DEBUG shows its log", end.how,
+                             after_last_remark());
     }
     for (const auto& [id, executor] : tasks_) executor->ended(*failure_);
   }
@@ -166,19 +177,25 @@ class SparkCluster final : public Cluster {
         return done();
       };
     };
-    await_answer(spec.conf, log_, spec.master.url + " to accept the application",
-                 checked([&] { return submitted_; }));
+    const auto acceptance = [&] {
+      const std::lock_guard lock(mutex_);
+      return spec.master.url + " to accept the application" + after_last_remark();
+    };
+    await_answer(spec.conf, log_, acceptance, checked([&] { return memory_.has_value(); }));
     const auto what = [&] {
-      return fmt::format("{} to grant {}, which needs a worker with that much free",
-                         spec.master.url, request_.describe());
+      const std::lock_guard lock(mutex_);
+      return fmt::format(
+          "{} to grant {}, which needs a worker with that much free", spec.master.url,
+          Request{.cores = request_.cores.value_or(1), .memory = memory_}.describe());
     };
     await_grant(spec.conf, log_, what, checked([&] { return !new_places_.empty(); }));
-    await_answer(spec.conf, log_, "more executors", checked([&] {
-                   std::uint64_t with_one_more = request_.cores.value_or(1);
-                   for (const Place& place : new_places_) with_one_more += place.cores;
-                   return with_one_more > request_.most_cores.value_or(UINT32_MAX) ||
-                          std::chrono::steady_clock::now() > last_added_ + 2s;
-                 }));
+    await_answer(
+        spec.conf, log_, [] { return "more executors"; }, checked([&] {
+          std::uint64_t with_one_more = request_.cores.value_or(1);
+          for (const Place& place : new_places_) with_one_more += place.cores;
+          return with_one_more > request_.most_cores.value_or(UINT32_MAX) ||
+                 std::chrono::steady_clock::now() > last_added_ + 2s;
+        }));
   }
 
   void give_back() {
@@ -188,11 +205,11 @@ class SparkCluster final : public Cluster {
 
   Logger log_;
   Request request_;
-  std::string last_remark_;  // Of the command's thread.
 
   std::mutex mutex_;
-  bool submitted_ = false;
+  std::optional<std::uint64_t> memory_;  // Of Spark's executors, once it has the application.
   std::optional<std::string> failure_;
+  std::string last_remark_;
   std::set<std::string> places_;
   std::vector<Place> new_places_;
   std::chrono::steady_clock::time_point last_added_;

@@ -33,6 +33,7 @@ final class ExecutorProcess {
     builder.environment().merge(
         "LD_LIBRARY_PATH", folder.resolve("lib").toString(), (old, own) -> own + ":" + old);
     builder.environment().put("FARO_PLUGIN_PATH", folder.resolve("plugins").toString());
+    builder.environment().remove("_SPARK_AUTH_SECRET"); // How a worker tells Spark's executor.
     process = builder.start();
     Holder.inBackground(this::copyOutput);
   }

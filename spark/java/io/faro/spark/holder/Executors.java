@@ -33,23 +33,27 @@ public final class Executors extends SparkListener {
   }
 
   /** Returns when Spark ends the application. */
-  static void announce(long memory, Consumer<String> onRemoved) throws InterruptedException {
+  static void announce(Consumer<String> onRemoved) throws InterruptedException {
     while (true) {
       SparkListenerEvent event = EVENTS.take();
       if (event instanceof SparkListenerExecutorAdded added) {
         String host = added.executorInfo().executorHost();
         HOSTS.put(added.executorId(), host);
-        Line.say("added", added.executorId(), host,
-            Integer.toString(added.executorInfo().totalCores()), Long.toString(memory));
+        Line.say(
+            "added", added.executorId(), host, Integer.toString(added.executorInfo().totalCores()));
       } else if (event instanceof SparkListenerExecutorRemoved removed) {
         HOSTS.remove(removed.executorId());
         Line.say("removed", removed.executorId());
         onRemoved.accept(removed.executorId());
       } else {
-        Line.say("failed", "the cluster has ended the application; its master's log says why");
+        announceEnd();
         return;
       }
     }
+  }
+
+  static void announceEnd() {
+    Line.say("failed", "the cluster has ended the application; its master's log says why");
   }
 
   @Override

@@ -67,6 +67,10 @@ final class HeldTask {
     } catch (Exception error) { // Scala throws checked exceptions without declaring them.
       end = failure(error);
     }
+    // The listener hears of that later, and meanwhile the driver would start tasks in vain.
+    if (context.isStopped()) {
+      Executors.announceEnd();
+    }
     Line.say("ended", id, end[0], end[1]);
   }
 

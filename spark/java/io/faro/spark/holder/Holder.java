@@ -19,8 +19,8 @@ import org.apache.spark.SparkContext;
  *
  * <pre>
  * From the driver                  To the driver
- *   set KEY VALUE                    submitted
- *   ship NAME PATH                   added EXECUTOR HOST CORES BYTES
+ *   set KEY VALUE                    submitted EXECUTOR_BYTES
+ *   ship NAME PATH                   added EXECUTOR HOST CORES
  *   submit                           removed EXECUTOR
  *   start TASK EXECUTOR              output TASK LINE
  *   input TASK BYTES                 ended TASK CAUSE LAST_WORDS
@@ -86,8 +86,8 @@ public final class Holder {
       SparkContext started = new SparkContext(Executors.listenTo(conf));
       started.addArchive(archive.toUri() + "#" + Shipment.FOLDER);
       context = started;
-      Line.say("submitted");
-      Executors.announce(started.executorMemory() * (1L << 20), this::stopTasksOn);
+      Line.say("submitted", Long.toString(started.executorMemory() * (1L << 20)));
+      Executors.announce(this::stopTasksOn);
     } catch (Exception error) { // Scala throws checked exceptions without declaring them.
       Line.say("failed", error.toString());
     }
@@ -123,6 +123,8 @@ public final class Holder {
   static void inBackground(Runnable work) {
     Thread thread = new Thread(work, "faro-holder");
     thread.setDaemon(true);
+    // Such as a missing method in another release of Spark. The driver would wait in vain.
+    thread.setUncaughtExceptionHandler((unused, error) -> Line.say("failed", error.toString()));
     thread.start();
   }
 }
