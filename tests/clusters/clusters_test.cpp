@@ -137,10 +137,10 @@ TEST_F(Cluster, AllIsGivenBackWhenTheDriverIsKilled) {
 }
 
 TEST_F(Spark, SaysWhatNoWorkerHas) {
-  const Outcome outcome = count_words("spark.executor.memory 64g\nspark.faro.cluster.timeout 2s");
+  const Outcome outcome = count_words("spark.executor.memory 64g");
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_TRUE(has(outcome.err, "to grant an executor with 1 core and 64")) << outcome.err;
-  EXPECT_TRUE(has(outcome.err, "spark.faro.cluster.timeout"));
+  EXPECT_TRUE(has(outcome.err, "an executor with 1 core and 65536 MiB")) << outcome.err;
+  EXPECT_TRUE(has(outcome.err, "largest worker has 2 cores and 2048 MiB"));
 }
 
 TEST_F(Spark, PassesOnWhySparkDidNotStart) {

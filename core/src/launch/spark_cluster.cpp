@@ -15,6 +15,7 @@
 #include "launch/request.h"
 #include "launch/sealing.h"
 #include "launch/spark_submit.h"
+#include "storage/block_store.h"
 
 namespace faro {
 namespace {
@@ -126,6 +127,12 @@ class SparkCluster final : public Cluster {
     const std::lock_guard lock(mutex_);
     if (verb == "submitted") memory_ = holder_number(subject);
     if (verb == "failed" && !failure_) failure_ = "Spark failed: " + quote(subject, 1000);
+    if (verb == "refused" && !failure_) {
+      failure_ = fmt::format(
+          "the Spark cluster can never grant an executor with {}: its largest worker has {}; lower "
+          "{} or {}",
+          subject, words[2], kExecutorCores.key, kExecutorMemory.key);
+    }
     if (verb == "removed") places_.erase(subject);
     if (verb == "added") {
       places_.insert(subject);

@@ -25,6 +25,7 @@ import org.apache.spark.SparkContext;
  *   start TASK EXECUTOR              output TASK LINE
  *   input TASK BYTES                 ended TASK CAUSE LAST_WORDS
  *   stop TASK                        failed MESSAGE
+ *                                    refused WANTED LARGEST
  * </pre>
  */
 public final class Holder {
@@ -87,6 +88,7 @@ public final class Holder {
       started.addArchive(archive.toUri() + "#" + Shipment.FOLDER);
       context = started;
       Line.say("submitted", Long.toString(started.executorMemory() * (1L << 20)));
+      inBackground(() -> StandaloneWorkers.refuseIfTooSmall(started));
       Executors.announce(this::stopTasksOn);
     } catch (Exception error) { // Scala throws checked exceptions without declaring them.
       Line.say("failed", error.toString());
