@@ -283,12 +283,22 @@ TEST_F(Run, RefusesBadSettingsWithTheChoices) {
       {{"--conf", "spark.faro.plugin=x"}, {"spark.faro.plugin ", "spark.faro.plugins"}},
       {{"--conf", "spark.executor.memory=lots"}, {"spark.executor.memory", "lots"}},
       {{"--conf", "spark.io.encryption.enabled=true"}, {"spark.io.encryption.enabled"}},
+      {{"--conf", "spark.memory.storageFraction=-1"}, {"storageFraction", "from 0 to 1"}},
       {{"--master", "local[0]"}, {"local[0]", "local-cluster[N,cores,MB]"}},
       {{"--master", "yarn"}, {"yarn", "local[*]"}},
       {{"--partitions", "0"}, {"--partitions", "at least 1"}}};
   for (const auto& [options, words] : cases)
     expect_refusal(run_job("wordcount", input, options), 2, words);
   expect_refusal(run_job("count", input), 2, {"count", "wordcount"});
+}
+
+TEST_F(Run, ChecksSettingsBeforeAnyWorkAndTakesSparksRange) {
+  const std::string input = dir().write("in", "a\n");
+  expect_refusal(
+      run_job("lines", input,
+              {"--conf", "spark.serializer=kryo", "--conf", "spark.kryo.registrator=a.Missing"}),
+      2, {"a.Missing"});
+  EXPECT_EQ(run_job("wordcount", input, {"--conf", "spark.memory.storageFraction=0"}).status, 0);
 }
 
 TEST_F(Run, RefusesTheStandardStreamsAndMetricsOverItsInput) {

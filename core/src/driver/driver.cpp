@@ -11,6 +11,7 @@
 #include "faro/base/text.h"
 #include "faro/core/detail/settings.h"
 #include "faro/net/node.h"
+#include "faro/serde/type_of.h"
 #include "faro/shuffle/manager.h"
 #include "fingerprint.h"
 #include "launch/bootstraps.h"
@@ -23,6 +24,15 @@ const Error kStopped(ErrorCode::cancelled, "the context has stopped");
 
 // By the number of the driver's SharedVariables, since an address could be another driver's later.
 thread_local std::map<std::uint32_t, std::string> job_groups;
+
+// A serializer reads its registrators only to plan. One that lacks this type may have others.
+void check_serializer(Plans& plans) {
+  try {
+    plans.for_records(type_of<std::int64_t>());
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::invalid_argument) throw;
+  }
+}
 
 }  // namespace
 
@@ -45,6 +55,7 @@ Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
   conf.check(kHeartbeatInterval);
   scratch_.emplace((master_.remote() ? Conf() : conf).list(kLocalDir));
   const ShuffleManager checked(registry_, conf, *scratch_);
+  check_serializer(plans_);
   const std::string secret = application_secret(conf);
 
   reports_.start(conf, registry_, environment_);

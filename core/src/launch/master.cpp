@@ -38,8 +38,8 @@ std::vector<std::uint32_t> numbers_of(std::string_view text, std::string_view na
 
 Master Master::parse(const Conf& conf) {
   const std::string text = to_lower(conf.text(kMaster));
-  for (const Setting& setting : {kMemoryFraction, kStorageFraction, kRddCompress})
-    conf.check(setting);
+  for (const Setting& setting : {kMemoryFraction, kRddCompress}) conf.check(setting);
+  storage_fraction(conf);
   if (text == "slurm" || !standalone_masters(text).empty()) {
     Request::parse(conf);
     return {.kind = text == "slurm" ? Kind::slurm : Kind::spark, .url = text};

@@ -1,6 +1,7 @@
 #include "storage/block_store.h"
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 namespace faro {
@@ -24,12 +25,21 @@ Codec codec_if(const Setting& compress, const Registry& registry, const Conf& co
 
 }  // namespace
 
+double storage_fraction(const Conf& conf) {
+  const std::string text = conf.text(kStorageFraction);
+  const char* end = text.data() + text.size();
+  double value = -1;
+  if (std::from_chars(text.data(), end, value).ptr != end || !(value >= 0 && value <= 1))
+    conf.reject(kStorageFraction, "a number from 0 to 1, such as 0.5");
+  return value;
+}
+
 BlockStore::BlockStore(const Registry& registry, const Conf& conf, Plans& plans, Scratch& scratch)
     : plans_(&plans),
       scratch_(&scratch),
       codec_(codec_if(kRddCompress, registry, conf)),
       checkpoint_codec_(codec_if(kCheckpointCompress, registry, conf)),
-      protected_bytes_(part_of(pool_of(conf), conf.fraction(kStorageFraction))),
+      protected_bytes_(part_of(pool_of(conf), storage_fraction(conf))),
       budget_(pool_of(conf), limit_of(conf)) {}
 
 bool BlockStore::reserve(std::size_t bytes, std::size_t held, Need need) {

@@ -28,11 +28,12 @@ inline constexpr Setting kMemoryFraction{
     .doc =
         "The part of spark.executor.memory that tasks and cached blocks fill before they spill."};
 inline constexpr Setting kStorageFraction{.key = "spark.memory.storageFraction",
-                                          .kind = SettingKind::fraction,
                                           .fallback = "0.5",
                                           .doc =
                                               "The part of spark.memory.fraction in which cached "
                                               "blocks yield only to a task that cannot spill."};
+/// Unlike other fractions, it may be 0.
+double storage_fraction(const Conf& conf);
 inline constexpr Setting kRddCompress{.key = "spark.rdd.compress",
                                       .kind = SettingKind::flag,
                                       .fallback = "false",

@@ -172,7 +172,8 @@ typedef struct faro_writer_options {
   const faro_spark_files* spark_files; /* May be NULL. */
 } faro_writer_options;
 
-/* Row i is the bytes of `data` from `ends[i - 1]`, or 0, up to `ends[i]`. */
+/* Row i is the bytes of `data` from `ends[i - 1]`, or 0, up to `ends[i]`. The last end is
+ * `size`. */
 typedef struct faro_row_batch {
   size_t struct_size;
   const void* data;
