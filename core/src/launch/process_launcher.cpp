@@ -89,12 +89,13 @@ class ProcessLauncher final : public Launcher {
   }
 
   void stop() override {
-    constexpr std::chrono::seconds kPatience(5);
+    // On a cluster, nobody can finish removing their files for them.
+    const std::chrono::seconds patience = spec_.master.remote() ? 20s : 5s;
     std::unique_lock lock(mutex_);
     stopping_ = true;
     for (auto& [id, executor] : running_) executor.lifeline->dismiss();
     changed_.notify_all();
-    changed_.wait_for(lock, kPatience, [&] { return running_.empty(); });
+    changed_.wait_for(lock, patience, [&] { return running_.empty(); });
     lock.unlock();
     kill();
     if (watcher_.joinable()) watcher_.join();
