@@ -21,8 +21,10 @@ void write(control::Failure::Builder out, const Failure& failure) {
 }
 
 Failure read(control::Failure::Reader in) {
-  Failure failure{static_cast<ErrorCode>(in.getCode()), text_of(in.getMessage()),
-                  in.getPartition()};
+  // A user's function can throw an Error of any code.
+  const auto code = static_cast<ErrorCode>(in.getCode());
+  const bool known = code >= ErrorCode::failed && code <= ErrorCode::fetch_failed;
+  Failure failure{known ? code : ErrorCode::failed, text_of(in.getMessage()), in.getPartition()};
   if (in.hasLostOutput()) failure.lost = {wire::read(in.getLostOutput()), in.getLostMap()};
   failure.wants_whole_plan = in.getWantsWholePlan();
   return failure;
@@ -82,8 +84,9 @@ Finished read(In::Finished::Reader in) {
   Finished finished{.attempt = AttemptId(in.getAttempt()),
                     .result = wire::bytes_of(in.getResult())};
   const auto metrics = in.getMetrics();
+  wire::expect(metrics.size() <= kMetricFields.size());
   for (unsigned i = 0; i < metrics.size(); ++i)
-    finished.metrics.*kMetricFields.at(i).member = metrics[i];
+    finished.metrics.*kMetricFields[i].member = metrics[i];
   if (in.hasFailure()) finished.failure = read(in.getFailure());
   for (const auto news : in.getBlocks()) finished.blocks.push_back(read(news));
   for (const auto part : in.getUpdates()) finished.updates.push_back(read(part));
@@ -205,6 +208,7 @@ BlocksAnswer decode_blocks_answer(ByteView bytes) {
     BlocksAnswer answer;
     for (const auto peer : in.getPeers()) answer.peers.push_back(text_of(peer));
     for (const auto block : in.getBlocks()) {
+      wire::expect(block.getPeer() < answer.peers.size());
       answer.blocks.push_back(
           {AttemptId(block.getAttempt()), block.getMap(), block.getPeer(), block.getSize()});
     }

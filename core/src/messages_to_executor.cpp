@@ -61,6 +61,10 @@ void write(control::StagePlan::Builder out, const StagePlan& plan) {
 StagePlan read(control::StagePlan::Reader in) {
   StagePlan plan{StageId(in.getStage())};
   for (const auto node : in.getNodes()) plan.nodes.push_back(read(node));
+  wire::expect(!plan.nodes.empty());
+  for (const PlanNode& node : plan.nodes) {
+    for (const std::uint32_t parent : node.parents) wire::expect(parent < plan.nodes.size());
+  }
   if (in.hasOutput()) {
     const auto output = in.getOutput();
     plan.output = {ShuffleId(output.getShuffle()), output.getPartitions(),
@@ -162,9 +166,13 @@ Bootstrap decode_bootstrap(ByteView bytes) {
   return wire::parse<control::Bootstrap>(bytes, [](control::Bootstrap::Reader in) {
     Bootstrap message{ExecutorId(in.getExecutor()), in.getCores(), text_of(in.getDriver()),
                       text_of(in.getSecret())};
-    for (const auto setting : in.getSettings()) {
-      message.conf.set(text_of(setting.getKey()), text_of(setting.getValue()),
-                       text_of(setting.getSource()));
+    try {
+      for (const auto setting : in.getSettings()) {
+        message.conf.set(text_of(setting.getKey()), text_of(setting.getValue()),
+                         text_of(setting.getSource()));
+      }
+    } catch (const Error&) {
+      wire::expect(false);
     }
     for (const auto parent : in.getScratchParents())
       message.scratch_parents.push_back(text_of(parent));

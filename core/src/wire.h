@@ -14,6 +14,10 @@
 /// What the files that turn messages into Cap'n Proto and back share.
 namespace faro::wire {
 
+inline void expect(bool holds) {
+  if (!holds) throw Error(ErrorCode::bad_data, "a control message is malformed");
+}
+
 inline capnp::Data::Reader blob(ByteView bytes) {
   if (bytes.size() > kLargestBlob) {
     throw Error(ErrorCode::invalid_argument,
@@ -67,8 +71,12 @@ auto parse(ByteView bytes, Read read) {
   // A copy, since Cap'n Proto reads only aligned words.
   auto words = kj::heapArray<capnp::word>(bytes.size() / sizeof(capnp::word));
   copy_bytes(words.begin(), bytes.data(), words.size() * sizeof(capnp::word));
-  capnp::FlatArrayMessageReader message(words, {.traversalLimitInWords = 8 * words.size() + 64});
-  return read(message.getRoot<Root>());
+  try {
+    capnp::FlatArrayMessageReader message(words, {.traversalLimitInWords = 8 * words.size() + 64});
+    return read(message.getRoot<Root>());
+  } catch (const kj::Exception&) {
+    throw Error(ErrorCode::bad_data, "a control message is not valid Cap'n Proto");
+  }
 }
 
 }  // namespace faro::wire
