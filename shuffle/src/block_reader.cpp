@@ -84,8 +84,13 @@ class BlockReader::Stored final : public ByteSource {
     std::array<std::uint8_t, BlockEntry::kFixedSize> fixed{};
     pull(fixed);
     entry_ = BlockEntry::decode(fixed, id(current_));
-    entry_.checksums.resize(entry_.chunk_count());
-    pull({reinterpret_cast<std::uint8_t*>(entry_.checksums.data()), 4 * entry_.checksums.size()});
+    // Their number is believed only as far as they arrive.
+    constexpr std::size_t kStep = 4096;
+    for (std::size_t have = 0; have < entry_.chunk_count(); have += kStep) {
+      const std::size_t count = std::min(kStep, entry_.chunk_count() - have);
+      entry_.checksums.resize(have + count);
+      pull({reinterpret_cast<std::uint8_t*>(&entry_.checksums[have]), 4 * count});
+    }
   }
 
   void read_chunk(Buffer& out) {

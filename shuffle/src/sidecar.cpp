@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "faro/abi/shuffle.h"
@@ -15,6 +16,7 @@ namespace {
 constexpr std::string_view kMagic = "FAROSIDE";
 constexpr std::uint32_t kVersion = 1;
 constexpr std::size_t kHeaderSize = 32;
+constexpr std::uint64_t kLargestSize = std::uint64_t{1} << 62;
 constexpr std::uint64_t kEntrySeed = UINT64_MAX;  // No chunk has this number.
 
 [[noreturn]] void damaged(std::string_view how) {
@@ -87,6 +89,10 @@ BlockEntry BlockEntry::decode(ByteView fixed, BlockId block) {
   if (in.u32() != crc32c(fixed.first(kFixedSize - 4), chunk_seed(block, kEntrySeed))) {
     damaged(fmt::format("entry of partition {} is damaged", block.partition));
   }
+  // So that no sum of them wraps around.
+  if (std::max({entry.offset, entry.stored_bytes, entry.raw_bytes}) > kLargestSize) {
+    damaged(fmt::format("entry of partition {} has an impossible size", block.partition));
+  }
   return entry;
 }
 
@@ -126,6 +132,8 @@ Sidecar Sidecar::decode(ByteView bytes) {
   Reader offsets(in.take(4 * (std::size_t{header.partitions} + 1)));
   Sidecar sidecar{header.output, header.slot, std::vector<BlockEntry>(header.partitions), {}};
   std::uint32_t start = offsets.u32();
+  if (start != kHeaderSize + 4 * (std::size_t{header.partitions} + 1))
+    damaged("has a damaged table");
   for (std::uint32_t partition = 0; partition < header.partitions; ++partition) {
     const std::uint32_t end = offsets.u32();
     Reader entry(in.take(end - start));

@@ -141,7 +141,11 @@ Format with_shuffle_codec(const Call& call, const std::vector<Extent>& samples) 
 template <class Make>
 auto as_written(const Call& call, const Sidecar& sidecar, Make make) {
   Conf conf = call.conf;
-  for (const auto& [key, value] : sidecar.description) conf.set(key, value, "the sidecar");
+  try {
+    for (const auto& [key, value] : sidecar.description) conf.set(key, value, "the sidecar");
+  } catch (const Error& error) {
+    throw Error(ErrorCode::bad_data, error.what());
+  }
   try {
     return make(conf);
   } catch (const Error& error) {

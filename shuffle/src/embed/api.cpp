@@ -7,6 +7,7 @@
 #include "embed/instance.h"
 #include "embed/reader.h"
 #include "embed/writer.h"
+#include "faro/base/text.h"
 #include "faro/kit/boundary.h"
 #include "faro/shuffle/embed.h"
 
@@ -92,7 +93,8 @@ faro_status faro_remove_output(faro_instance* instance, const void* map_status, 
     Instance& self = *own(instance).shared;
     const Status status = decode_status(map_status, size);
     if (status.address != self.address()) {
-      wrong_call(fmt::format("that output is another instance's, at {}", status.address));
+      wrong_call(fmt::format("that output is another instance's, at {}",
+                             faro::quote_if_needed(status.address)));
     }
     self.manager().remove(status.output);
   });

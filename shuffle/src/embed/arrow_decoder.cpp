@@ -18,9 +18,22 @@ using Layout = ArrowType::Layout;
   throw Error(ErrorCode::bad_data, "a block does not hold rows of this Arrow type");
 }
 
+// Arrow counts in signed numbers. Nulls take no bytes, so a frame's size does not bound a count.
+std::size_t sum(std::size_t a, std::size_t b) {
+  std::int64_t result = 0;
+  if (__builtin_add_overflow(a, b, &result)) malformed();
+  return static_cast<std::size_t>(result);
+}
+
+std::size_t product(std::size_t a, std::size_t b) {
+  std::int64_t result = 0;
+  if (__builtin_mul_overflow(a, b, &result)) malformed();
+  return static_cast<std::size_t>(result);
+}
+
 const std::uint8_t* take(ByteView& frame, std::size_t count, std::size_t width = 1) {
-  std::size_t size = 0;
-  if (__builtin_mul_overflow(count, width, &size) || size > frame.size()) malformed();
+  const std::size_t size = product(count, width);
+  if (size > frame.size()) malformed();
   const std::uint8_t* const taken = frame.data();
   frame = frame.subspan(size);
   return taken;
@@ -72,13 +85,14 @@ class ArrowDecoder::Column {
 
   void append(ByteView& frame, std::size_t count) {
     if (count == 0) return;
+    const std::size_t length = sum(length_, count);
     if (type_->layout == Layout::null) {
       nulls_ += count;
     } else {
       append_validity(frame, count);
       append_values(frame, count);
     }
-    length_ += count;
+    length_ = length;
   }
 
   static void give(std::unique_ptr<Column> column, ArrowArray& array) {
@@ -123,6 +137,7 @@ class ArrowDecoder::Column {
     }
     const std::size_t bytes = (count + 7) / 8;
     const std::uint8_t* const bits = take(frame, bytes);
+    if (count % 8 != 0 && bits[bytes - 1] >> count % 8 != 0) malformed();
     if (validity_.size() == 0) append_bits(validity_, 0, nullptr, length_);
     append_bits(validity_, length_, bits, count);
     nulls_ += count;
@@ -135,7 +150,7 @@ class ArrowDecoder::Column {
       case Layout::bits: return append_bits(first_, length_, take(frame, (count + 7) / 8), count);
       case Layout::fixed: return append_bytes(first_, take(frame, count, width), count * width);
       case Layout::binary_view: return append_views(frame, count);
-      case Layout::fixed_list: return children_[0]->append(frame, count * width);
+      case Layout::fixed_list: return children_[0]->append(frame, product(count, width));
       case Layout::record:
         for (const std::unique_ptr<Column>& child : children_) child->append(frame, count);
         return;
@@ -158,7 +173,7 @@ class ArrowDecoder::Column {
     std::size_t end = before;
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t start = end;
-      end += load_le<Offset>(lengths + i * sizeof(Offset));
+      end = sum(end, load_le<Offset>(lengths + i * sizeof(Offset)));
       offsets[i] = static_cast<Offset>(starts ? start : end);
     }
     if (sizeof(Offset) == 4) check_offset(end);

@@ -6,6 +6,7 @@
 
 #include "embed/arguments.h"
 #include "faro/base/buffer.h"
+#include "faro/base/text.h"
 #include "faro/kit/boundary.h"
 
 namespace faro::guest {
@@ -56,7 +57,8 @@ class HostFetch final : public Fetch {
     } catch (const Error& error) {
       if (error.code() == ErrorCode::cancelled || error.code() == ErrorCode::out_of_memory) throw;
       throw FetchError(block_, fmt::format("cannot fetch from {}: {}",
-                                           list_.peers[list_.blocks[block_].peer], error.what()));
+                                           quote_if_needed(list_.peers[list_.blocks[block_].peer]),
+                                           error.what()));
     }
   }
 

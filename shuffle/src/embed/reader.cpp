@@ -8,6 +8,7 @@
 
 #include "embed/arguments.h"
 #include "embed/arrow_decoder.h"
+#include "faro/base/text.h"
 
 namespace faro::guest {
 namespace {
@@ -103,8 +104,8 @@ void Reader::check_fits(const Status& status, const faro_reader_options& options
     wrong_call("it was written with other Arrow types or field names than " + type_->text());
   }
   if (status.codec != manager().codec().name()) {
-    wrong_call(fmt::format("its codec is {}, and this instance's is {}", status.codec,
-                           manager().codec().name()));
+    wrong_call(fmt::format("its codec is {}, and this instance's is {}",
+                           quote_if_needed(status.codec), manager().codec().name()));
   }
   instance().check_reach(status.address);
 }

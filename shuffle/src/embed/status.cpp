@@ -86,7 +86,8 @@ Status Status::decode(ByteView bytes) {
   status.address = take_text(rest);
   status.codec = take_text(rest);
   status.size_table = rest;
-  if (status.partitions == 0 || rest.size() % status.partitions != 0 ||
+  if (status.partitions == 0 || status.partitions > kMaxShufflePartitions ||
+      rest.size() % status.partitions != 0 ||
       rest.size() / status.partitions > sizeof(std::uint64_t)) {
     damaged("has a damaged table of sizes");
   }
