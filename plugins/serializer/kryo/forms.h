@@ -46,6 +46,13 @@ struct Form {
     return kind == Kind::string || kind == Kind::constant || kind == Kind::numbers ||
            kind == Kind::array;
   }
+  /// Whether a reference to the node may stand where this class is declared. An array may be of a
+  /// subclass, and a tuple that is still being read has no size yet.
+  bool can_refer_to(const Node& node) const {
+    if (node.kind != kind) return node.kind == Kind::null;
+    if (kind == Kind::numbers) return node.element == numbers[0];
+    return kind == Kind::array || kind == Kind::tuple || class_name(node) == name;
+  }
 };
 
 /// Works out the forms of classes as it meets them. It belongs to one thread.

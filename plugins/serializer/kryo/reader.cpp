@@ -80,7 +80,11 @@ void Reader::read_value(Cursor& in, const Form* declared) {
   } else if (marker == kNull && declared != nullptr) {
     add(kNullNode);
   } else if (tracked && marker - kFirstNumber < shared_.size()) {
-    add(shared_[marker - kFirstNumber]);
+    const NodeId id = shared_[marker - kFirstNumber];
+    if (declared != nullptr && !declared->can_refer_to(graph()[id])) {
+      refuse(fmt::format("a {} refers to {}", form->name, describe(graph()[id])));
+    }
+    add(id);
   } else {
     refuse(fmt::format("a {} has the marker {}, which refers to nothing; check {}", form->name,
                        marker, kReferenceTracking.key));

@@ -104,19 +104,21 @@ void Writer::put(NodeId id, const Form* declared, Sink& out) {
   if (form.kind != node.kind) {
     cannot_write(form, "Kryo stores its class in another way; use the java serializer");
   }
+  const bool tracked = setup_.tracks_references() && !is_number(node.kind);
+  const bool met = tracked && has_identity(node.kind) && numbers_[id] >= first_number_;
   if (declared == nullptr) {
     put_tag(form, out);
-  } else if (declared != &form) {
+  } else if (declared != &form && !(met && declared->can_refer_to(node))) {
     cannot_write(form, "it stands where its class declares a " + declared->name);
   } else if (!form.id && setup_.requires_registration()) {
     refuse_unregistered(form);
   }
 
-  if (setup_.tracks_references() && !is_number(node.kind)) {
-    if (has_identity(node.kind) && numbers_[id] >= first_number_) {
-      put_count(numbers_[id] - first_number_ + kFirstNumber, out);
-      return;
-    }
+  if (met) {
+    put_count(numbers_[id] - first_number_ + kFirstNumber, out);
+    return;
+  }
+  if (tracked) {
     numbers_[id] = next_number_++;
     put_count(kNew, out);
   } else if (declared != nullptr && !form.has_null()) {
