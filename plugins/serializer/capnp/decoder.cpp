@@ -64,7 +64,8 @@ void set_constant(const faro_type& type, std::uint8_t* object, std::uint16_t ord
 
 }  // namespace
 
-void Decoder::decode(ByteView input, void* records, std::size_t capacity, kit::Progress& progress) {
+[[gnu::no_sanitize_address]] void Decoder::decode(ByteView input, void* records,
+                                                  std::size_t capacity, kit::Progress& progress) {
   const StrictErrors errors;
   copies_.reset();
   for (; progress.produced < capacity; ++progress.produced) {

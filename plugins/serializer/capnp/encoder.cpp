@@ -49,7 +49,8 @@ std::uint16_t ordinal_of(const Shape& shape, const std::uint8_t* object) {
 
 Encoder::Encoder(const Plan& plan) : plan_(&plan), first_segment_(kFirstSegmentWords) {}
 
-void Encoder::encode(const void* records, std::size_t count, kit::Output out, std::size_t* ends) {
+[[gnu::no_sanitize_address]] void Encoder::encode(const void* records, std::size_t count,
+                                                  kit::Output out, std::size_t* ends) {
   const StrictErrors errors;
   for (std::size_t i = 0; i < count; ++i) {
     capnp::MallocMessageBuilder message(

@@ -13,7 +13,8 @@
 namespace faro::capn {
 
 /// While it lives, the library's complaints on this thread are thrown as an Error. Left alone, the
-/// library would go on with a default value if another exception is in flight.
+/// library would go on with a default value if another exception is in flight. The library insists
+/// that it lies on the real stack, so a function that has one is marked no_sanitize_address.
 class StrictErrors : kj::ExceptionCallback {
   void onRecoverableException(kj::Exception&& exception) override;
   void onFatalException(kj::Exception&& exception) override;
