@@ -1,0 +1,24 @@
+if(FARO_SANITIZE MATCHES fuzzer)
+  set(program fuzzer)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/replay_test\\.cpp$")
+  add_executable(fuzzer ${sources})
+  target_link_libraries(fuzzer PRIVATE faro_test_support)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  set(program fuzz_test)
+  faro_test(fuzz)
+endif()
+
+# Adds those object files of TARGET whose names match, for parsers that no library exports.
+function(borrow_objects target names)
+  target_sources(${program} PRIVATE "$<FILTER:$<TARGET_OBJECTS:${target}>,INCLUDE,/(${names})[.]c>")
+endfunction()
+borrow_objects(faro_net "wire|frames|lane|block_cursor|endpoint|net.capnp")
+borrow_objects(faro_core "messages_to_[a-z]+|control.capnp|frames|object_format|compression")
+borrow_objects(faro "check/sample(s|_types)|inspect/(map_output|examination|format|recognise|report)|table")
+
+target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/cli/src)
+target_link_libraries(${program} PRIVATE faro::core CapnProto::capnp BZip2::BZip2 PkgConfig::isal
+                      PkgConfig::lz4 PkgConfig::xxhash PkgConfig::zmq)
+add_dependencies(${program} faro_plugins example_registrator)

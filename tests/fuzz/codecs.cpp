@@ -1,0 +1,145 @@
+// The framings of the codecs, and of gzip and bzip2 text files. An input is a byte each for the
+// codec and the size of the pieces, and then a stream.
+
+#include <lz4.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/src/text/compression.h"
+#include "target.h"
+
+namespace faro::fuzz {
+namespace {
+namespace codecs_target {
+
+constexpr std::array kNames{"lz4", "snappy", "lzf", "zstd"};
+constexpr std::array kTextFormats{Compression::gzip, Compression::bzip2};
+// A few bytes of zstd may rightly stand for gigabytes.
+constexpr std::size_t kEnoughRaw = 256 * kKiB;
+
+const Codec& codec(std::size_t index) {
+  static const std::vector<Codec> all = [] {
+    std::vector<Codec> codecs;
+    codecs.reserve(kNames.size());
+    for (const char* name : kNames)
+      codecs.emplace_back(plugins(), Conf().set("spark.faro.lz4.fixedWidthRows", "true"), name);
+    return codecs;
+  }();
+  return all[index];
+}
+
+void repair_lz4_checksums(MutableByteView rest) {
+  constexpr std::size_t kHeader = 21;
+  while (rest.size() > kHeader) {
+    const std::size_t stored = load_le<std::uint32_t>(&rest[9]);
+    const std::size_t size = load_le<std::uint32_t>(&rest[13]);
+    if (stored > rest.size() - kHeader || size > kEnoughRaw) return;
+    std::string raw(as_text(rest.subspan(kHeader, stored)));
+    if ((rest[8] & 0x20) != 0) {
+      raw.resize(size);
+      LZ4_decompress_safe(as_text(rest).data() + kHeader, raw.data(), static_cast<int>(stored),
+                          static_cast<int>(size));
+    }
+    if (size > 0) store_le(&rest[17], XXH32(raw.data(), raw.size(), 0x9747b28c) & 0x0fffffff);
+    rest = rest.subspan(kHeader + stored);
+  }
+}
+
+struct Reading {
+  Buffer raw;
+  bool refused = false;
+
+  bool whole() const { return !refused && raw.size() < kEnoughRaw; }
+};
+
+Reading read(const Codec& format, ByteView stream, std::size_t step) {
+  Reading reading;
+  Decompressor decompressor(format);
+  reading.refused = refuses([&] {
+    const Bytes left = feed(stream, step, [&](ByteView& rest) {
+      while (reading.raw.size() < kEnoughRaw &&
+             decompressor.read(rest, reading.raw, std::min(step, kEnoughRaw))) {
+      }
+    });
+    if (reading.whole()) decompressor.finish(left);
+  });
+  return reading;
+}
+
+void check_codec(const Codec& format, Bytes stream, std::uint8_t pieces) {
+  if (format.name() == "lz4" && pieces % 8 != 7) repair_lz4_checksums(stream);
+  const Reading whole = read(format, stream, SIZE_MAX);
+  const Reading cut = read(format, stream, 1 + pieces + stream.size() / 16);
+  require(whole.whole() == cut.whole(), "a stream is as sound in pieces as it is whole");
+  if (!whole.whole()) return;
+  const std::string_view raw = as_text(whole.raw.view());
+  require(raw == as_text(cut.raw.view()), "a stream has the same bytes in pieces");
+  require(raw == as_text(format.decompress(format.compress(as_bytes(raw)))),
+          "bytes come back as they were compressed");
+}
+
+class OnePart final : public ByteSource {
+ public:
+  explicit OnePart(ByteView bytes) : bytes_(bytes) {}
+
+  bool read(Buffer& out) override {
+    out.append(bytes_);
+    return !std::exchange(bytes_, {}).empty();
+  }
+
+ private:
+  ByteView bytes_;
+};
+
+void check_text_file(Compression format, ByteView file) {
+  const auto source = decompressed(std::make_unique<OnePart>(file), format, "file");
+  Buffer raw;
+  const auto read_all = [&] {
+    while (raw.size() < kEnoughRaw && source->read(raw)) {
+    }
+  };
+  if (refuses(read_all)) require(refuses([&] { source->read(raw); }), "a refusal stays");
+}
+
+void run(ByteView input) {
+  const std::size_t index = take_byte(input) % (kNames.size() + kTextFormats.size());
+  const std::uint8_t pieces = take_byte(input);
+  if (index < kNames.size()) {
+    check_codec(codec(index), to_bytes(input), pieces);
+  } else {
+    check_text_file(kTextFormats[index - kNames.size()], input);
+  }
+}
+
+Inputs seeds() {
+  Inputs inputs;
+  Buffer rows;
+  for (std::uint64_t row = 0; row < 400; ++row) rows.append_le(row % 7);
+  for (std::size_t i = 0; i < kNames.size(); ++i) {
+    for (const std::string& path : files_below("tests/vectors/codec", std::string(".") + kNames[i]))
+      inputs.push_back(make_input({i, 0}, {file_bytes(path)}));
+    Buffer stream;
+    Compressor compressor(codec(i));
+    compressor.flush(as_bytes("a few bytes"), stream);
+    compressor.end(rows.view(), stream);
+    compressor.end(rows.view().first(100), stream);
+    inputs.push_back(make_input({i, 0}, {to_bytes(stream.view())}));
+  }
+  for (std::size_t i = 0; i < kTextFormats.size(); ++i) {
+    Buffer file;
+    for (const char* member : {"one\ntwo\n", "three\n"})
+      make_compressor(kTextFormats[i])->compress(as_bytes(member), true, file);
+    file.append_le(0);
+    inputs.push_back(make_input({kNames.size() + i, 0}, {to_bytes(file.view())}));
+  }
+  return inputs;
+}
+
+}  // namespace codecs_target
+}  // namespace
+
+const Target kCodecs{"codecs", codecs_target::run, codecs_target::seeds};
+
+}  // namespace faro::fuzz
