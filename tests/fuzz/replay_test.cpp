@@ -26,7 +26,7 @@ Bytes mutated(Bytes input, std::mt19937& random) {
 }
 
 TEST(Targets, FindNothingInTheirSeedsFindingsAndMutations) {
-  constexpr std::size_t kMutations = 300;
+  constexpr std::size_t kMutations = 1000;
   for (const Target* target : all_targets()) {
     Inputs inputs = starting_inputs(*target);
     const std::size_t sound = inputs.size();

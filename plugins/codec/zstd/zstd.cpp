@@ -18,6 +18,7 @@ constexpr std::size_t kLeastFrame = 256 * kKiB;
 // The window of level 22, which is the largest that Spark writes.
 constexpr int kLargestWindowLog = 27;
 constexpr std::size_t kMagicSize = 4;
+constexpr std::size_t kLongestHeader = 18;
 
 constexpr Setting kLevel{.key = "spark.io.compression.zstd.level",
                          .kind = SettingKind::integer,
@@ -136,8 +137,8 @@ class Zstd::Decompressor {
       if (wanted_ > 0) {
         // One block at a time, so that an error has the offset of its block.
         consumed += advance(rest.first(std::min(wanted_, rest.size())), out);
-      } else if (rest.size() >= kMagicSize) {
-        consumed += start_frame(rest, out);
+      } else if (const std::size_t used = start_frame(rest, out)) {
+        consumed += used;
       } else {
         return;
       }
@@ -149,7 +150,9 @@ class Zstd::Decompressor {
   }
 
  private:
+  // Returns 0 if the frame's header is incomplete.
   std::size_t start_frame(ByteView input, kit::Output out) {
+    if (input.size() < kMagicSize) return 0;
     // The library would also try the formats from before its version 1.
     const auto magic = load_le<std::uint32_t>(input.data());
     if (magic != ZSTD_MAGICNUMBER &&
@@ -159,6 +162,7 @@ class Zstd::Decompressor {
     // A whole frame need not go through zstd's own buffer. Each of the two sizes is a huge number
     // if it is unknown.
     const auto raw = ZSTD_getFrameContentSize(input.data(), input.size());
+    if (raw == ZSTD_CONTENTSIZE_ERROR && input.size() < kLongestHeader) return 0;
     if (raw <= largest_at_once_) {
       const std::size_t stored = ZSTD_findFrameCompressedSize(input.data(), input.size());
       if (stored <= input.size()) {
@@ -167,6 +171,8 @@ class Zstd::Decompressor {
         return stored;
       }
     }
+    stated_ = raw;
+    produced_ = 0;
     return advance(input.first(kMagicSize), out);
   }
 
@@ -175,6 +181,11 @@ class Zstd::Decompressor {
     ZSTD_outBuffer to{out.room(ZSTD_BLOCKSIZE_MAX), ZSTD_BLOCKSIZE_MAX, 0};
     wanted_ = undamaged(ZSTD_decompressStream(context_.get(), &to, &from));
     out.commit(to.pos);
+    produced_ += to.pos;
+    // The library does not compare them if the last block is empty.
+    if (wanted_ == 0 && stated_ != ZSTD_CONTENTSIZE_UNKNOWN && produced_ != stated_) {
+      bad_data("a frame is damaged: it has {} of the {} bytes that it claims", produced_, stated_);
+    }
     holds_output_ = wanted_ > 0 && to.pos == to.size;
     return from.pos;
   }
@@ -183,6 +194,8 @@ class Zstd::Decompressor {
   std::size_t largest_at_once_;
   std::size_t wanted_ = 0;  // The bytes of the frame's next part, or 0 between frames.
   bool holds_output_ = false;
+  std::uint64_t stated_ = 0;  // These two are raw bytes of the frame.
+  std::uint64_t produced_ = 0;
 };
 
 }  // namespace
