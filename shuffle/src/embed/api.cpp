@@ -39,7 +39,14 @@ namespace {
 
 faro_status guard(faro_error* error, const std::function<void()>& action) noexcept {
   faro_error unwanted;
-  return faro::kit::guard(error != nullptr ? error : &unwanted, action);
+  const faro_status status = faro::kit::guard(error != nullptr ? error : &unwanted, action);
+  if (status != FARO_OK && error != nullptr) {
+    // A message that did not fit may be cut inside a character, and hosts decode it as UTF-8.
+    const std::string_view message = error->message;
+    const std::size_t whole = faro::utf8_prefix(message);
+    if (whole + 4 >= sizeof error->message) error->message[whole] = '\0';
+  }
+  return status;
 }
 
 template <class Handle>
