@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <tuple>
 
 #include "block_cursor.h"
 
@@ -49,7 +48,7 @@ struct BlockServer::Schedule {
   bool stopping = false;
 };
 
-// A reply's payload. ZeroMQ destroys it, on any thread, once the bytes have left or never will.
+// A reply's payload, which is lent to ZeroMQ.
 struct BlockServer::Loan {
   // The caller holds the schedule's mutex.
   Loan(std::shared_ptr<Schedule> lender, std::shared_ptr<Stream> borrower)
@@ -150,10 +149,7 @@ Reply BlockServer::read(const Pull& pull, std::unique_ptr<Loan> loan) const {
     payload.clear();
     Reply reply{.id = stream->id, .body = cursor->read(*source_, pull, payload)};
     if (payload.empty()) return reply;
-    reply.payload.emplace_back(
-        payload.data(), payload.size(), [](void*, void* hint) { delete static_cast<Loan*>(hint); },
-        loan.get());
-    std::ignore = loan.release();
+    reply.payload.push_back(lend(payload.view(), std::move(loan)));
     return reply;
   } catch (...) {
     const Error error = current_error();

@@ -17,17 +17,6 @@ namespace {
 constexpr std::size_t kCopyLimit = 4 * kKiB;
 constexpr std::size_t kRoomForEncryption = 64;
 
-using Owner = std::shared_ptr<Bytes>;
-
-zmq::message_t slice(const Owner& message, std::size_t offset) {
-  auto owner = std::make_unique<Owner>(message);
-  zmq::message_t frame(
-      message->data() + offset, std::min(kMaxFrame, message->size() - offset),
-      [](void*, void* hint) { delete static_cast<Owner*>(hint); }, owner.get());
-  std::ignore = owner.release();
-  return frame;
-}
-
 }  // namespace
 
 Frames split_message(Bytes message) {
@@ -41,9 +30,11 @@ Frames split_message(Bytes message) {
     frames.emplace_back(message.data(), message.size());
     return frames;
   }
-  const auto owner = std::make_shared<Bytes>(std::move(message));
+  using Owner = std::shared_ptr<const Bytes>;
+  const Owner owner = std::make_shared<Bytes>(std::move(message));
   for (std::size_t offset = 0; offset < owner->size(); offset += kMaxFrame) {
-    frames.push_back(slice(owner, offset));
+    const ByteView slice(owner->data() + offset, std::min(kMaxFrame, owner->size() - offset));
+    frames.push_back(lend(slice, std::make_unique<Owner>(owner)));
   }
   return frames;
 }

@@ -1,9 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <tuple>
 #include <vector>
 
 #include <zmq.hpp>
+#if defined(__SANITIZE_THREAD__)
+#include <sanitizer/tsan_interface.h>
+#endif
 
 #include "faro/base/bytes.h"
 
@@ -16,6 +21,24 @@ using Frames = std::vector<zmq::message_t>;
 
 inline ByteView view(const zmq::message_t& frame) {
   return {frame.data<std::uint8_t>(), frame.size()};
+}
+
+/// A frame of bytes that stay with their owner. ZeroMQ destroys the owner, on any thread, once they
+/// have left or never will. TSan cannot see that hand-over, and is told.
+template <class Owner>
+zmq::message_t lend(ByteView bytes, std::unique_ptr<Owner> owner) {
+  const auto destroy = [](void*, void* hint) {
+#if defined(__SANITIZE_THREAD__)
+    __tsan_acquire(hint);
+#endif
+    delete static_cast<Owner*>(hint);
+  };
+  zmq::message_t frame(const_cast<std::uint8_t*>(bytes.data()), bytes.size(), destroy, owner.get());
+#if defined(__SANITIZE_THREAD__)
+  __tsan_release(owner.get());
+#endif
+  std::ignore = owner.release();
+  return frame;
 }
 
 /// Cuts a message into frames that own it. Throws if it is larger than kMaxMessageSize.
