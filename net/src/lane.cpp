@@ -11,7 +11,7 @@ constexpr std::uint64_t kLargestHint = 4 * kGiB;
 constexpr double kSlack = 1.125;
 constexpr std::size_t kMaxBatchKeyBytes = kMaxFrame / 4;
 
-void expect(bool holds) {
+void expect_of_reply(bool holds) {
   if (!holds) throw Error(ErrorCode::bad_data, "its reply does not continue what came before");
 }
 
@@ -110,10 +110,10 @@ Pull Lane::ask(Plan plan) {
 }
 
 void Lane::accept(Pieces pieces, Frames payload) {
-  expect(awaits_reply() && pieces.start == at_ && payload.size() <= 1);
-  expect(pieces.sizes.size() <= named_ - at_.block);
+  expect_of_reply(awaits_reply() && pieces.start == at_ && payload.size() <= 1);
+  expect_of_reply(pieces.sizes.size() <= named_ - at_.block);
   zmq::message_t bytes = payload.empty() ? zmq::message_t() : std::move(payload.front());
-  expect(bytes.size() <= credits_.front());
+  expect_of_reply(bytes.size() <= credits_.front());
   advance(pieces, bytes.size());
   asked_ -= credits_.front();
   credits_.pop_front();
@@ -134,14 +134,14 @@ void Lane::advance(const Pieces& pieces, std::size_t bytes) {
       new_sizes += static_cast<double>(size);
       new_hints += hints_before_[at.block + 1] - hints_before_[at.block];
     }
-    expect(at.offset == 0 || (at == at_ && size == size_));
+    expect_of_reply(at.offset == 0 || (at == at_ && size == size_));
     const std::size_t count = std::min<std::uint64_t>(bytes, size - at.offset);
-    expect(count > 0 || size == 0);
+    expect_of_reply(count > 0 || size == 0);
     bytes -= count;
     at.offset += count;
     if (at.offset == size) at = {.block = at.block + 1};
   }
-  expect(bytes == 0);
+  expect_of_reply(bytes == 0);
   at_ = at;
   if (!pieces.sizes.empty()) size_ = pieces.sizes.back();
   if (new_hints > 0) scale_ = (new_sizes + 1) / static_cast<double>(new_hints + 1);

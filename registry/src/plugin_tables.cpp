@@ -12,7 +12,7 @@
 namespace faro {
 namespace {
 
-[[noreturn]] void refuse(const std::string& reason) {
+[[noreturn]] void refuse_plugin(const std::string& reason) {
   throw Error(ErrorCode::invalid_argument, reason);
 }
 
@@ -35,9 +35,10 @@ std::vector<Struct> widen_all(const Struct* const* list) {
 std::string_view text_of(const char* text) { return text != nullptr ? text : ""; }
 
 Setting read_setting(const faro_setting& declared) {
-  if (text_of(declared.key).empty()) refuse("it declares a setting without a key");
+  if (text_of(declared.key).empty()) refuse_plugin("it declares a setting without a key");
   if (declared.kind < FARO_SETTING_TEXT || declared.kind > FARO_SETTING_FRACTION) {
-    refuse(fmt::format("its setting {} has the unknown kind {}", declared.key, declared.kind));
+    refuse_plugin(
+        fmt::format("its setting {} has the unknown kind {}", declared.key, declared.kind));
   }
   Setting setting{.key = declared.key,
                   .kind = static_cast<SettingKind>(declared.kind),
@@ -101,12 +102,12 @@ Component read_component(const Table& table, const std::string& origin) {
   const faro_info info = table.info != nullptr ? widen(table.info) : faro_info{};
   component.name = trim(text_of(info.name));
   if (component.name.empty()) {
-    refuse(fmt::format("it offers a {} without a name; set `struct_size` and `info`",
-                       to_string(component.kind())));
+    refuse_plugin(fmt::format("it offers a {} without a name; set `struct_size` and `info`",
+                              to_string(component.kind())));
   }
   if (const char* function = missing(table)) {
-    refuse(fmt::format("its {} {} lacks the function `{}`", to_string(component.kind()),
-                       quote(component.name), function));
+    refuse_plugin(fmt::format("its {} {} lacks the function `{}`", to_string(component.kind()),
+                              quote(component.name), function));
   }
   component.aliases = split_list(text_of(info.aliases));
   component.summary = text_of(info.summary);
@@ -120,11 +121,12 @@ Component read_component(const Table& table, const std::string& origin) {
 
 std::vector<Component> read_plugin(faro_plugin_entry_fn entry, const std::string& origin) {
   const faro_plugin* offered = entry(FARO_ABI_VERSION);
-  if (offered == nullptr) refuse("its faro_plugin_entry returned NULL");
+  if (offered == nullptr) refuse_plugin("its faro_plugin_entry returned NULL");
   const faro_plugin plugin = widen(offered);
-  if (plugin.abi_version == 0) refuse("it states no version; set `struct_size` and `abi_version`");
+  if (plugin.abi_version == 0)
+    refuse_plugin("it states no version; set `struct_size` and `abi_version`");
   if (plugin.abi_version > FARO_ABI_VERSION) {
-    refuse(
+    refuse_plugin(
         fmt::format("it needs version {} of the plugin ABI, and this faro has version {}; "
                     "upgrade faro or rebuild the plugin with its headers",
                     plugin.abi_version, FARO_ABI_VERSION));

@@ -14,7 +14,7 @@
 namespace faro {
 namespace {
 
-constexpr std::size_t kMaxDepth = 5000;
+constexpr std::size_t kMaxObjectDepth = 5000;
 
 using Object = const std::uint8_t*;
 
@@ -114,12 +114,12 @@ void put_dynamic(std::string& out, ByteView tape) {
   return keys;
 }
 
-class Printer {
+class ObjectPrinter {
  public:
-  explicit Printer(std::string& out) : out_(out) {}
+  explicit ObjectPrinter(std::string& out) : out_(out) {}
 
   void put(const faro_type& type, Object object) {
-    if (++depth_ > kMaxDepth) refuse_depth();
+    if (++depth_ > kMaxObjectDepth) refuse_depth();
     if (type.kind == FARO_KIND_TUPLE) {
       put_tuple(type, object);
     } else if (type.kind == FARO_KIND_RECORD) {
@@ -140,7 +140,7 @@ class Printer {
   [[noreturn, gnu::noinline]] static void refuse_depth() {
     throw Error(
         ErrorCode::bad_data,
-        fmt::format("an object is nested more than {} deep, or contains itself", kMaxDepth));
+        fmt::format("an object is nested more than {} deep, or contains itself", kMaxObjectDepth));
   }
 
   void put_tuple(const faro_type& type, Object object) {
@@ -202,7 +202,7 @@ class Printer {
 
 std::string to_json(const faro_type& type, const void* object) {
   std::string out;
-  Printer(out).put(type, static_cast<Object>(object));
+  ObjectPrinter(out).put(type, static_cast<Object>(object));
   return out;
 }
 

@@ -9,8 +9,6 @@
 namespace faro::test {
 namespace {
 
-using enum Fault::Kind;
-
 class Dice {
  public:
   explicit Dice(std::uint64_t seed) : random_(seed) {}
@@ -59,6 +57,7 @@ Round::Stop choose_stop(Dice& dice) {
 }
 
 Trap choose_trap(const Round& round, Dice& dice) {
+  using enum Fault::Kind;
   // The replaceable Disk is that of the driver's process, so only threads can fill it.
   const bool processes = round.executors > 1;
   const Fault::Kind kind = processes ? dice.pick({damage, damage, remove, kill, kill, kill, kill,
@@ -102,9 +101,9 @@ Round::Round(std::uint64_t number) : seed(number) {
   for (std::size_t count = 1 + dice.below(3); traps.size() < count;) {
     traps.push_back(choose_trap(*this, dice));
     const Fault::Kind kind = traps.back().fault.kind;
-    may_fail |= kind == stay_full;
-    if (kind == freeze) conf.set("spark.storage.blockManagerHeartbeatTimeoutMs", "1s");
-    if (kind == pause) conf.set("spark.shuffle.io.connectionTimeout", "200ms");
+    may_fail |= kind == Fault::Kind::stay_full;
+    if (kind == Fault::Kind::freeze) conf.set("spark.storage.blockManagerHeartbeatTimeoutMs", "1s");
+    if (kind == Fault::Kind::pause) conf.set("spark.shuffle.io.connectionTimeout", "200ms");
   }
 }
 

@@ -8,7 +8,7 @@
 #include "harness.h"
 #include "support/errors.h"
 
-namespace faro::test {
+namespace faro::test::traps {
 namespace {
 
 using enum Trap::Action;
@@ -276,4 +276,4 @@ TEST_P(Jobs, AreCancelledByGroupOrAllAtOnce) {
 INSTANTIATE_TEST_SUITE_P(Masters, Jobs, testing::Values(kThreads, kProcesses), master_name);
 
 }  // namespace
-}  // namespace faro::test
+}  // namespace faro::test::traps

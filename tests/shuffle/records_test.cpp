@@ -37,7 +37,7 @@ std::vector<Pair> read_pairs(Site& site, BlockList blocks) {
   return std::move(read.records);
 }
 
-std::vector<Pair> make_pairs(std::size_t count, std::size_t longest, std::uint64_t seed) {
+std::vector<Pair> random_pairs(std::size_t count, std::size_t longest, std::uint64_t seed) {
   std::vector<Pair> pairs(count);
   for (std::size_t i = 0; i < count; ++i) pairs[i] = {noise(i * 37 % longest, seed + i), i};
   return pairs;
@@ -64,7 +64,7 @@ void expect_same_rows(Site& site, const std::vector<std::vector<Pair>>& inputs) 
 
 TEST(Records, EverySerializerCodecAndManagerGivesTheSameRowsInTheSameOrder) {
   const std::vector<std::vector<Pair>> inputs{
-      make_pairs(700, 60, 1), {}, {{"é€😥", -1}}, make_pairs(200, 40'000, 2)};
+      random_pairs(700, 60, 1), {}, {{"é€😥", -1}}, random_pairs(200, 40'000, 2)};
   for (const std::string& serializer : registry().names(ComponentKind::serializer)) {
     for (const std::string& codec : codecs()) {
       for (const std::string& manager : managers()) {
@@ -79,7 +79,7 @@ TEST(Records, EverySerializerCodecAndManagerGivesTheSameRowsInTheSameOrder) {
 }
 
 TEST(Records, ASpillMayEndInsideARecord) {
-  const std::vector<std::vector<Pair>> inputs{make_pairs(600, 40'000, 1)};
+  const std::vector<std::vector<Pair>> inputs{random_pairs(600, 40'000, 1)};
   for (const std::string& serializer : registry().names(ComponentKind::serializer)) {
     for (const char* codec : {"lz4", "single"}) {
       SCOPED_TRACE(fmt::format("{} {}", serializer, codec));

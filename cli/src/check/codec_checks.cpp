@@ -12,7 +12,7 @@
 namespace faro::cli::check {
 namespace {
 
-constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
+constexpr std::size_t kAllBytes = std::numeric_limits<std::size_t>::max();
 
 // Stretches of noise, of one byte, and of what came before.
 std::string sample(std::size_t size, unsigned seed = 1) {
@@ -43,7 +43,7 @@ std::string noise(std::size_t size) {
 std::size_t few_blocks(const Codec& codec) { return std::min(codec.block_size(), kMiB) * 2 + 77; }
 
 // Ends a stream, after writing `piece` bytes at a time.
-std::string write(Compressor& compressor, std::string_view raw, std::size_t piece = kAll) {
+std::string write(Compressor& compressor, std::string_view raw, std::size_t piece = kAllBytes) {
   Fence fence;
   Buffer out;
   for (; raw.size() > piece; raw.remove_prefix(piece)) {
@@ -53,14 +53,14 @@ std::string write(Compressor& compressor, std::string_view raw, std::size_t piec
   return std::string(as_text(out.view()));
 }
 
-std::string write(const Codec& codec, std::string_view raw, std::size_t piece = kAll) {
+std::string write(const Codec& codec, std::string_view raw, std::size_t piece = kAllBytes) {
   Compressor compressor(codec);
   return write(compressor, raw, piece);
 }
 
 // Returns the input that is left, and does not finish the stream.
 Bytes read_into(std::string& raw, Decompressor& decompressor, std::string_view stream,
-                std::size_t piece = kAll, std::size_t enough = 64 * kKiB) {
+                std::size_t piece = kAllBytes, std::size_t enough = 64 * kKiB) {
   return feed(as_bytes(stream), piece, [&](ByteView& input) {
     for (Buffer out; decompressor.read(input, out, enough); out.clear()) {
       raw += as_text(out.view());
@@ -69,7 +69,7 @@ Bytes read_into(std::string& raw, Decompressor& decompressor, std::string_view s
   });
 }
 
-std::string read(const Codec& codec, std::string_view stream, std::size_t piece = kAll,
+std::string read(const Codec& codec, std::string_view stream, std::size_t piece = kAllBytes,
                  std::size_t enough = 64 * kKiB) {
   Decompressor decompressor(codec);
   std::string raw;
@@ -83,7 +83,7 @@ void expect_same(std::string_view got, std::string_view raw) {
                               got.size(), std::ranges::mismatch(got, raw).in1 - got.begin()));
 }
 
-void round_trips(const Codec& codec) {
+void bytes_round_trip(const Codec& codec) {
   const std::size_t block = std::min(codec.block_size(), kMiB);
   for (const std::string& raw :
        {sample(0), sample(1), sample(50), sample(block - 1), sample(block),
@@ -98,7 +98,7 @@ void writes_in_pieces(const Codec& codec) {
   expect_same(read(codec, write(codec, raw, raw.size() / 23 + 1)), raw);
 }
 
-void reads_in_pieces(const Codec& codec) {
+void decompresses_in_pieces(const Codec& codec) {
   expect_same(read(codec, write(codec, sample(1000)), 1, 1), sample(1000));
   const std::string raw = sample(few_blocks(codec));
   const std::string stream = write(codec, raw);
@@ -160,7 +160,7 @@ void stops_at_enough(const Codec& codec) {
          fmt::format("it appended {} when `enough` was 1000 bytes", format_size(out.size())));
 }
 
-void reads_cut_input(const Codec& codec) {
+void decompresses_cut_input(const Codec& codec) {
   const std::string raw = sample(1500);
   const std::string stream = write(codec, raw);
   for (std::size_t size = 0; size < stream.size(); size += 1 + stream.size() / 1000) {
@@ -170,7 +170,7 @@ void reads_cut_input(const Codec& codec) {
   }
 }
 
-void reads_damaged_input(const Codec& codec) {
+void decompresses_damaged_input(const Codec& codec) {
   for (const Bytes& copy : damaged_copies(as_bytes(write(codec, sample(1500))), 400)) {
     accepts([&] { read(codec, as_text(copy)); });
   }
@@ -210,15 +210,15 @@ std::vector<Check> codec_checks(const Subject& subject) {
   const auto add = [&](const char* name, void (*work)(const Codec&)) {
     checks.push_back({name, {{"", [&subject, work] { work(codec_of(subject)); }}}});
   };
-  add("round trips", round_trips);
+  add("round trips", bytes_round_trip);
   add("writing in pieces", writes_in_pieces);
-  add("reading in pieces", reads_in_pieces);
+  add("reading in pieces", decompresses_in_pieces);
   add("flushing", flushes);
   add("one stream after another", starts_afresh);
   add("several streams at once", keeps_streams_apart);
   add("bounded output", stops_at_enough);
-  add("cut input", reads_cut_input);
-  add("damaged input", reads_damaged_input);
+  add("cut input", decompresses_cut_input);
+  add("damaged input", decompresses_damaged_input);
   add("FARO_CODEC_CONCATENATES", concatenates);
   add("magic", starts_with_magic);
   add_trials(checks, subject, [](const Subject& trial) {

@@ -95,7 +95,7 @@ void repeats_itself(const Subject& subject) {
   });
 }
 
-void passes_on_errors(const Subject& subject) {
+void passes_on_host_errors(const Subject& subject) {
   const std::size_t calls = Classes().run(subject).size();
   for (std::size_t call = 0; call < calls; call += 1 + calls / 20) {
     try {
@@ -112,7 +112,7 @@ void passes_on_errors(const Subject& subject) {
 std::vector<Check> registrator_checks(const Subject& subject) {
   return {{"names, ids and types", {{"", [&subject] { Classes().run(subject); }}}},
           {"the same calls each time", {{"", [&subject] { repeats_itself(subject); }}}},
-          {"errors of the host", {{"", [&subject] { passes_on_errors(subject); }}}}};
+          {"errors of the host", {{"", [&subject] { passes_on_host_errors(subject); }}}}};
 }
 
 }  // namespace faro::cli::check

@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse(const std::string& path, std::string_view reason) {
+[[noreturn]] void refuse_input(const std::string& path, std::string_view reason) {
   throw Error(ErrorCode::io, fmt::format("cannot read {}: {}", quote_if_needed(path), reason));
 }
 
@@ -64,9 +64,10 @@ std::vector<std::string> expand(const std::string& pattern) {
   const int status = glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, stops, &found);
   std::vector<std::string> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   globfree(&found);
-  if (status != 0 && status != GLOB_NOMATCH) refuse(pattern, "a folder in it cannot be listed");
+  if (status != 0 && status != GLOB_NOMATCH)
+    refuse_input(pattern, "a folder in it cannot be listed");
   std::erase_if(matches, is_hidden);
-  if (matches.empty()) refuse(pattern, "no file matches");
+  if (matches.empty()) refuse_input(pattern, "no file matches");
   // Several alternatives in braces may match one file.
   std::ranges::sort(matches);
   matches.erase(std::unique(matches.begin(), matches.end()), matches.end());
@@ -84,11 +85,11 @@ std::optional<InputFile> examine(const std::string& path) {
   if (stat(path.c_str(), &status) != 0) throw_errno("read", path);
   if (S_ISDIR(status.st_mode)) return std::nullopt;
   if (!S_ISREG(status.st_mode))
-    refuse(path, "tasks cannot share a pipe or device; save it to a file first");
+    refuse_input(path, "tasks cannot share a pipe or device; save it to a file first");
   if (is_hidden(path))
-    refuse(path, "as in Spark, names that start with _ or . are skipped; rename it");
+    refuse_input(path, "as in Spark, names that start with _ or . are skipped; rename it");
   if (status.st_size == 0 && has_content(path))
-    refuse(path, "the system does not know its size; save it to a file first");
+    refuse_input(path, "the system does not know its size; save it to a file first");
   // In an executor, these names would lead to that process's own streams.
   const bool stream = path == "/dev/stdin" || path.starts_with("/dev/fd/");
   return InputFile{stream ? fs::canonical(path) : fs::absolute(path),
@@ -102,14 +103,15 @@ Input list(const std::string& path) {
   for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
     if (!is_hidden(entry.path())) entries.push_back(entry.path());
   }
-  if (error) refuse(path, error.message());
+  if (error) refuse_input(path, error.message());
   std::ranges::sort(entries);
 
   Input input{.folder = path};
   for (const std::string& entry : entries) {
     const std::optional<InputFile> file = examine(entry);
     if (!file)
-      refuse(entry, "it is a folder inside a folder; name it, or use a glob such as FOLDER/*/*");
+      refuse_input(entry,
+                   "it is a folder inside a folder; name it, or use a glob such as FOLDER/*/*");
     input.files.push_back(*file);
   }
   return input;
