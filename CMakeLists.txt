@@ -14,6 +14,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Java.cmake)
+include(cmake/Unity.cmake)
 
 set(FARO_LAYERS base registry serde net shuffle core)
 foreach(folder IN LISTS FARO_LAYERS ITEMS plugins)

@@ -15,8 +15,8 @@ set_source_files_properties(src/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS FARO_VERSION="${PROJECT_VERSION}")
 # So does the conformance suite, whose time goes into the plugin and the C library.
 file(GLOB check_sources CONFIGURE_DEPENDS src/check/*.cpp)
-set_source_files_properties(${check_sources} PROPERTIES COMPILE_OPTIONS -O0)
+faro_optimize(-O0 ${check_sources})
 # And inspect and compare, whose time goes into the codecs and serializers.
 file(GLOB inspect_sources CONFIGURE_DEPENDS src/inspect/*.cpp src/compare/*.cpp)
-set_source_files_properties(${inspect_sources} PROPERTIES COMPILE_OPTIONS -O1)
+faro_optimize(-O1 ${inspect_sources})
 set_source_files_properties(src/compare/json.cpp PROPERTIES COMPILE_OPTIONS -O0)

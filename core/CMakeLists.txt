@@ -8,9 +8,9 @@ faro_messages(faro_core src/control.capnp)
 file(GLOB control_sources CONFIGURE_DEPENDS src/driver/*.cpp src/launch/*.cpp src/executor/*.cpp
      src/storage/*.cpp
      src/messages_*.cpp src/context.cpp src/run.cpp src/settings.cpp)
-set_source_files_properties(${control_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+faro_optimize(-O1 ${control_sources})
 
 # The same goes for code that leaves its loops to a library.
 file(GLOB file_sources CONFIGURE_DEPENDS src/objects/*.cpp src/report/*.cpp src/text/*.cpp)
 list(FILTER file_sources EXCLUDE REGEX "/(lines|to_text|words)\\.cpp$")
-set_source_files_properties(${file_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+faro_optimize(-O1 ${file_sources})

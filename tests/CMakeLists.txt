@@ -15,6 +15,8 @@ set_source_files_properties(
   support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "FARO_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";FARO_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 
+set(test_filter *)
+
 # faro_test(NAME [lib...]) makes NAME_test from the current folder's *.cpp. A test with a main of
 # its own overrides GoogleTest's.
 function(faro_test name)
@@ -22,9 +24,16 @@ function(faro_test name)
   add_executable(${name}_test ${sources})
   target_link_libraries(${name}_test PRIVATE ${ARGN} faro_test_support GTest::gtest_main rapidcheck)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       TEST_PREFIX ${name}.
+                       TEST_PREFIX ${name}. TEST_FILTER ${test_filter}
                        PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
-faro_add_folders(*)
-faro_add_folders(plugins/*)
+if(FARO_SANITIZE STREQUAL "thread")
+  include(races/Selection.cmake)
+  foreach(folder IN LISTS threaded_folders)
+    add_subdirectory(${folder})
+  endforeach()
+else()
+  faro_add_folders(*)
+  faro_add_folders(plugins/*)
+endif()

@@ -17,6 +17,8 @@ namespace {
 constexpr std::size_t kCopyLimit = 4 * kKiB;
 constexpr std::size_t kRoomForEncryption = 64;
 
+char any_message;  // Only its address is used.
+
 }  // namespace
 
 Frames split_message(Bytes message) {
@@ -69,10 +71,12 @@ Frames try_receive(zmq::socket_t& socket) {
     if (frames.empty()) frames.reserve(3);
     if (!frames.emplace_back(std::exchange(frame, {})).more()) break;
   }
+  if (!frames.empty()) take_over(&any_message);
   return frames;
 }
 
 bool try_send(zmq::socket_t& socket, Frames& frames) {
+  hand_over(&any_message);
   for (std::size_t i = 0; i < frames.size(); ++i) {
     const auto more = i + 1 < frames.size() ? zmq::send_flags::sndmore : zmq::send_flags::none;
     if (socket.send(frames[i], more | zmq::send_flags::dontwait)) continue;

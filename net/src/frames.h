@@ -2,15 +2,12 @@
 
 #include <cstddef>
 #include <memory>
-#include <tuple>
 #include <vector>
 
 #include <zmq.hpp>
-#if defined(__SANITIZE_THREAD__)
-#include <sanitizer/tsan_interface.h>
-#endif
 
 #include "faro/base/bytes.h"
+#include "handover.h"
 
 namespace faro::net {
 
@@ -24,20 +21,15 @@ inline ByteView view(const zmq::message_t& frame) {
 }
 
 /// A frame of bytes that stay with their owner. ZeroMQ destroys the owner, on any thread, once they
-/// have left or never will. TSan cannot see that hand-over, and is told.
+/// have left or never will.
 template <class Owner>
 zmq::message_t lend(ByteView bytes, std::unique_ptr<Owner> owner) {
   const auto destroy = [](void*, void* hint) {
-#if defined(__SANITIZE_THREAD__)
-    __tsan_acquire(hint);
-#endif
+    take_over(hint);
     delete static_cast<Owner*>(hint);
   };
   zmq::message_t frame(const_cast<std::uint8_t*>(bytes.data()), bytes.size(), destroy, owner.get());
-#if defined(__SANITIZE_THREAD__)
-  __tsan_release(owner.get());
-#endif
-  std::ignore = owner.release();
+  hand_over(owner.release());
   return frame;
 }
 

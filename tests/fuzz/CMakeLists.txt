@@ -9,10 +9,16 @@ else()
   set(program fuzz_test)
   faro_test(fuzz)
 endif()
+# The targets name their parts alike.
+set_target_properties(${program} PROPERTIES UNITY_BUILD OFF)
 
 # Adds those object files of TARGET whose names match, for parsers that no library exports.
 function(borrow_objects target names)
   target_sources(${program} PRIVATE "$<FILTER:$<TARGET_OBJECTS:${target}>,INCLUDE,/(${names})[.]c>")
+  get_target_property(borrowed ${target} SOURCES)
+  list(FILTER borrowed INCLUDE REGEX "/(${names})[.]c")
+  set_source_files_properties(${borrowed} TARGET_DIRECTORY ${target}
+                              PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 borrow_objects(faro_net "wire|frames|lane|block_cursor|endpoint|net.capnp")
 borrow_objects(faro_core "messages_to_[a-z]+|control.capnp|frames|object_format|compression")

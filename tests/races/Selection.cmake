@@ -1,0 +1,27 @@
+# What runs under TSan, and how.
+
+# The other folders run on one thread, or use nothing threaded that these do not.
+set(threaded_folders campaign cli embed engine files launch model monitoring net operators recovery
+                     shuffle)
+
+set(left_out
+    # TSan holds a signal back from a thread that waits for a std::future.
+    */Signals.CtrlC*
+    # It allows no new thread in the child of a process with threads.
+    Guest.AForkWhileItServesDisturbsNeitherProcess
+    # Its record of the calls on a stack overflows.
+    */Shapes.ChainOfTenThousandMaps/*
+    # These have one thread, and are slow.
+    Budgets.* Combiner.* MapCombiner.* Records.* Sorter.* Spills.*
+    Files.AnyNumberOfPartitionsTakesTwoOpenFiles
+    # These are slow, and differ from tests that do run only in their amount of data.
+    */Pipelines.AgreeWithTheModel/AlwaysSpilling */Pipelines.AgreeWithTheModel/SmallExecutors
+    */Shapes.CollectOfHundredMebibytes/* Run.SpillsWithinItsMemoryAndReportsIt
+    Arrow.ALargeArrayPassesInLittleMemory
+    # This is slow, and the campaign goes through the same plugins and masters.
+    */RunWithSerializer.EveryCodecManagerAndMasterAgree/*)
+list(JOIN left_out : left_out)
+set(test_filter -${left_out})
+
+# CMake starts each test through this.
+set(CMAKE_CROSSCOMPILING_EMULATOR ${CMAKE_CURRENT_LIST_DIR}/watch.sh)
