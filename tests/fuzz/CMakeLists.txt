@@ -26,5 +26,5 @@ borrow_objects(faro "check/sample(s|_types)|inspect/(map_output|examination|form
 
 target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/cli/src)
 target_link_libraries(${program} PRIVATE faro::core CapnProto::capnp BZip2::BZip2 PkgConfig::isal
-                      PkgConfig::lz4 PkgConfig::xxhash PkgConfig::zmq)
+                      PkgConfig::lz4 PkgConfig::xxhash PkgConfig::zmq PkgConfig::zstd)
 add_dependencies(${program} faro_plugins example_registrator)

@@ -3,6 +3,7 @@
 
 #include <lz4.h>
 #include <xxhash.h>
+#include <zstd.h>
 
 #include <algorithm>
 #include <array>
@@ -72,8 +73,16 @@ void check_codec(const Codec& format, Bytes stream, std::uint8_t pieces) {
   if (format.name() == "lz4" && pieces % 8 != 7) repair_lz4_checksums(stream);
   const Reading whole = read(format, stream, SIZE_MAX);
   const Reading cut = read(format, stream, 1 + pieces + stream.size() / 16);
-  require(whole.whole() == cut.whole(), "a stream is as sound in pieces as it is whole");
-  if (!whole.whole()) return;
+  if (format.name() != "zstd") {
+    require(whole.whole() == cut.whole(), "a stream is as sound in pieces as it is whole");
+  } else if (cut.whole()) {
+    // libzstd has one decoder for whole frames and one for pieces, and they differ in what they
+    // tolerate, such as a compressed block of no bytes.
+    const auto stated = ZSTD_getFrameContentSize(stream.data(), stream.size());
+    require(stated >= ZSTD_CONTENTSIZE_ERROR || cut.raw.size() >= stated,
+            "a frame has the bytes that it states");
+  }
+  if (!whole.whole() || !cut.whole()) return;
   const std::string_view raw = as_text(whole.raw.view());
   require(raw == as_text(cut.raw.view()), "a stream has the same bytes in pieces");
   require(raw == as_text(format.decompress(format.compress(as_bytes(raw)))),
