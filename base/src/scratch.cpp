@@ -2,21 +2,40 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
+#include <thread>
 #include <utility>
 
 #include "faro/base/error.h"
 #include "faro/base/text.h"
 
 namespace faro {
+namespace {
+
+// remove_all gives up when somebody else takes away or adds an entry below it.
+void remove_tree(const std::string& folder) noexcept {
+  constexpr int kMostTries = 2000;  // A network file system may keep listing what is gone.
+  std::error_code error;
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    std::filesystem::remove_all(folder, error);
+    if (error != std::errc::no_such_file_or_directory && error != std::errc::directory_not_empty)
+      return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+}
+
+}  // namespace
 
 void remove_while_in_use(const std::string& folder) noexcept {
   // Under another name, it cannot be reached by the paths that others hold.
   const std::string moved = folder + ".removed";
-  std::error_code error;
-  std::filesystem::rename(folder, moved, error);
-  std::filesystem::remove_all(error ? folder : moved, error);
+  std::error_code ignored;
+  remove_tree(moved);  // An earlier call may have been killed halfway.
+  std::filesystem::rename(folder, moved, ignored);
+  remove_tree(moved);
+  remove_tree(folder);
 }
 
 OwnedFolder::OwnedFolder(const std::string& parent, std::string_view prefix) {
@@ -34,8 +53,7 @@ OwnedFolder::OwnedFolder(OwnedFolder&& other) noexcept
     : path_(std::exchange(other.path_, {})), kept_(other.kept_) {}
 
 OwnedFolder::~OwnedFolder() {
-  std::error_code ignored;
-  if (!path_.empty() && !kept_) std::filesystem::remove_all(path_, ignored);
+  if (!path_.empty() && !kept_) remove_tree(path_);
 }
 
 Scratch::Scratch(const std::vector<std::string>& parents, Disk& disk) : disk_(&disk) {

@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
 
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "faro/base/cancel.h"
@@ -182,6 +184,39 @@ TEST(Scratch, IsPrivateAndRemovedWithItsContents) {
   }
   EXPECT_TRUE(fs::is_empty(dir / "a"));
   EXPECT_TRUE(fs::is_empty(dir / "b/c"));
+}
+
+void fill_folder(const std::string& folder) {
+  fs::create_directories(folder);
+  for (int i = 0; i < 200; ++i) write_file(folder + "/" + std::to_string(i), {});
+}
+
+// As an executor does that is told to drop a shuffle, and then to quit.
+TEST(Scratch, IsRemovedWhileAnotherThreadRemovesPartOfIt) {
+  const TempDir dir;
+  for (int round = 0; round < 20; ++round) {
+    std::optional<OwnedFolder> owned(std::in_place, dir.path(), "owned");
+    const std::string part = owned->path() + "/part";
+    fill_folder(part);
+    const std::jthread other([&] { remove_while_in_use(part); });
+    while (fs::exists(part)) std::this_thread::yield();
+    if (round % 2 == 0) {
+      remove_while_in_use(owned->path());
+    } else {
+      owned.reset();
+    }
+    ASSERT_TRUE(fs::is_empty(dir.path())) << round;
+  }
+}
+
+TEST(Scratch, ARemovalThatWasCutShortIsFinishedByTheNext) {
+  const TempDir dir;
+  for (const bool made_again : {false, true}) {
+    fill_folder(dir / "a.removed");
+    if (made_again) fill_folder(dir / "a");
+    remove_while_in_use(dir / "a");
+    EXPECT_TRUE(fs::is_empty(dir.path())) << made_again;
+  }
 }
 
 TEST(Scratch, PathsDifferWhateverTheirPrefixes) {

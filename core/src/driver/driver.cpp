@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <condition_variable>
-#include <filesystem>
 #include <future>
 #include <utility>
 
@@ -199,25 +198,20 @@ void Driver::stop() {
   loop_.stop();
   ticker_ = {};
   launcher_->stop();
-  {
-    const std::lock_guard lock(mutex_);
-    for (const std::string& folder : temporary_folders_) remove_while_in_use(folder);
-  }
-  std::error_code ignored;
-  if (scratch_ && !conf_.flag(kKeepScratch)) {
-    for (const std::string& folder : scratch_->folders())
-      std::filesystem::remove_all(folder, ignored);
-  }
+  remove_folders();
   reports_.finish();
 }
 
 void Driver::abandon() {
   launcher_->kill();
+  remove_folders();
+}
+
+void Driver::remove_folders() {
   const std::lock_guard lock(mutex_);
-  if (scratch_ && !conf_.flag(kKeepScratch)) {
-    for (const std::string& folder : scratch_->folders()) temporary_folders_.insert(folder);
-  }
   for (const std::string& folder : temporary_folders_) remove_while_in_use(folder);
+  if (!scratch_ || conf_.flag(kKeepScratch)) return;
+  for (const std::string& folder : scratch_->folders()) remove_while_in_use(folder);
 }
 
 void Driver::set_temporary(const std::string& folder, bool temporary) {

@@ -76,6 +76,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   /// Returns where the executors put their folders.
   std::vector<std::string> settle_scratch();
   void count_cores();
+  void remove_folders();
   void start_ticker();
   void tick();
   void welcome(const Hello& hello);

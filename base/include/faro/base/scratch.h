@@ -13,7 +13,8 @@
 
 namespace faro {
 
-/// Removes a folder with its contents, although others may still be creating files in it.
+/// Removes a folder with its contents, although others may still be creating or removing files in
+/// it. Meanwhile its name ends in ".removed", so that name must be the caller's too.
 void remove_while_in_use(const std::string& folder) noexcept;
 
 /// A new folder that only its user can open, removed with its contents on destruction.
