@@ -1,5 +1,4 @@
-faro_layer(core PUBLIC faro::shuffle Threads::Threads
-           PRIVATE BZip2::BZip2 PkgConfig::isal PkgConfig::sodium)
+faro_layer(core PUBLIC faro::shuffle Threads::Threads PRIVATE BZip2::BZip2 PkgConfig::isal)
 # A driver knows its executors by their build id.
 target_link_options(faro_core INTERFACE LINKER:--build-id)
 faro_messages(faro_core src/control.capnp)

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 
+#include "faro/base/detail/numbers.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
 
@@ -171,11 +172,8 @@ std::int64_t Conf::number(const Setting& setting) const {
 }
 
 double Conf::fraction(const Setting& setting) const {
-  const std::string_view text = raw(setting);
-  double value = 0;
-  const char* end = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
-  const bool fits = end == text.data() + text.size() && value > 0 && value <= 1;
-  if (!fits) reject(setting, "a number above 0 and at most 1, such as 0.6");
+  const double value = decimal_or_nan(raw(setting));
+  if (!(value > 0 && value <= 1)) reject(setting, "a number above 0 and at most 1, such as 0.6");
   return value;
 }
 

@@ -8,21 +8,13 @@
 #include <vector>
 
 #include "endpoint.h"
+#include "faro/net/detail/routes.h"
 #include "faro/net/node.h"
 #include "security.h"
 
 namespace faro::net {
 namespace {
 
-constexpr Setting kBindAddress{
-    .key = "spark.faro.network.bindAddress",
-    .fallback = "127.0.0.1",
-    .doc = "Where a process listens. Any but a loopback address turns encryption on."};
-constexpr Setting kHost{
-    .key = "spark.faro.network.host",
-    .doc =
-        "The name by which peers reach a process: by default its bind address, or for 0.0.0.0 "
-        "the machine's name."};
 constexpr Setting kTimeout{.key = "spark.network.timeout",
                            .kind = SettingKind::duration,
                            .fallback = "120s",
@@ -72,7 +64,7 @@ std::string advertised_host(const Conf& conf, const std::string& bind_address) {
     if (!is_host(host)) conf.reject(kHost, "a host name or an IP address, without a port");
     return host;
   }
-  if (bind_address != "0.0.0.0" && bind_address != "::") return bind_address;
+  if (!is_wildcard(bind_address)) return bind_address;
   std::array<char, NI_MAXHOST> name{};
   if (gethostname(name.data(), name.size() - 1) != 0) throw_errno("read", "this machine's name");
   return name.data();

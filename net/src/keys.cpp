@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sodium.h>
 
+#include "faro/net/detail/sealing.h"
+
 namespace faro::net {
 namespace {
 
@@ -13,10 +15,6 @@ constexpr std::size_t kZapMechanismFrame = 5;
 
 unsigned char* writable(std::string& bytes) {
   return reinterpret_cast<unsigned char*>(bytes.data());
-}
-
-void start_sodium() {
-  if (sodium_init() < 0) throw Error(ErrorCode::failed, "cannot start libsodium");
 }
 
 std::string hmac(std::string_view key, std::string_view message) {
@@ -40,20 +38,6 @@ bool equal_in_constant_time(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
-
-std::string random_bytes(std::size_t size) {
-  start_sodium();
-  std::string bytes(size, '\0');
-  randombytes_buf(bytes.data(), size);
-  return bytes;
-}
-
-std::string to_hex(std::string_view bytes) {
-  std::string hex(2 * bytes.size() + 1, '\0');
-  sodium_bin2hex(hex.data(), hex.size(), as_bytes(bytes).data(), bytes.size());
-  hex.pop_back();
-  return hex;
-}
 
 Keys::Keys(std::string_view secret, const Endpoint& server)
     : root_(hmac(secret, fmt::format("faro node {:016x}", server.node.value))),

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -8,9 +7,6 @@
 #include "frames.h"
 
 namespace faro::net {
-
-std::string random_bytes(std::size_t size);
-std::string to_hex(std::string_view bytes);
 
 /// The credentials for connections to one node. They follow from the secret and the node's id, so
 /// they are worth nothing at any other node, or once that one has ended.

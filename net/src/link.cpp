@@ -1,5 +1,7 @@
 #include "link.h"
 
+#include "faro/net/detail/sealing.h"
+
 #include <fmt/core.h>
 
 #include <utility>

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "client.h"
+#include "faro/net/detail/sealing.h"
 #include "fetch.h"
 #include "keys.h"
 #include "server.h"

@@ -7,8 +7,8 @@
 
 #include "faro/base/disk.h"
 #include "faro/base/text.h"
+#include "faro/net/detail/sealing.h"
 #include "faro/net/node.h"
-#include "keys.h"
 
 namespace faro::net {
 namespace {

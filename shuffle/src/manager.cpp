@@ -64,6 +64,12 @@ ShuffleManager::ShuffleManager(const Registry& registry, const Conf& conf, Scrat
       spill_codec_(codec_if(kSpillCompress, registry, conf)),
       scratch_(&scratch) {}
 
+void ShuffleManager::check(const Registry& registry, const Conf& conf) {
+  const Configured plugin(registry.find(ComponentKind::shuffle, conf, kShuffleManager), conf);
+  for (const Setting& compress : {kShuffleCompress, kSpillCompress})
+    codec_if(compress, registry, conf);
+}
+
 void ShuffleManager::connect(Address own, Transport& transport) {
   address_ = std::move(own);
   transport_ = &transport;

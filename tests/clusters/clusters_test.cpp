@@ -14,6 +14,7 @@
 #include "held_job.h"
 #include "support/eventually.h"
 #include "support/paths.h"
+#include "support/text.h"
 
 namespace faro::test {
 namespace {
@@ -23,9 +24,6 @@ namespace fs = std::filesystem;
 constexpr const char* kTwoOfOneCore = "spark.executor.cores 1\nspark.cores.max 2\n";
 
 bool on_slurm() { return cluster_variable("FARO_CLUSTER_MASTER") == "slurm"; }
-bool has(const std::string& text, std::string_view part) {
-  return text.find(part) != std::string::npos;
-}
 
 // Empty if the file is gone.
 std::string text_of(const fs::path& file) {

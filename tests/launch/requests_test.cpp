@@ -10,9 +10,9 @@
 #include <map>
 
 #include "faro/base/text.h"
+#include "faro/net/detail/sealing.h"
 #include "launch/bootstraps.h"
 #include "launch/remote_executor.h"
-#include "launch/sealing.h"
 #include "launch/slurm_allocation.h"
 #include "launch/spark_submit.h"
 #include "support/errors.h"
@@ -134,7 +134,7 @@ TEST(Bootstrap, SendsAnExecutorTowardTheDriver) {
 }
 
 TEST(Bootstrap, IsSealedToOneExecutor) {
-  const SealKeys keys;
+  const net::SealKeys keys;
   RemoteExecutor executor;
   EXPECT_FALSE(executor.heard("a prolog's greeting"));
   EXPECT_TRUE(executor.heard("0: faro-executor-key " + keys.public_hex() + "\r"));
@@ -142,7 +142,8 @@ TEST(Bootstrap, IsSealedToOneExecutor) {
   EXPECT_EQ(as_text(framed).find("secret"), std::string_view::npos);
   const ByteView sealed = ByteView(framed).subspan(4);
   EXPECT_EQ(as_text(keys.unseal(sealed)), "the secret");
-  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {"changed"}, [&] { SealKeys().unseal(sealed); }));
+  EXPECT_TRUE(
+      fails_with(ErrorCode::bad_data, {"changed"}, [&] { net::SealKeys().unseal(sealed); }));
 
   RemoteExecutor garbled;
   garbled.heard("faro-executor-key 12");

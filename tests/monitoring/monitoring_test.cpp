@@ -14,6 +14,7 @@
 #include "support/errors.h"
 #include "support/eventually.h"
 #include "support/process.h"
+#include "support/text.h"
 
 namespace faro::test {
 namespace {
@@ -23,10 +24,6 @@ using namespace std::chrono_literals;
 using Json = nlohmann::json;
 using Words = std::vector<std::string>;
 using Pair = std::pair<int, int>;
-
-bool has(const std::string& text, std::string_view part) {
-  return text.find(part) != std::string::npos;
-}
 
 Conf one_thread() { return Conf().set("spark.master", "local[1]"); }
 

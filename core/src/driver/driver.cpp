@@ -52,8 +52,9 @@ Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
   check_keys(conf, registry_);
   conf.check(kDefaultParallelism);
   conf.check(kHeartbeatInterval);
-  scratch_.emplace((master_.remote() ? Conf() : conf).list(kLocalDir));
-  const ShuffleManager checked(registry_, conf, *scratch_);
+  // A cluster's spark.local.dir need not exist on the driver's machine.
+  if (!master_.remote()) scratch_.emplace(conf.list(kLocalDir));
+  ShuffleManager::check(registry_, conf);
   check_serializer(plans_);
   const std::string secret = application_secret(conf);
 
@@ -72,18 +73,15 @@ Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
 
 Driver::~Driver() { loop_.stop(); }
 
-// A cluster's spark.local.dir need not exist on the driver's machine.
 std::vector<std::string> Driver::settle_scratch() {
-  std::vector<std::string> parents =
-      master_.remote() ? remote_scratch_parents(conf_) : scratch_->folders();
+  std::vector<std::string> parents = scratch_ ? scratch_->folders() : remote_scratch_parents(conf_);
   if (conf_.flag(kKeepScratch)) {
     for (const std::string& parent : parents) {
       log_(LogLevel::warn, fmt::format("shuffle files will stay in {}{}", parent,
                                        master_.remote() ? "-* on the executors' machines" : ""));
     }
-    if (!master_.remote()) scratch_->keep();
+    if (scratch_) scratch_->keep();
   }
-  if (master_.remote()) scratch_.reset();
   return parents;
 }
 

@@ -80,4 +80,7 @@ struct Limits {
   static Limits parse(const Conf& conf, const Master& master);
 };
 
+/// Throws unless a task fits into an executor of so many cores.
+void check_task_cpus(const Conf& conf, std::uint32_t cores);
+
 }  // namespace faro

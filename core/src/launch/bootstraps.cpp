@@ -5,36 +5,31 @@
 #include <filesystem>
 
 #include "faro/base/scratch.h"
-#include "launch/routes.h"
-#include "launch/sealing.h"
+#include "faro/net/detail/routes.h"
+#include "faro/net/detail/sealing.h"
 #include "storage/block_store.h"
 
 namespace faro {
 namespace {
 
-constexpr std::string_view kBindAddressKey = "spark.faro.network.bindAddress";
-constexpr std::string_view kHostKey = "spark.faro.network.host";
-
-std::string value_or_nothing(const Conf& conf, std::string_view key) {
-  const Conf::Entry* entry = conf.find(key);
-  return entry != nullptr ? entry->value : "";
-}
+std::string random_name(std::size_t digits) { return net::to_hex(net::random_bytes(digits / 2)); }
 
 }  // namespace
 
 Conf listening_conf(const Conf& conf, const std::vector<Place>& places) {
   Conf listening = conf;
-  if (conf.find(kBindAddressKey) != nullptr) return listening;
+  if (conf.find(net::kBindAddress.key) != nullptr) return listening;
   for (const Place& place : places) {
     if (place.host.empty()) continue;
-    listening.set(kBindAddressKey, own_address_toward(place.host), "the route to the cluster");
-    if (value_or_nothing(listening, kBindAddressKey) != kLoopback) break;
+    listening.set(net::kBindAddress.key, net::own_address_toward(place.host),
+                  "the route to the cluster");
+    if (listening.text(net::kBindAddress) != net::kLoopback) break;
   }
   return listening;
 }
 
 std::vector<std::string> remote_scratch_parents(const Conf& conf) {
-  const std::string name = "faro-" + unguessable_name().substr(0, 6);
+  const std::string name = "faro-" + random_name(6);
   std::vector<std::string> parents = conf.list(kLocalDir);
   if (parents.empty()) conf.reject(kLocalDir, "at least one folder");
   for (std::string& parent : parents) parent = std::filesystem::absolute(parent) / name;
@@ -47,23 +42,23 @@ Bootstrap make_bootstrap(const LaunchSpec& spec, const Conf& listening, const Ad
   bootstrap.conf.set(kExecutorMemory.key, fmt::format("{}b", place.memory), "spark.master");
   // A child's folder is inside the driver's. On a cluster it is among other users' files.
   const std::string name = spec.master.remote()
-                               ? fmt::format("-executor-{}-{}", id.value, unguessable_name())
+                               ? fmt::format("-executor-{}-{}", id.value, random_name(16))
                                : fmt::format("/executor-{}", id.value);
   for (const std::string& parent : spec.scratch_parents)
     bootstrap.scratch_parents.push_back(parent + name);
   if (!spec.master.remote()) return bootstrap;
 
   // These two settings describe the driver's machine, except for "all addresses".
-  const std::string host = value_or_nothing(listening, kHostKey);
-  const std::string bound = value_or_nothing(listening, kBindAddressKey);
-  bootstrap.conf.set(kHostKey, "", "the driver");
-  if (bound != "0.0.0.0" && bound != "::") bootstrap.driver_host = host.empty() ? bound : host;
+  const std::string host = listening.text(net::kHost);
+  const std::string bound = listening.text(net::kBindAddress);
+  bootstrap.conf.set(net::kHost.key, "", "the driver");
+  if (!net::is_wildcard(bound)) bootstrap.driver_host = host.empty() ? bound : host;
   return bootstrap;
 }
 
 void choose_own_address(Bootstrap& bootstrap) {
   if (bootstrap.driver_host.empty()) return;
-  bootstrap.conf.set(kBindAddressKey, own_address_toward(bootstrap.driver_host),
+  bootstrap.conf.set(net::kBindAddress.key, net::own_address_toward(bootstrap.driver_host),
                      "the route to the driver");
 }
 

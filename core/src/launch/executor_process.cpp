@@ -18,11 +18,11 @@
 #include "driver/heartbeats.h"
 #include "executor/executor.h"
 #include "faro/core/run.h"
+#include "faro/net/detail/sealing.h"
 #include "faro/net/node.h"
 #include "fingerprint.h"
 #include "interrupts.h"
 #include "launch/bootstraps.h"
-#include "launch/sealing.h"
 
 namespace faro {
 namespace {
@@ -57,7 +57,7 @@ Bootstrap read_bootstrap(int input) {
 }
 
 Bootstrap read_sealed_bootstrap(int input) {
-  const SealKeys keys;
+  const net::SealKeys keys;
   fmt::print("{}{}\n", kKeyMark, keys.public_hex());
   std::fflush(stdout);
   const std::optional<Bytes> message = read_first_message(input);

@@ -45,9 +45,7 @@ class ProcessLauncher final : public Launcher {
               {.handler = [&host](ByteView message) { return host.handle(message); },
                .on_lost_posts = [this](const Address& peer, const Error&) { distrust(peer); }},
               spec.log) {
-    const std::uint32_t most = std::ranges::max(first_places_, {}, &Place::cores).cores;
-    if (most < spec.conf.number(kTaskCpus))
-      spec.conf.reject(kTaskCpus, fmt::format("at most the {} cores of an executor", most));
+    check_task_cpus(spec.conf, std::ranges::max(first_places_, {}, &Place::cores).cores);
   }
   ~ProcessLauncher() override { ProcessLauncher::stop(); }
 

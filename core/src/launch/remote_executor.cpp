@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "faro/base/text.h"
+#include "faro/net/detail/sealing.h"
 #include "launch/executor_process.h"
 #include "launch/process.h"
-#include "launch/sealing.h"
 
 namespace faro {
 
@@ -41,7 +41,7 @@ Bytes RemoteExecutor::sealed(ByteView bootstrap) {
   std::unique_lock lock(mutex_);
   wait_until(lock, key_);
   if (!key_ || cause_ || written_off_) return {};
-  if (const std::optional<Bytes> sealed = seal(bootstrap, *key_)) return with_size(*sealed);
+  if (const std::optional<Bytes> sealed = net::seal(bootstrap, *key_)) return with_size(*sealed);
   cause_ = "its key was garbled on the way";
   return {};
 }

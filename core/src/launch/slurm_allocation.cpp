@@ -3,21 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
+#include "faro/base/detail/numbers.h"
 #include "faro/base/text.h"
 #include "storage/block_store.h"
 
 namespace faro {
 namespace {
 
-// Gives 0 if the text does not start with a number.
-std::uint32_t leading_number(std::string_view text) {
-  std::uint32_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
+std::uint32_t number_in(std::string_view text) { return leading_number<std::uint32_t>(text); }
 
 // A node whose memory is not in slurm.conf has 1 MB.
 std::optional<std::uint64_t> counted(std::uint64_t megabytes) {
@@ -70,9 +65,8 @@ std::vector<SlurmNode> slurm_nodes(const SlurmJob& job, const std::vector<std::s
   std::vector<std::uint32_t> cpus;
   for (const std::string& run : split_list(job.job_cpus_per_node)) {
     const std::size_t times = run.find("(x");
-    const std::size_t count =
-        times == std::string::npos ? 1 : leading_number(run.substr(times + 2));
-    cpus.insert(cpus.end(), std::min(count, nodes.size() + 1), leading_number(run));
+    const std::size_t count = times == std::string::npos ? 1 : number_in(run.substr(times + 2));
+    cpus.insert(cpus.end(), std::min(count, nodes.size() + 1), number_in(run));
   }
   if (nodes.empty() || cpus.size() != nodes.size() || std::ranges::count(cpus, 0U) > 0) {
     throw Error(ErrorCode::invalid_argument,
@@ -82,9 +76,8 @@ std::vector<SlurmNode> slurm_nodes(const SlurmJob& job, const std::vector<std::s
   }
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     nodes[i].cpus = cpus[i];
-    nodes[i].memory =
-        counted(std::max<std::uint64_t>(leading_number(job.mem_per_node),
-                                        std::uint64_t{leading_number(job.mem_per_cpu)} * cpus[i]));
+    nodes[i].memory = counted(std::max<std::uint64_t>(
+        number_in(job.mem_per_node), std::uint64_t{number_in(job.mem_per_cpu)} * cpus[i]));
   }
   return nodes;
 }
@@ -125,7 +118,7 @@ std::vector<SlurmNode> listed_nodes(const std::vector<std::string>& listed) {
   for (const std::string& line : std::set(listed.begin(), listed.end())) {
     const std::vector<std::string> words = split_list(line, ' ');
     if (words.size() != 3) continue;
-    nodes.push_back({words[0], "", leading_number(words[1]), counted(leading_number(words[2]))});
+    nodes.push_back({words[0], "", number_in(words[1]), counted(number_in(words[2]))});
   }
   return nodes;
 }

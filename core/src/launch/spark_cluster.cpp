@@ -3,17 +3,17 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <map>
 #include <set>
 #include <utility>
 
+#include "faro/base/detail/numbers.h"
 #include "faro/base/text.h"
+#include "faro/net/detail/sealing.h"
 #include "launch/cluster.h"
 #include "launch/command.h"
 #include "launch/remote_executor.h"
 #include "launch/request.h"
-#include "launch/sealing.h"
 #include "launch/spark_submit.h"
 #include "storage/block_store.h"
 
@@ -28,14 +28,8 @@ constexpr std::string_view kHolderMark = "faro-holder";
 std::vector<std::string> holder_words(std::string_view line) {
   std::vector<std::string> words;
   for (const std::string& word : split_list(line, ' '))
-    words.emplace_back(as_text(decode_hex(std::string_view(word).substr(1)).value_or(Bytes())));
+    words.push_back(net::from_hex(std::string_view(word).substr(1)).value_or(""));
   return words;
-}
-
-std::uint64_t holder_number(std::string_view word) {
-  std::uint64_t number = 0;
-  std::from_chars(word.data(), word.data() + word.size(), number);
-  return number;
 }
 
 class SparkCluster final : public Cluster {
@@ -112,7 +106,7 @@ class SparkCluster final : public Cluster {
 
   void say(std::initializer_list<std::string_view> words) {
     std::string line;
-    for (const std::string_view word : words) line += "x" + encode_hex(as_bytes(word)) + " ";
+    for (const std::string_view word : words) line += "x" + net::to_hex(word) + " ";
     line.back() = '\n';
     holder_.write(as_bytes(line));
   }
@@ -125,7 +119,7 @@ class SparkCluster final : public Cluster {
     const std::string& verb = words[0];
     const std::string& subject = words[1];
     const std::lock_guard lock(mutex_);
-    if (verb == "submitted") memory_ = holder_number(subject);
+    if (verb == "submitted") memory_ = leading_number<std::uint64_t>(subject);
     if (verb == "failed" && !failure_) failure_ = "Spark failed: " + quote(subject, 1000);
     if (verb == "refused" && !failure_) {
       failure_ = fmt::format(
@@ -136,7 +130,7 @@ class SparkCluster final : public Cluster {
     if (verb == "removed") places_.erase(subject);
     if (verb == "added") {
       places_.insert(subject);
-      new_places_.push_back({subject, words[2], static_cast<std::uint32_t>(holder_number(words[3])),
+      new_places_.push_back({subject, words[2], leading_number<std::uint32_t>(words[3]),
                              request_.memory.value_or(memory_.value_or(0))});
       last_added_ = std::chrono::steady_clock::now();
     }

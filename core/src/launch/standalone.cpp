@@ -7,8 +7,8 @@
 #include <charconv>
 
 #include "faro/base/text.h"
+#include "faro/net/detail/routes.h"
 #include "launch/cluster.h"
-#include "launch/routes.h"
 #include "launch/spark_submit.h"
 
 namespace faro {
@@ -35,13 +35,14 @@ std::unique_ptr<Cluster> open_standalone_cluster(const LaunchSpec& spec) {
   find_spark_submit();
   std::vector<std::string> problems;
   for (const auto& [host, port] : standalone_masters(spec.master.url)) {
-    if (const auto problem = connection_problem(host, port, std::chrono::seconds(10))) {
+    if (const auto problem = net::connection_problem(host, port, std::chrono::seconds(10))) {
       problems.push_back(fmt::format("{}:{} ({})", quote_if_needed(host), port, *problem));
       continue;
     }
     // A cluster that is all on loopback gives Spark no reason to listen elsewhere.
     Conf defaults;
-    if (own_address_toward(host) == kLoopback) defaults.set("spark.driver.host", kLoopback);
+    if (net::own_address_toward(host) == net::kLoopback)
+      defaults.set("spark.driver.host", net::kLoopback);
     return open_spark_cluster(spec, defaults);
   }
   throw Error(ErrorCode::io,

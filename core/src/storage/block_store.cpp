@@ -1,8 +1,9 @@
 #include "storage/block_store.h"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
+
+#include "faro/base/detail/numbers.h"
 
 namespace faro {
 namespace {
@@ -26,10 +27,8 @@ Codec codec_if(const Setting& compress, const Registry& registry, const Conf& co
 }  // namespace
 
 double storage_fraction(const Conf& conf) {
-  const std::string text = conf.text(kStorageFraction);
-  const char* end = text.data() + text.size();
-  double value = -1;
-  if (std::from_chars(text.data(), end, value).ptr != end || !(value >= 0 && value <= 1))
+  const double value = decimal_or_nan(conf.text(kStorageFraction));
+  if (!(value >= 0 && value <= 1))
     conf.reject(kStorageFraction, "a number from 0 to 1, such as 0.5");
   return value;
 }

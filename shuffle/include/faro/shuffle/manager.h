@@ -35,6 +35,8 @@ class ShuffleManager final : public BlockSource {
  public:
   /// Throws for a bad setting. The scratch folders outlive it.
   ShuffleManager(const Registry& registry, const Conf& conf, Scratch& scratch);
+  /// Throws what the constructor would, for a process that keeps no files.
+  static void check(const Registry& registry, const Conf& conf);
 
   /// Says where this process serves its blocks, and how to fetch the others. Call it before any
   /// task runs. Without it, all blocks must be this manager's own.

@@ -1,38 +1,36 @@
-#include "launch/sealing.h"
+#include "faro/net/detail/sealing.h"
 
 #include <sodium.h>
 
 #include "faro/base/error.h"
 
-namespace faro {
-namespace {
+namespace faro::net {
 
 void start_sodium() {
   if (sodium_init() < 0) throw Error(ErrorCode::failed, "cannot start libsodium");
 }
 
-}  // namespace
-
-std::string encode_hex(ByteView bytes) {
-  std::string text(2 * bytes.size(), '\0');
-  sodium_bin2hex(text.data(), text.size() + 1, bytes.data(), bytes.size());
-  return text;
-}
-
-std::optional<Bytes> decode_hex(std::string_view text) {
-  Bytes bytes(text.size() / 2);
-  if (!text.empty() &&
-      (bytes.empty() || sodium_hex2bin(bytes.data(), bytes.size(), text.data(), text.size(),
-                                       nullptr, nullptr, nullptr) != 0))
-    return std::nullopt;
+std::string random_bytes(std::size_t size) {
+  start_sodium();
+  std::string bytes(size, '\0');
+  randombytes_buf(bytes.data(), size);
   return bytes;
 }
 
-std::string unguessable_name() {
-  start_sodium();
-  std::array<std::uint8_t, 8> bytes{};
-  randombytes_buf(bytes.data(), bytes.size());
-  return encode_hex(bytes);
+std::string to_hex(std::string_view bytes) {
+  std::string hex(2 * bytes.size() + 1, '\0');
+  sodium_bin2hex(hex.data(), hex.size(), as_bytes(bytes).data(), bytes.size());
+  hex.pop_back();
+  return hex;
+}
+
+std::optional<std::string> from_hex(std::string_view text) {
+  std::string bytes(text.size() / 2, '\0');
+  if (!text.empty() && sodium_hex2bin(reinterpret_cast<unsigned char*>(bytes.data()), bytes.size(),
+                                      text.data(), text.size(), nullptr, nullptr, nullptr) != 0) {
+    return std::nullopt;
+  }
+  return bytes;
 }
 
 SealKeys::SealKeys() {
@@ -55,13 +53,13 @@ Bytes SealKeys::unseal(ByteView sealed) const {
 
 std::optional<Bytes> seal(ByteView message, std::string_view public_hex) {
   start_sodium();
-  const std::optional<Bytes> key = decode_hex(public_hex);
+  const std::optional<std::string> key = from_hex(public_hex);
   Bytes sealed(message.size() + crypto_box_SEALBYTES);
   if (!key || key->size() != crypto_box_PUBLICKEYBYTES ||
-      crypto_box_seal(sealed.data(), message.data(), message.size(), key->data()) != 0) {
+      crypto_box_seal(sealed.data(), message.data(), message.size(), as_bytes(*key).data()) != 0) {
     return std::nullopt;
   }
   return sealed;
 }
 
-}  // namespace faro
+}  // namespace faro::net

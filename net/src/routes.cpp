@@ -1,4 +1,4 @@
-#include "launch/routes.h"
+#include "faro/net/detail/routes.h"
 
 #include <fmt/core.h>
 #include <netdb.h>
@@ -11,10 +11,11 @@
 #include <memory>
 #include <system_error>
 
+#include "endpoint.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
 
-namespace faro {
+namespace faro::net {
 namespace {
 
 // Tries the host's addresses in turn, and hands the first connected socket to `use`. Returns why
@@ -57,7 +58,7 @@ std::string own_address_toward(const std::string& host) {
                 fmt::format("there is no way to the host {}: {}", quote_if_needed(host), *problem));
   }
   const std::string address = numeric.data();
-  return address == "::1" || address.starts_with("127.") ? kLoopback : address;
+  return is_loopback(address) ? kLoopback : address;
 }
 
 std::optional<std::string> connection_problem(const std::string& host, const std::string& port,
@@ -65,4 +66,4 @@ std::optional<std::string> connection_problem(const std::string& host, const std
   return with_connection(host, port, SOCK_STREAM, patience, [](int) {});
 }
 
-}  // namespace faro
+}  // namespace faro::net

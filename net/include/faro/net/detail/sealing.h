@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -8,19 +9,21 @@
 
 #include "faro/base/bytes.h"
 
-namespace faro {
+#pragma GCC visibility push(default)
 
-std::string encode_hex(ByteView bytes);
-std::optional<Bytes> decode_hex(std::string_view text);
-/// Sixteen hex digits that nobody can guess.
-std::string unguessable_name();
+namespace faro::net {
+
+void start_sodium();
+std::string random_bytes(std::size_t size);
+std::string to_hex(std::string_view bytes);
+std::optional<std::string> from_hex(std::string_view text);
 
 /// A fresh key pair, for receiving one message over a channel that others may read.
 class SealKeys {
  public:
   SealKeys();
 
-  std::string public_hex() const { return encode_hex(public_); }
+  std::string public_hex() const { return to_hex(as_text(public_)); }
   Bytes unseal(ByteView sealed) const;
 
  private:
@@ -31,4 +34,6 @@ class SealKeys {
 /// Nothing if that is no public key.
 std::optional<Bytes> seal(ByteView message, std::string_view public_hex);
 
-}  // namespace faro
+}  // namespace faro::net
+
+#pragma GCC visibility pop
