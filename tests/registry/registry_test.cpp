@@ -112,6 +112,17 @@ TEST_F(SearchOrder, LoadsAFileOnceByWhateverPath) {
   EXPECT_EQ(listed(folder / "a", folder / "a/../a/one.so"), (Texts{"one", "lz4<one"}));
 }
 
+TEST(Abi, ALongMessageIsCutBetweenCharacters) {
+  faro_error error{.struct_size = sizeof error};
+  constexpr std::size_t kRoom = sizeof error.message - 1;
+  const std::string four_bytes = "\xF0\x9F\x94\xA5";
+  for (std::size_t left = 0; left <= four_bytes.size(); ++left) {
+    const std::string start(kRoom - left, 'a');
+    faro_fail(&error, FARO_IO, (start + four_bytes + "z").c_str());
+    EXPECT_EQ(error.message, left == four_bytes.size() ? start + four_bytes : start) << left;
+  }
+}
+
 TEST(Registry, FindsNamesAndAliasesInAnyLetterCase) {
   const Registry registry = Registry().load(Conf().set(kPlugins.key, small("good")));
   // The last is an alias of the hidden codec.

@@ -45,6 +45,8 @@ static inline faro_status faro_fail(faro_error* error, faro_status status, const
   for (; message[size] != '\0' && size + 1 < sizeof error->message; ++size) {
     error->message[size] = message[size];
   }
+  /* A message that is too long is cut between two characters of UTF-8. */
+  while (size > 0 && (message[size] & 0xC0) == 0x80) --size;
   error->message[size] = '\0';
   return status;
 }
