@@ -141,6 +141,15 @@ TEST_F(Spark, SaysWhatNoWorkerHas) {
   EXPECT_TRUE(has(outcome.err, "largest worker has 2 cores and 2048 MiB"));
 }
 
+TEST_F(Spark, GivesUpWhileTheWorkersAreBusy) {
+  HeldJob full("spark.cores.max 4");
+  full.await_executors(2);
+  const Outcome outcome = count_words("spark.faro.cluster.timeout 1s");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(has(outcome.err, "needs a worker with that much free")) << outcome.err;
+  full.finish();
+}
+
 TEST_F(Spark, PassesOnWhySparkDidNotStart) {
   const Outcome outcome = count_words("", {"env", "JAVA_HOME=/nowhere"});
   EXPECT_EQ(outcome.status, 1);
@@ -154,6 +163,10 @@ TEST_F(Slurm, FillsTheAllocationThatItRunsIn) {
   kill(*first.begin(), SIGKILL);
   job.await_executors(3);
   EXPECT_EQ(job.finish().out, "4 cores\n");
+}
+
+TEST_F(Slurm, TakesTheWholeClusterIfThatIsBelowTheMostCores) {
+  EXPECT_EQ(HeldJob("spark.cores.max 64").finish().out, "4 cores\n");
 }
 
 TEST_F(Slurm, RunsInABatchScriptAndInAStep) {

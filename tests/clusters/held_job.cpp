@@ -89,7 +89,8 @@ Outcome HeldJob::finish() {
     for (const std::string& line : split_list(read_file(part.path()), '\n')) lines.insert(line);
   }
   EXPECT_EQ(lines, expected);
-  EXPECT_TRUE(eventually([&] { return scratch_is_empty(); }));
+  EXPECT_TRUE(eventually([&] { return scratch_is_empty(); }))
+      << run({"find", folder_ / "scratch"}).out;
   return outcome;
 }
 

@@ -89,6 +89,8 @@ TEST(Salloc, FitsWhatIsLeftOpenToASmallCluster) {
   EXPECT_EQ(salloc("", "n 1 1,n 1 1"), "--ntasks=1 --cpus-per-task=1");
   EXPECT_EQ(salloc("", "m 1 1,n 1 1"), "--ntasks=2 --cpus-per-task=1");
   EXPECT_EQ(salloc("spark.executor.instances=2", "n 1 1"), "--ntasks=2 --cpus-per-task=1");
+  EXPECT_EQ(salloc("spark.cores.max=99", "m 2 1,n 3 1"), "--ntasks=5 --cpus-per-task=1");
+  EXPECT_EQ(salloc("spark.cores.max=4", "m 2 1,n 3 1"), "--ntasks=4 --cpus-per-task=1");
   EXPECT_EQ(salloc("spark.executor.cores=2", "n 3 1"), "--ntasks=1 --cpus-per-task=2");
   EXPECT_EQ(salloc("spark.executor.memory=1g", "n 2 1"), "--ntasks=2 --cpus-per-task=1");
   EXPECT_EQ(salloc("spark.executor.memory=1g", "n 2 2048"),

@@ -136,9 +136,11 @@ Request salloc_request(const Conf& conf, const std::vector<SlurmNode>& cluster) 
   }
   std::uint64_t room = 0;
   for (const SlurmNode& node : cluster) room += room_on(node, *request.cores, request);
-  const std::uint32_t usual = room > 1 || cluster.empty() ? 2 : 1;  // Spark on YARN takes 2 too.
   const std::uint32_t most = request.most_cores.value_or(UINT32_MAX) / *request.cores;
-  request.executors = std::min(request.executors.value_or(request.most_cores ? most : usual), most);
+  std::uint32_t usual = request.most_cores ? most : 2;  // Spark on YARN takes 2 too.
+  if (!cluster.empty())
+    usual = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(room, 1, usual));
+  request.executors = std::min(request.executors.value_or(usual), most);
   return request;
 }
 
