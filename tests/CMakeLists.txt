@@ -28,6 +28,11 @@ function(faro_test name)
                        PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
+if(FARO_SANITIZE)
+  # CMake starts each test that is a program of this build through it.
+  set(CMAKE_CROSSCOMPILING_EMULATOR ${CMAKE_CURRENT_SOURCE_DIR}/watch-sanitizers.sh)
+endif()
+
 if(FARO_SANITIZE STREQUAL "thread")
   include(races/Selection.cmake)
   foreach(folder IN LISTS threaded_folders)

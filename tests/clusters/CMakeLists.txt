@@ -8,7 +8,8 @@ add_dependencies(clusters_test faro clusters_codec)
 
 function(cluster_test manager suite)
   add_test(NAME clusters.${manager} COMMAND ${PROJECT_SOURCE_DIR}/scripts/with-cluster ${manager}
-           $<TARGET_FILE:clusters_test> --gtest_filter=Cluster.*:${suite}.*)
+           ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:clusters_test>
+           --gtest_filter=Cluster.*:${suite}.*)
   set_tests_properties(clusters.${manager} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 cluster_test(slurm Slurm)

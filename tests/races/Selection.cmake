@@ -1,4 +1,4 @@
-# What runs under TSan, and how.
+# What runs under TSan.
 
 # The other folders run on one thread, or use nothing threaded that these do not.
 set(threaded_folders campaign cli embed engine files launch model monitoring net operators recovery
@@ -22,6 +22,3 @@ set(left_out
     */RunWithSerializer.EveryCodecManagerAndMasterAgree/*)
 list(JOIN left_out : left_out)
 set(test_filter -${left_out})
-
-# CMake starts each test through this.
-set(CMAKE_CROSSCOMPILING_EMULATOR ${CMAKE_CURRENT_LIST_DIR}/watch.sh)

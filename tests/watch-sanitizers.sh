@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Runs a test, and fails if a sanitizer reports anything in it or in a process that it starts. An
+# exit status would not tell: faro replaces an executor that fails, and tests kill them on purpose.
+# Usage: watch-sanitizers.sh COMMAND...
+set -euo pipefail
+shopt -s nullglob
+
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+suppressions=$(dirname "$(realpath "$0")")/races/suppressions.txt
+# GCC 12's sanitizers can crash on a plugin's thread-local storage if they track it.
+options="intercept_tls_get_addr=0 log_path='$folder/report'"
+export TSAN_OPTIONS="${TSAN_OPTIONS-} $options suppressions='$suppressions'"
+export ASAN_OPTIONS="${ASAN_OPTIONS-} $options"
+# Beside ASan, GCC's UBSan prints to stderr, and only its summary to the file.
+export UBSAN_OPTIONS="${UBSAN_OPTIONS-} $options print_summary=1"
+
+status=0
+"$@" || status=$?
+
+reports=("$folder"/report.*)
+((${#reports[@]} > 0)) || exit "$status"
+cat "${reports[@]}" >&2
+exit 1
