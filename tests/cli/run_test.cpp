@@ -253,6 +253,13 @@ TEST_F(Run, FailsCleanlyAtTheLimitOfAFilesSize) {
   EXPECT_EQ(names_in(dir() / "scratch"), Words());
 }
 
+TEST_F(Run, ExecutorsThatAreStillStartingAddNothingToARefusal) {
+  for (int round = 0; round < 5; ++round) {
+    expect_refusal(run_job("lines", dir() / "absent.txt", {"--master", "local-cluster[8,1,512]"}),
+                   1, {"absent.txt"});
+  }
+}
+
 TEST_F(Run, RefusesMissingInput) {
   expect_refusal(run_job("wordcount", dir() / "absent.txt"), 1, {"absent.txt", "No such file"});
 }

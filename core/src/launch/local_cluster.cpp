@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <utility>
@@ -45,8 +46,12 @@ class ChildExecutor final : public Lifeline {
   ChildExecutor() : process_(spawn_self(input_.theirs())) { input_.close_theirs(); }
 
   std::string describe() const override { return fmt::format("process {}", process_.id()); }
-  void send(ByteView bootstrap) override { input_.write(with_size(bootstrap)); }
+  void send(ByteView bootstrap) override {
+    input_.write(with_size(bootstrap));
+    sent_ = true;
+  }
   void dismiss() override {
+    if (!sent_) return kill();  // It would complain that no driver started it.
     input_.end_writing();
     process_.signal(SIGCONT);  // One that was stopped would not see the order.
   }
@@ -56,6 +61,7 @@ class ChildExecutor final : public Lifeline {
  private:
   SocketPair input_;
   ChildProcess process_;
+  std::atomic<bool> sent_ = false;
 };
 
 class LocalCluster final : public Cluster {
