@@ -61,9 +61,8 @@ std::string all_that_others_see() {
   std::string seen;
   for (const auto& entry : fs::directory_iterator("/proc"))
     seen += text_of(entry.path() / "cmdline");
-  const std::string folder = cluster_variable("FARO_CLUSTER_DIR");
-  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.is_regular_file()) seen += text_of(entry.path());
+  for (const std::string& path : paths_below(cluster_variable("FARO_CLUSTER_DIR"))) {
+    if (fs::is_regular_file(path)) seen += text_of(path);
   }
   return seen;
 }

@@ -15,6 +15,7 @@
 
 #include "faro/base/text.h"
 #include "faro/faro.h"
+#include "support/paths.h"
 
 namespace faro::test {
 namespace {
@@ -177,11 +178,16 @@ void kill_executor(pid_t process) {
   EXPECT_TRUE(eventually([&] { return status_of(process).parent != getpid(); }));
 }
 
+std::vector<fs::path> files_named(const std::string& folder, std::string_view prefix) {
+  std::vector<fs::path> files;
+  for (const fs::path path : paths_below(folder)) {
+    if (path.filename().string().starts_with(prefix)) files.push_back(path);
+  }
+  return files;
+}
+
 std::size_t count_files(const std::string& folder, std::string_view prefix) {
-  std::size_t count = 0;
-  for (const auto& entry : fs::recursive_directory_iterator(folder))
-    count += entry.path().filename().string().starts_with(prefix) ? 1U : 0U;
-  return count;
+  return files_named(folder, prefix).size();
 }
 
 Application::Application(const std::string& master, Conf conf)

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <utility>
@@ -81,6 +82,7 @@ bool is_running(pid_t process);
 /// Kills a child of this process, and waits for its end.
 void kill_executor(pid_t process);
 /// The files, at any depth, whose names start with `prefix`.
+std::vector<std::filesystem::path> files_named(const std::string& folder, std::string_view prefix);
 std::size_t count_files(const std::string& folder, std::string_view prefix);
 
 /// Checks at its end that spark.local.dir is empty.

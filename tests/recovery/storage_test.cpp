@@ -27,14 +27,6 @@ std::vector<Pair> expected_ones(std::int64_t count) {
   return pairs;
 }
 
-std::vector<fs::path> files_named(const std::string& folder, std::string_view prefix) {
-  std::vector<fs::path> files;
-  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.path().filename().string().starts_with(prefix)) files.push_back(entry.path());
-  }
-  return files;
-}
-
 void damage(const fs::path& file) {
   std::fstream(file, std::ios::in | std::ios::out).seekp(100) << "damage";
 }
