@@ -12,6 +12,8 @@
 #include "faro/base/text.h"
 #include "faro/net/detail/sealing.h"
 #include "launch/bootstraps.h"
+#include "launch/executor_process.h"
+#include "launch/process.h"
 #include "launch/remote_executor.h"
 #include "launch/slurm_allocation.h"
 #include "launch/spark_submit.h"
@@ -151,6 +153,16 @@ TEST(Bootstrap, IsSealedToOneExecutor) {
   garbled.heard("faro-executor-key 12");
   EXPECT_TRUE(garbled.sealed(as_bytes("the secret")).empty());
   EXPECT_EQ(garbled.wait(), "its key was garbled on the way");
+}
+
+TEST(Bootstrap, AnExecutorThatIsDismissedAtOnceStillRemovesItsPredecessorsFiles) {
+  const TempDir folder;
+  for (int file = 0; file < 500; ++file) folder.write(fmt::format("scratch/stale/{}", file), "");
+  Bootstrap bootstrap{ExecutorId(1), 1};
+  bootstrap.stale_folders = {folder / "scratch/stale"};
+  run({"sh", "-c", R"(exec "$0" "$1" <"$2")", build_path("bin/faro"), kExecutorFlag,
+       folder.write("input", as_text(with_size(encode(bootstrap))))});
+  EXPECT_EQ(paths_below(folder / "scratch").size(), 0U);
 }
 
 testing::AssertionResult start_fails(const std::string& variable, const std::string& master,

@@ -67,9 +67,14 @@ Bootstrap read_sealed_bootstrap(int input) {
   return bootstrap;
 }
 
+void remove_stale_folders(const Bootstrap& bootstrap) {
+  for (const std::string& folder : bootstrap.stale_folders) remove_while_in_use(folder);
+}
+
 // Tasks are not waited for: nobody wants their results, and a user's function may never return.
 [[noreturn]] void quit(const Bootstrap& bootstrap, int status) {
   scratch_mutex.lock();
+  remove_stale_folders(bootstrap);  // The main thread may not be through with them.
   for (const std::string& folder : bootstrap.scratch_parents) {
     if (bootstrap.conf.flag(kKeepScratch)) break;
     remove_while_in_use(folder);
@@ -154,7 +159,7 @@ class NetworkExecutor final : ExecutorLink {
   // A cluster manager ends a job with a signal, and nobody else can remove the files there.
   std::optional<Interrupts> interrupts;
   if (remote) interrupts.emplace([&] { quit(bootstrap, 128 + SIGTERM); }, [] {});
-  for (const std::string& folder : bootstrap.stale_folders) remove_while_in_use(folder);
+  remove_stale_folders(bootstrap);
   Registry registry;
   if (setup) setup(registry);
   registry.load(bootstrap.conf);
