@@ -18,13 +18,14 @@ inline constexpr Setting kExecutorCores{
     .fallback = "0",
     .doc = "The cores of each executor on a cluster. With 0, the cluster manager's usual number.",
     .max = kMostCores};
-inline constexpr Setting kExecutorInstances{.key = "spark.executor.instances",
-                                            .kind = SettingKind::integer,
-                                            .fallback = "0",
-                                            .doc =
-                                                "The executors on Slurm. With 0, as many as the "
-                                                "allocation or spark.cores.max allows, or 2.",
-                                            .max = kMostCores};
+inline constexpr Setting kExecutorInstances{
+    .key = "spark.executor.instances",
+    .kind = SettingKind::integer,
+    .fallback = "0",
+    .doc =
+        "The executors on Slurm. With 0, as many as the allocation or spark.cores.max allows, or "
+        "2, if the cluster holds them.",
+    .max = kMostCores};
 inline constexpr Setting kCoresMax{
     .key = "spark.cores.max",
     .kind = SettingKind::integer,
