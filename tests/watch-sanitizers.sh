@@ -3,7 +3,6 @@
 # exit status would not tell: faro replaces an executor that fails, and tests kill them on purpose.
 # Usage: watch-sanitizers.sh COMMAND...
 set -euo pipefail
-shopt -s nullglob
 
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
@@ -18,7 +17,7 @@ export UBSAN_OPTIONS="${UBSAN_OPTIONS-} $options print_summary=1"
 status=0
 "$@" || status=$?
 
-reports=("$folder"/report.*)
-((${#reports[@]} > 0)) || exit "$status"
-cat "${reports[@]}" >&2
+# The files also get notes that are no findings, such as ASan's on each use of swapcontext.
+grep -rqE '(ERROR|FATAL|WARNING|SUMMARY): [A-Za-z]+Sanitizer|CHECK failed' "$folder" || exit "$status"
+cat "$folder"/report.* >&2
 exit 1
