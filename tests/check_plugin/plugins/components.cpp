@@ -52,7 +52,9 @@ struct Codec {
 
     static void write(const std::string& raw, kit::Output out) {
       out.append(as_bytes("T"));
-      store_le(out.room(F.is("overrun") ? 3 : 4), static_cast<std::uint32_t>(raw.size()));
+      // Only at the stream's end: once it is past its room, a later write could land anywhere.
+      const std::size_t room = F.is("overrun") && raw.empty() ? 3 : 4;
+      store_le(out.room(room), static_cast<std::uint32_t>(raw.size()));
       out.commit(4);
       out.append(as_bytes(raw));
     }
