@@ -7,11 +7,15 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <filesystem>
 #include <map>
 
 #include "faro/base/text.h"
 #include "faro/net/detail/sealing.h"
 #include "launch/bootstraps.h"
+#include "launch/command.h"
 #include "launch/executor_process.h"
 #include "launch/process.h"
 #include "launch/remote_executor.h"
@@ -163,6 +167,21 @@ TEST(Bootstrap, AnExecutorThatIsDismissedAtOnceStillRemovesItsPredecessorsFiles)
   run({"sh", "-c", R"(exec "$0" "$1" <"$2")", build_path("bin/faro"), kExecutorFlag,
        folder.write("input", as_text(with_size(encode(bootstrap))))});
   EXPECT_EQ(paths_below(folder / "scratch").size(), 0U);
+}
+
+// Its siblings may be about to make their folders in there.
+TEST(Bootstrap, AnExecutorThatIsDismissedLeavesTheDriversFolder) {
+  const TempDir folder;
+  folder.write("driver/executor-1/block", "");
+  Bootstrap bootstrap{ExecutorId(1), 1};
+  bootstrap.scratch_parents = {folder / "driver/executor-1"};
+  Command executor({.words = {build_path("bin/faro"), kExecutorFlag}});
+  executor.signal(SIGSTOP);  // So that it finds the bootstrap and the dismissal together.
+  executor.write(with_size(encode(bootstrap)));
+  executor.end_input();
+  executor.signal(SIGCONT);
+  ASSERT_TRUE(executor.wait_for(std::chrono::minutes(1)));
+  EXPECT_TRUE(std::filesystem::exists(folder / "driver"));
 }
 
 testing::AssertionResult start_fails(const std::string& variable, const std::string& master,

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -28,7 +29,7 @@ namespace faro {
 namespace {
 
 std::atomic<bool> is_driver = false;
-std::atomic<bool> is_child = false;
+std::atomic<bool> is_orphan = false;  // A child of a driver that has died.
 std::mutex scratch_mutex;  // Held to create the scratch folders, and for good to remove them.
 
 // Returns false if the input ends first.
@@ -39,6 +40,12 @@ bool read_exactly(int input, MutableByteView into) {
     into = into.subspan(static_cast<std::size_t>(count));
   }
   return true;
+}
+
+// A driver that dismisses an executor only ends its writing, and keeps the socket open.
+bool hung_up(int input) {
+  pollfd socket{.fd = input};
+  return poll(&socket, 1, 0) == 1 && (socket.revents & POLLHUP) != 0;
 }
 
 std::optional<Bytes> read_first_message(int input) {
@@ -79,7 +86,7 @@ void remove_stale_folders(const Bootstrap& bootstrap) {
     if (bootstrap.conf.flag(kKeepScratch)) break;
     remove_while_in_use(folder);
     // A driver that was killed has left its own folder, which the last executor finds empty.
-    if (status == 0 && is_child) rmdir(std::filesystem::path(folder).parent_path().c_str());
+    if (is_orphan) rmdir(std::filesystem::path(folder).parent_path().c_str());
   }
   std::fflush(nullptr);
   std::_Exit(status);
@@ -144,16 +151,16 @@ class NetworkExecutor final : ExecutorLink {
 };
 
 [[noreturn]] void serve(const SetupFunction& setup, bool remote) {
-  is_child = !remote;
   // Users' functions and their children must not read or hold the driver's socket.
   const int input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
   if (std::freopen("/dev/null", "r", stdin) == nullptr) throw_errno("open", "/dev/null");
   // The driver's end wakes an executor that was stopped, which then sees its input end.
   prctl(PR_SET_PDEATHSIG, SIGCONT);
   const Bootstrap bootstrap = remote ? read_sealed_bootstrap(input) : read_bootstrap(input);
-  std::thread([input, bootstrap] {
+  std::thread([input, bootstrap, remote] {
     Bytes nothing(1);
     read_exactly(input, nothing);
+    is_orphan = !remote && hung_up(input);
     quit(bootstrap, 0);
   }).detach();
   // A cluster manager ends a job with a signal, and nobody else can remove the files there.
