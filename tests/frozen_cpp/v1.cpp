@@ -1,16 +1,15 @@
 // A program that is written against the C++ API of release 1.0, and never follows a later one. It
 // calls each operator once, and exits with 1 at the first wrong result.
+#include <faro/base/scratch.h>
 #include <faro/faro.h>
 #include <faro/serde/record.h>
 #include <faro/serde/registrator.h>
 #include <faro/serde/serialize.h>
 #include <faro/serde/value.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <source_location>
@@ -142,7 +141,9 @@ void actions(const faro::Rdd<Number>& numbers) {
   weights.destroy();
 }
 
-void storage(faro::Context& sc, const std::string& folder) {
+void storage(faro::Context& sc) {
+  const faro::OwnedFolder scratch(".", "frozen-v1-");
+  const std::string& folder = scratch.path();
   const auto pairs = sc.parallelize(Pairs{{1, 10}, {2, 20}}, 1);
   expect(pairs.cache().storage_level() == faro::StorageLevel::memory_only);
   expect(pairs.unpersist().persist(faro::StorageLevel::disk_only).count() == 2);
@@ -202,18 +203,15 @@ void serializers() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::string folder = "frozen-v1-" + std::to_string(getpid());
-  const int status = faro::run(argc, argv, [&](faro::Context& sc) {
+  return faro::run(argc, argv, [](faro::Context& sc) {
     const auto numbers = sc.parallelize(Numbers{1, 2, 3, 4}, 2);
     const auto pairs = sc.parallelize(Pairs{{1, 10}, {2, 20}, {1, 30}}, 2);
     transformations(numbers);
     by_key(pairs);
     joins(pairs);
     actions(numbers);
-    storage(sc, folder);
+    storage(sc);
     own_source_and_sink(sc);
     serializers();
   });
-  std::filesystem::remove_all(folder);
-  return status;
 }
