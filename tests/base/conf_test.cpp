@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -169,6 +171,43 @@ TEST(Properties, FollowJavasSyntax) {
   for (const auto& [content, expected] : cases) {
     EXPECT_EQ(assignments(load(content)), Strings{std::string(expected)});
   }
+}
+
+TEST(Properties, ADelimiterKeepsTheBlanksThatCanBeSeen) {
+  constexpr Setting kEnd{.key = "a.delimiter"};
+  const std::pair<std::string, std::string_view> cases[] = {
+      {R"(\n\n)", "\n\n"}, {" = \\t \t", "\t"}, {";  ", ";"}, {R"(,\  )", ", "}, {R"(\\ )", "\\"}};
+  for (const auto& [written, value] : cases)
+    EXPECT_EQ(load("a.delimiter " + written).text(kEnd), value) << written;
+}
+
+TEST(References, LeadToKeysTheEnvironmentAndSystemProperties) {
+  ASSERT_EQ(setenv("FARO_TEST_NUMBER", " 48", 1), 0);
+  Conf conf = load(
+      "a.size=${env:FARO_TEST_NUMBER}${a.unit}\na.unit=k\n"
+      "a.folders=${system:user.dir}/x,$HOME,${ a},${}${a.unit},${a.unit\n");
+  conf.assign("a.unit=m");
+  EXPECT_EQ(conf.number(kSize), 48 * kMiB);
+  EXPECT_EQ(conf.list(kFolders),
+            (Strings{std::filesystem::current_path() / "x", "$HOME", "${ a}", "${}m", "${a.unit"}));
+  conf.assign("a.unit=x");
+  EXPECT_TRUE(fails_with(kInvalid, {"${a.unit}", "\"48x\""}, [&] { conf.number(kSize); }));
+}
+
+TEST(References, ThatStandForNothingAreRefusedWhenRead) {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {"${env:FARO_TEST_UNSET}/tmp", "variable is not set"},
+      {"${HOME}", "write ${env:NAME}"},
+      {"${system:java.home}", "knows only"},
+      {"${a.folders}${a.folders}", "circle"}};
+  for (const auto& [value, cause] : cases) {
+    const Conf conf = with(kFolders, value);
+    EXPECT_TRUE(fails_with(kInvalid, {"a.folders", cause}, [&] { conf.list(kFolders); }));
+  }
+  constexpr Setting kPassword{.key = "a.password", .secret = true};
+  EXPECT_EQ(with(kPassword, "x${y}").text(kPassword), "x${y}");
+  EXPECT_TRUE(fails_with(kInvalid, {"${...}"},
+                         [&] { with(kPassword, "${env:FARO_TEST_UNSET}").text(kPassword); }));
 }
 
 TEST(Properties, AValueKnowsItsFirstLine) {
