@@ -1,4 +1,5 @@
-faro_layer(core PUBLIC faro::shuffle Threads::Threads PRIVATE BZip2::BZip2 PkgConfig::isal)
+faro_layer(core PUBLIC faro::shuffle Threads::Threads
+           PRIVATE BZip2::BZip2 PkgConfig::isal PkgConfig::lz4 PkgConfig::snappy PkgConfig::zstd)
 # A driver knows its executors by their build id.
 target_link_options(faro_core INTERFACE LINKER:--build-id)
 faro_messages(faro_core src/control.capnp)
@@ -11,5 +12,5 @@ faro_optimize(-O1 ${control_sources})
 
 # The same goes for code that leaves its loops to a library.
 file(GLOB file_sources CONFIGURE_DEPENDS src/objects/*.cpp src/report/*.cpp src/text/*.cpp)
-list(FILTER file_sources EXCLUDE REGEX "/(lines|to_text|words)\\.cpp$")
+list(FILTER file_sources EXCLUDE REGEX "/(delimited|lines|to_text|words)\\.cpp$")
 faro_optimize(-O1 ${file_sources})

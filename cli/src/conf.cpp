@@ -15,9 +15,10 @@ std::string shown(std::string_view value, bool secret) {
 
 void show_conf(const Call& call) {
   const std::vector<Setting> settings = all_settings(call.registry);
+  const Conf resolved = with_references_resolved(call.conf);
   std::vector<Row> rows{{"KEY", "VALUE", "SOURCE", call.has("--verbose") ? "MEANING" : ""}};
   for (const Setting& setting : settings) {
-    const Conf::Entry* entry = call.conf.find(setting.key);
+    const Conf::Entry* entry = resolved.find(setting.key);
     rows.push_back(
         {std::string(setting.key),
          entry != nullptr ? shown(entry->value, setting.secret) : shown(setting.fallback, false),

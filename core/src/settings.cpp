@@ -12,12 +12,14 @@
 #include "faro/base/log.h"
 #include "faro/base/text.h"
 #include "faro/core/context.h"
+#include "faro/core/rdd.h"
 #include "faro/net/node.h"
 #include "launch/master.h"
 #include "launch/request.h"
 #include "parallelism.h"
 #include "report/reports.h"
 #include "text/encoding.h"
+#include "text/hadoop_settings.h"
 
 namespace faro {
 namespace {
@@ -52,6 +54,8 @@ std::vector<Setting> all_settings(const Registry& registry) {
               kSpeculationQuantile, kStorageFraction, kTaskCpus});
   all.insert(all.end(), {kClusterTimeout, kCoresMax, kExecutorCores, kExecutorInstances,
                          kMemoryOverhead, kSlurmOptions});
+  const std::vector<Setting> hadoop = hadoop_settings();
+  all.insert(all.end(), hadoop.begin(), hadoop.end());
   all.insert(all.end(), net_settings().begin(), net_settings().end());
   for (const Registry::Entry& component : registry.components()) {
     all.insert(all.end(), component->settings.begin(), component->settings.end());
@@ -79,6 +83,18 @@ void check_keys(const Conf& conf, const Registry& registry) {
   conf.check_own_keys(all_settings(registry));
 }
 
+Conf with_references_resolved(const Conf& conf) {
+  Conf resolved = conf;
+  for (const Conf::Entry& entry : conf.entries()) {
+    try {
+      resolved.set(entry.key, conf.text({.key = entry.key}), entry.source);
+    } catch (const Error&) {
+      // Nothing may ever read this key.
+    }
+  }
+  return resolved;
+}
+
 std::vector<std::string> setting_problems(const Conf& conf, const Registry& registry) {
   std::vector<std::string> problems;
   const auto attempt = [&](const std::function<void()>& check) {
@@ -96,6 +112,9 @@ std::vector<std::string> setting_problems(const Conf& conf, const Registry& regi
   attempt([&] { Plan(Serializer::transient(registry, conf), type_of<std::int64_t>()); });
   attempt([&] { Limits::parse(conf, Master::parse(conf)); });
   attempt([&] { Encoding{conf}; });
+  attempt([&] { InputRules::parse(conf); });
+  attempt([&] { record_delimiter(conf); });
+  attempt([&] { output_compression(conf, Compression::none); });
   attempt([&] { event_log_folder(conf); });
   attempt([&] { application_secret(conf); });
   return problems;

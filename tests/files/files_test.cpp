@@ -198,8 +198,11 @@ TEST(Encodings, ConvertsWhatTheSettingNames) {
   const auto refuses = [&](const char* encoding, const std::string& bytes, const char* cause) {
     return fails_with(ErrorCode::bad_data, {dir / "in", cause}, [&] { read(encoding, bytes); });
   };
-  EXPECT_TRUE(refuses("UTF-8", "\xff\xfex\0\n\0"s, "byte order mark of UTF-16"));
-  EXPECT_TRUE(refuses("UTF-8", "x\0y\0\n\0"s, "UTF-16LE"));
+  EXPECT_TRUE(refuses("UTF-8", "\xff\xfex\0\n\0"s, "set spark.faro.input.encoding"));
+  EXPECT_TRUE(refuses("UTF-8", "x\0y\0\n\0"s, "as UTF-16"));
+  EXPECT_TRUE(refuses("UTF-16LE", "\xfe\xff\0x"s, "the other order"));
+  EXPECT_TRUE(refuses("UTF-32", "x\0\0\0"s, "no byte order mark"));
+  EXPECT_EQ(read("UTF-32", "\0\0\xfe\xff\0\0\0x"s), Lines{"x"});
   EXPECT_TRUE(refuses("latin1", "\xef\xbb\xbfx\n", "byte order mark of UTF-8"));
   EXPECT_TRUE(refuses("UTF-16", "x\0y\0"s, "no byte order mark"));
   EXPECT_TRUE(refuses("UTF-16LE", "x\0y"s, "at byte 2"));
@@ -212,11 +215,9 @@ TEST(Encodings, TakesNoArchiveForText) {
   const TempDir dir;
   Context sc(with_encoding("latin1"));
   const std::string gzip = dir.write("a.txt", filtered({"gzip"}, "a\n"));
-  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {gzip, "end its name in .gz"},
-                         [&] { sc.text_file(gzip).count(); }));
+  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {gzip, "NUL"}, [&] { sc.text_file(gzip).count(); }));
   const std::string zip = dir.write("a.xlsx", "PK\x03\x04\x14\0\0\0"s);
-  EXPECT_TRUE(
-      fails_with(ErrorCode::bad_data, {zip, "spreadsheet"}, [&] { sc.text_file(zip).count(); }));
+  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {zip, "NUL"}, [&] { sc.text_file(zip).count(); }));
   EXPECT_EQ(sc.text_file(dir.write("sites.br", "BZh\n")).collect(), Lines{"BZh"});
 }
 
@@ -474,8 +475,8 @@ TEST(Objects, AreNotTakenForAnotherTypeOrForText) {
   const std::string path = golden("java-lz4/part-00000");
   EXPECT_TRUE(fails_with(ErrorCode::bad_data, {path, "record(example.Reading)", "not \"string\""},
                          [&] { sc.object_file<std::string>(golden("java-lz4")); }));
-  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {path, "read it with object_file"},
-                         [&] { sc.text_file(path).count(); }));
+  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {path, "not UTF-8 at byte 0"},
+                         [&] { sc.text_file(path, 1).count(); }));
 }
 
 TEST(Objects, AFolderMustHoldEachPartOfOneSaveOnce) {
@@ -496,7 +497,10 @@ TEST(Objects, AFolderMustHoldEachPartOfOneSaveOnce) {
   EXPECT_EQ(both.count(), 3);
   dir.write("b", read_file(golden("java-lz4/part-00000")));
   EXPECT_TRUE(fails_with(ErrorCode::bad_data, {dir / "b", "replaced"}, [&] { both.count(); }));
-  EXPECT_TRUE(sc.object_file<Reading>(dir.path()).collect() == readings());
+  const Rdd<Reading> parts = sc.object_file<Reading>(dir.path());
+  EXPECT_TRUE(parts.collect() == readings());
+  dir.write("b", read_file(golden("java-lz4/part-00001")));
+  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {dir / "b", "replaced"}, [&] { parts.count(); }));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The framings of the codecs, and of gzip and bzip2 text files. An input is a byte each for the
+// The framings of the codecs, and of compressed text files. An input is a byte each for the
 // codec and the size of the pieces, and then a stream.
 
 #include <lz4.h>
@@ -9,6 +9,7 @@
 #include <array>
 
 #include "core/src/text/compression.h"
+#include "faro/core/detail/compressed_files.h"
 #include "target.h"
 
 namespace faro::fuzz {
@@ -16,7 +17,8 @@ namespace {
 namespace codecs_target {
 
 constexpr std::array kNames{"lz4", "snappy", "lzf", "zstd"};
-constexpr std::array kTextFormats{Compression::gzip, Compression::bzip2};
+constexpr std::array kTextFormats{FileFormat::gzip, FileFormat::bzip2,  FileFormat::deflate,
+                                  FileFormat::zstd, FileFormat::snappy, FileFormat::lz4};
 // A few bytes of zstd may rightly stand for gigabytes.
 constexpr std::size_t kEnoughRaw = 256 * kKiB;
 
@@ -89,27 +91,44 @@ void check_codec(const Codec& format, Bytes stream, std::uint8_t pieces) {
           "bytes come back as they were compressed");
 }
 
-class OnePart final : public ByteSource {
+class Parts final : public ByteSource {
  public:
-  explicit OnePart(ByteView bytes) : bytes_(bytes) {}
+  Parts(ByteView bytes, std::size_t step) : bytes_(bytes), step_(step) {}
 
   bool read(Buffer& out) override {
-    out.append(bytes_);
-    return !std::exchange(bytes_, {}).empty();
+    const std::size_t size = std::min(step_, bytes_.size());
+    out.append(std::exchange(bytes_, bytes_.subspan(size)).first(size));
+    return size > 0;
   }
 
  private:
   ByteView bytes_;
+  std::size_t step_;
 };
 
-void check_text_file(Compression format, ByteView file) {
-  const auto source = decompressed(std::make_unique<OnePart>(file), format, "file");
-  Buffer raw;
-  const auto read_all = [&] {
-    while (raw.size() < kEnoughRaw && source->read(raw)) {
-    }
-  };
-  if (refuses(read_all)) require(refuses([&] { source->read(raw); }), "a refusal stays");
+// The parts are the file, and perhaps Hadoop's checksums of it.
+Reading read_text_file(FileFormat format, const Inputs& parts, std::size_t step) {
+  FixedBudget memory(SIZE_MAX, SIZE_MAX);
+  std::unique_ptr<ByteSource> source = std::make_unique<Parts>(parts[0], step);
+  if (parts.size() > 1)
+    source = verified(std::move(source), std::make_unique<Parts>(parts[1], step), "file");
+  source = decompressed(std::move(source), format, "file", memory);
+  Reading reading;
+  reading.refused = refuses([&] {
+    for (std::size_t size = 0; size < kEnoughRaw && source->read(reading.raw);
+         size = reading.raw.size())
+      require(reading.raw.size() - size <= kTextStep, "a read gives at most one step");
+  });
+  if (reading.refused) require(refuses([&] { source->read(reading.raw); }), "a refusal stays");
+  return reading;
+}
+
+void check_text_file(FileFormat format, const Inputs& parts, std::uint8_t pieces) {
+  const Reading whole = read_text_file(format, parts, kTextStep);
+  const Reading cut = read_text_file(format, parts, 1 + pieces);
+  require(whole.whole() == cut.whole(), "a file is as sound in pieces as it is whole");
+  require(!whole.whole() || as_text(whole.raw.view()) == as_text(cut.raw.view()),
+          "a file has the same bytes in pieces");
 }
 
 void run(ByteView input) {
@@ -118,7 +137,7 @@ void run(ByteView input) {
   if (index < kNames.size()) {
     check_codec(codec(index), to_bytes(input), pieces);
   } else {
-    check_text_file(kTextFormats[index - kNames.size()], input);
+    check_text_file(kTextFormats[index - kNames.size()], split_parts(input), pieces);
   }
 }
 
@@ -136,13 +155,27 @@ Inputs seeds() {
     compressor.end(rows.view().first(100), stream);
     inputs.push_back(make_input({i, 0}, {to_bytes(stream.view())}));
   }
-  for (std::size_t i = 0; i < kTextFormats.size(); ++i) {
+  const auto add_text = [&](FileFormat format, const Inputs& parts) {
+    const auto index = std::ranges::find(kTextFormats, format) - kTextFormats.begin();
+    inputs.push_back(make_input({kNames.size() + static_cast<std::size_t>(index), 0}, parts));
+  };
+  for (const Compression compression : {Compression::gzip, Compression::bzip2}) {
     Buffer file;
     for (const char* member : {"one\ntwo\n", "three\n"})
-      make_compressor(kTextFormats[i])->compress(as_bytes(member), true, file);
+      make_compressor(compression)->compress(as_bytes(member), true, file);
     file.append_le(0);
-    inputs.push_back(make_input({kNames.size() + i, 0}, {to_bytes(file.view())}));
+    add_text(file_format_of(suffix_of(compression)), {to_bytes(file.view())});
   }
+  for (const char* suffix : {".deflate", ".snappy", ".lz4"}) {
+    for (const std::string& path : files_below("tests/vectors/hadoop", suffix))
+      add_text(file_format_of(path), {file_bytes(path)});
+  }
+  for (const std::string& sums : files_below("tests/vectors/hadoop", ".crc")) {
+    const std::string path = sums.substr(0, sums.rfind('.'));
+    add_text(file_format_of(path), {file_bytes(path), file_bytes(sums)});
+  }
+  for (const std::string& path : files_below("tests/vectors/codec", ".zstd"))
+    add_text(FileFormat::zstd, {file_bytes(path)});
   return inputs;
 }
 

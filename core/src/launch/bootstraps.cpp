@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "faro/base/scratch.h"
+#include "faro/core/detail/settings.h"
 #include "faro/net/detail/routes.h"
 #include "faro/net/detail/sealing.h"
 #include "storage/block_store.h"
@@ -38,7 +39,8 @@ std::vector<std::string> remote_scratch_parents(const Conf& conf) {
 
 Bootstrap make_bootstrap(const LaunchSpec& spec, const Conf& listening, const Address& driver,
                          ExecutorId id, const Place& place) {
-  Bootstrap bootstrap{id, place.cores, driver, spec.secret, spec.conf};
+  // An executor's environment may differ, and its settings must not.
+  Bootstrap bootstrap{id, place.cores, driver, spec.secret, with_references_resolved(spec.conf)};
   bootstrap.conf.set(kExecutorMemory.key, fmt::format("{}b", place.memory), "spark.master");
   // A child's folder is inside the driver's. On a cluster it is among other users' files.
   const std::string name = spec.master.remote()

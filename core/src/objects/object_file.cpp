@@ -171,7 +171,7 @@ std::shared_ptr<RddNode> object_source(Context& context, const Paths& paths, con
   const std::string wanted = type_text(type);
   Code code{read};
   std::uint64_t bytes = 0;
-  for (const Input& input : list_inputs(paths)) {
+  for (const Input& input : list_inputs(paths, InputRules::parse(context.conf()))) {
     std::vector<Part> parts;
     for (const InputFile& file : input.files) {
       const ObjectReader reader(file.path);
@@ -184,6 +184,7 @@ std::shared_ptr<RddNode> object_source(Context& context, const Paths& paths, con
     for (const Part& part : parts) {
       Buffer argument;
       argument.append_le(part.save);
+      argument.append_le(part.index);
       argument.append(as_bytes(part.file->path));
       code.arguments.push_back(to_bytes(argument.view()));
       bytes += part.file->size;
@@ -197,10 +198,13 @@ std::shared_ptr<RddNode> object_source(Context& context, const Paths& paths, con
 
 void read_objects(const Compute& compute, const faro_type& type, Sink& out) {
   const ByteView argument = compute.arguments()[compute.partition()];
-  const std::string path(as_text(argument.subspan(sizeof(ObjectHeader::save))));
+  const auto save = load_le<std::uint64_t>(argument.data());
+  const auto part = load_le<std::uint32_t>(argument.data() + sizeof save);
+  const std::string path(as_text(argument.subspan(sizeof save + sizeof part)));
   const std::string shown = quote_if_needed(path);
   ObjectReader reader(path);
-  if (reader.header().save != load_le<std::uint64_t>(argument.data()))
+  // The checksums tie all later bytes to this header.
+  if (reader.header().save != save || reader.header().part != part)
     throw Error(ErrorCode::bad_data, shown + " has been replaced since the job was planned");
 
   const TaskScope& scope = compute.scope();

@@ -3,34 +3,18 @@
 #include <fmt/core.h>
 #include <iconv.h>
 
-#include <array>
 #include <cerrno>
-#include <optional>
 #include <utility>
 
 #include "faro/base/text.h"
+#include "faro/core/detail/compressed_files.h"
 
 namespace faro {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr std::string_view kBom = "\xef\xbb\xbf";
-
-struct Signature {
-  std::string_view encoding;
-  std::string_view bytes;
-};
-
-// A UTF-32 mark may start like one of UTF-16, and so comes first.
-constexpr auto kMarks = std::to_array<Signature>({{"UTF-8", kBom},
-                                                  {"UTF-32", "\xff\xfe\0\0"sv},
-                                                  {"UTF-32", "\0\0\xfe\xff"sv},
-                                                  {"UTF-16", "\xff\xfe"},
-                                                  {"UTF-16", "\xfe\xff"}});
-// Where ASCII has its zeros in wide encodings. It would pass for UTF-8.
-constexpr auto kZeros = std::to_array<Signature>(
-    {{"UTF-16LE", "x0x0"}, {"UTF-16BE", "0x0x"}, {"UTF-32LE", "x000"}, {"UTF-32BE", "000x"}});
+// What a byte order mark becomes if it is read in the other order.
+constexpr std::string_view kSwappedBom = "\xef\xbf\xbe";
 
 [[noreturn]] void refuse(const std::string& path, const std::string& fault,
                          std::string_view encoding) {
@@ -40,7 +24,7 @@ constexpr auto kZeros = std::to_array<Signature>(
 }
 
 [[noreturn]] void refuse_at(const std::string& path, std::string_view name, std::uint64_t offset) {
-  refuse(path, fmt::format("is not {} at byte {}", name, offset), "its encoding");
+  refuse(path, fmt::format("is not {} at byte {}", name, offset), "its encoding if it is text");
 }
 
 std::string squeezed(std::string_view name) {
@@ -86,13 +70,6 @@ class Iconv {
   iconv_t state_;
 };
 
-std::optional<std::string> decoded(std::string_view bytes, const std::string& encoding) {
-  Iconv converter(encoding);
-  Buffer text;
-  if (!converter.is_open() || !converter.convert(bytes, text) || !bytes.empty()) return {};
-  return std::string(as_text(text.view()));
-}
-
 class ConvertedSource final : public ByteSource {
  public:
   ConvertedSource(ByteSource& source, std::string name, std::string path)
@@ -101,18 +78,39 @@ class ConvertedSource final : public ByteSource {
   }
 
   bool read(Buffer& out) override {
-    if (ended_) return false;
-    ended_ = !source_->read(raw_);
-    std::string_view rest = as_text(raw_.view());
+    // A byte may become several.
+    constexpr std::size_t kPiece = kTextStep / 4;
+    if (finished_) return false;
+    while (!ended_ && raw_.size() <= kPiece) ended_ = !source_->read(raw_);
+    const std::string_view piece = as_text(raw_.view()).substr(0, kPiece);
+    finished_ = piece.size() == raw_.size();
+
+    const std::size_t before = out.size();
+    std::string_view rest = piece;
     const bool good = converter_.convert(rest, out);
-    offset_ += raw_.size() - rest.size();
-    if (!good || (ended_ && !rest.empty())) refuse_at(path_, name_, offset_);
-    raw_.drop_front(raw_.size() - rest.size());
-    if (ended_) converter_.finish(out);
+    if (offset_ == 0 && !piece.empty()) check_mark(piece, as_text(out.view()).substr(before));
+    offset_ += piece.size() - rest.size();
+    if (!good || (finished_ && !rest.empty())) refuse_at(path_, name_, offset_);
+    raw_.drop_front(piece.size() - rest.size());
+    if (finished_) converter_.finish(out);
     return true;
   }
 
  private:
+  void check_mark(std::string_view raw, std::string_view text) const {
+    if (raw.starts_with(kBom))
+      refuse(path_, fmt::format("is not {}: it has the byte order mark of UTF-8", name_), "UTF-8");
+    if (text.starts_with(kSwappedBom))
+      refuse(path_, fmt::format("is not {}: its byte order mark says so", name_),
+             "the other order");
+    // Without a mark, iconv would guess one order and a JVM the other.
+    const std::string letters = squeezed(name_);
+    if (letters == "utf32" && raw.starts_with(std::string_view("\0\0", 2))) raw.remove_prefix(2);
+    const bool marked = raw.starts_with("\xff\xfe") || raw.starts_with("\xfe\xff");
+    if (!marked && (letters == "utf16" || letters == "utf32"))
+      refuse(path_, "has no byte order mark", fmt::format("{0}LE or {0}BE", name_));
+  }
+
   ByteSource* source_;
   std::string name_;
   std::string path_;
@@ -120,6 +118,7 @@ class ConvertedSource final : public ByteSource {
   Buffer raw_;
   std::uint64_t offset_ = 0;
   bool ended_ = false;
+  bool finished_ = false;
 };
 
 }  // namespace
@@ -138,35 +137,17 @@ Encoding::Encoding(const Conf& conf) : name_(trim(conf.text(kInputEncoding))) {
     conf.reject(kInputEncoding, "bytes, or a name that `iconv -l` lists, such as UTF-8 or latin1");
 }
 
-void Encoding::check_head(std::string_view head, const std::string& path) const {
-  if (kind_ == Kind::bytes || head.empty()) return;
-  for (const Signature& mark : kMarks) {
-    if (!head.starts_with(mark.bytes)) continue;
-    const std::optional<std::string> text = decoded(mark.bytes, name_);
-    if (text && without_bom(*text).empty()) return;
-    refuse(path, fmt::format("is not {}: it has the byte order mark of {}", name_, mark.encoding),
-           mark.encoding);
-  }
-  // Without a mark, iconv would guess one order and a JVM the other.
-  if (const std::string letters = squeezed(name_); letters == "utf16" || letters == "utf32")
-    refuse(path, "has no byte order mark", fmt::format("{0}LE or {0}BE", name_));
-
-  head = head.substr(0, 4);
-  std::string zeros;
-  for (const char byte : head) zeros += byte == 0 ? '0' : 'x';
-  for (const Signature& wide : kZeros) {
-    if (zeros != wide.bytes || decoded(head, name_).value_or("").find('\0') == std::string::npos)
-      continue;
-    refuse(path, fmt::format("is not {}: it starts like {}", name_, wide.encoding), wide.encoding);
-  }
-}
-
 std::unique_ptr<ByteSource> Encoding::converted(ByteSource& source, const std::string& path) const {
   return std::make_unique<ConvertedSource>(source, name_, path);
 }
 
-void check_utf8(std::string_view text, const std::string& path, std::uint64_t offset) {
+void check_text(std::string_view text, const std::string& path, std::uint64_t offset) {
+  const std::size_t nul = text.find('\0');
+  text = text.substr(0, nul);
   if (!is_utf8(text)) refuse_at(path, "UTF-8", offset + utf8_prefix(text));
+  if (nul == std::string_view::npos) return;
+  refuse(path, fmt::format("has a NUL at byte {}, as UTF-16 and binary files do", offset + nul),
+         "its encoding if it is text");
 }
 
 std::string_view without_bom(std::string_view text) {

@@ -21,12 +21,11 @@ class Encoding {
   /// Throws for a name that iconv does not know.
   explicit Encoding(const Conf& conf);
 
-  bool checks_utf8() const { return kind_ == Kind::utf8; }
+  /// Whether the text, once it is converted, must pass `check_text`.
+  bool checks() const { return kind_ != Kind::bytes; }
   /// If so, a file can be read only from its start.
   bool converts() const { return kind_ == Kind::other; }
 
-  /// Throws if the first bytes of a file show that it has another encoding.
-  void check_head(std::string_view head, const std::string& path) const;
   /// A whole file as UTF-8.
   std::unique_ptr<ByteSource> converted(ByteSource& source, const std::string& path) const;
 
@@ -37,8 +36,8 @@ class Encoding {
   std::string name_;
 };
 
-/// Throws unless the text, which lies at `offset` in its file, is UTF-8.
-void check_utf8(std::string_view text, const std::string& path, std::uint64_t offset);
+/// Throws unless the text, which lies at `offset` in its file, is UTF-8 and has no NUL.
+void check_text(std::string_view text, const std::string& path, std::uint64_t offset);
 std::string_view without_bom(std::string_view text);
 
 }  // namespace faro

@@ -1,7 +1,6 @@
 #include "text/input_files.h"
 
 #include <fmt/core.h>
-#include <glob.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 #include "faro/base/disk.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
+#include "text/glob.h"
 
 namespace faro {
 namespace {
@@ -35,11 +35,6 @@ std::string without_scheme(const std::string& path) {
   return path.starts_with("file:/") && !path.starts_with("file://") ? path.substr(5) : path;
 }
 
-bool is_hidden(const fs::path& path) {
-  const std::string name = path.filename();
-  return name.starts_with('_') || (name.starts_with('.') && name != "." && name != "..");
-}
-
 // Commas inside braces belong to a glob.
 std::vector<std::string> split_at_commas(const std::string& paths) {
   std::vector<std::string> pieces(1);
@@ -53,25 +48,6 @@ std::vector<std::string> split_at_commas(const std::string& paths) {
     }
   }
   return pieces;
-}
-
-std::vector<std::string> expand(const std::string& pattern) {
-  if (exists(pattern) || pattern.find_first_of("*?[{") == std::string::npos) return {pattern};
-  glob_t found{};
-  const auto stops = [](const char*, int error) {
-    return error == ENOENT || error == ENOTDIR ? 0 : 1;
-  };
-  const int status = glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, stops, &found);
-  std::vector<std::string> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
-  if (status != 0 && status != GLOB_NOMATCH)
-    refuse_input(pattern, "a folder in it cannot be listed");
-  std::erase_if(matches, is_hidden);
-  if (matches.empty()) refuse_input(pattern, "no file matches");
-  // Several alternatives in braces may match one file.
-  std::ranges::sort(matches);
-  matches.erase(std::unique(matches.begin(), matches.end()), matches.end());
-  return matches;
 }
 
 bool has_content(const std::string& path) {
@@ -96,25 +72,48 @@ std::optional<InputFile> examine(const std::string& path) {
                    static_cast<std::uint64_t>(status.st_size)};
 }
 
-Input list(const std::string& path) {
-  if (const std::optional<InputFile> file = examine(path)) return {.files = {*file}};
-  std::error_code error;
-  std::vector<std::string> entries;
-  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
-    if (!is_hidden(entry.path())) entries.push_back(entry.path());
+void list(const std::string& path, bool recursive, std::vector<Input>& inputs) {
+  if (const std::optional<InputFile> file = examine(path)) {
+    inputs.push_back({.files = {*file}});
+    return;
   }
-  if (error) refuse_input(path, error.message());
-  std::ranges::sort(entries);
-
   Input input{.folder = path};
-  for (const std::string& entry : entries) {
-    const std::optional<InputFile> file = examine(entry);
-    if (!file)
-      refuse_input(entry,
-                   "it is a folder inside a folder; name it, or use a glob such as FOLDER/*/*");
-    input.files.push_back(*file);
+  std::vector<std::string> folders;
+  for (const std::string& entry : entries_of(path)) {
+    if (is_hidden(entry)) continue;
+    if (const std::optional<InputFile> file = examine(entry)) {
+      input.files.push_back(*file);
+    } else if (recursive) {
+      refuse_loop(entry);
+      folders.push_back(entry);
+    } else {
+      refuse_input(entry, fmt::format("it is a folder inside a folder; to read all depths, use "
+                                      "the glob FOLDER/** or set {}=true",
+                                      kRecursiveInput.key));
+    }
   }
-  return input;
+  if (!input.files.empty() || folders.empty()) inputs.push_back(std::move(input));
+  for (const std::string& folder : folders) list(folder, recursive, inputs);
+}
+
+void list_matches(const std::string& pattern, bool recursive, std::vector<Input>& inputs) {
+  if (exists(pattern) || pattern.find_first_of("*?[{") == std::string::npos)
+    return list(pattern, recursive, inputs);
+  const std::vector<std::string> matches = expand_glob(pattern);
+  if (matches.empty())
+    refuse_input(pattern, "no file matches, and names that start with _ or . are skipped");
+  recursive |= pattern.find("**") != std::string::npos;
+  // A folder that is read to all depths has the files of the matches inside it.
+  const auto is_inside_a_match = [&](fs::path path) {
+    while (path.has_relative_path() && !is_hidden(path)) {
+      path = path.parent_path();
+      if (std::ranges::binary_search(matches, path.empty() ? "." : path.string())) return true;
+    }
+    return false;
+  };
+  for (const std::string& match : matches) {
+    if (!recursive || !is_inside_a_match(match)) list(match, recursive, inputs);
+  }
 }
 
 }  // namespace
@@ -128,41 +127,43 @@ std::string local_path(const std::string& text) {
   return path;
 }
 
-std::vector<Input> list_inputs(const std::vector<std::string>& paths) {
+std::vector<Input> list_inputs(const std::vector<std::string>& paths, const InputRules& rules) {
   std::vector<Input> inputs;
   for (const std::string& text : paths) {
     // A file's own name may have commas and brackets in it.
     const bool whole = exists(without_scheme(text));
-    for (const std::string& piece : whole ? std::vector{text} : split_at_commas(text)) {
-      for (const std::string& path : expand(local_path(piece))) inputs.push_back(list(path));
-    }
+    for (const std::string& piece : whole ? std::vector{text} : split_at_commas(text))
+      list_matches(local_path(piece), rules.recursive, inputs);
   }
   return inputs;
 }
 
-std::vector<InputFile> list_input_files(const std::vector<std::string>& paths) {
+std::vector<InputFile> list_input_files(const std::vector<std::string>& paths,
+                                        const InputRules& rules) {
   std::vector<InputFile> files;
-  for (const Input& input : list_inputs(paths))
+  for (const Input& input : list_inputs(paths, rules))
     files.insert(files.end(), input.files.begin(), input.files.end());
   return files;
 }
 
 std::vector<FileSplit> split_files(const std::vector<InputFile>& files,
-                                   std::uint64_t min_partitions) {
+                                   std::uint64_t min_partitions, const InputRules& rules) {
   constexpr double kSlop = 1.1;
   std::uint64_t total = 0;
   for (const InputFile& file : files) total += file.size;
-  const std::uint64_t size = std::clamp<std::uint64_t>(total / min_partitions, 1, 32 * kMiB);
+  const std::uint64_t size =
+      std::max(rules.least_split, std::min(total / min_partitions, rules.block_size));
 
   std::vector<FileSplit> splits;
   for (const InputFile& file : files) {
     std::uint64_t start = 0;
     while (file.splittable &&
            static_cast<double>(file.size - start) / static_cast<double>(size) > kSlop) {
-      splits.push_back({file.path, start, size});
+      splits.push_back({&file, start, size});
       start += size;
     }
-    if (start < file.size) splits.push_back({file.path, start, file.size - start});
+    if (start < file.size || rules.keep_empty_files)
+      splits.push_back({&file, start, file.size - start});
   }
   return splits;
 }

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "text/hadoop_settings.h"
+
 namespace faro {
 
 /// The path without `file://`. Throws for any other scheme.
@@ -15,7 +17,7 @@ struct InputFile {
   bool splittable = true;
 };
 
-/// One file, or the files of one folder in the order of their names.
+/// One file, or the files of one folder in the order of their names. A nested folder is another.
 struct Input {
   std::string folder;  ///< Empty for a file.
   std::vector<InputFile> files;
@@ -23,17 +25,18 @@ struct Input {
 
 /// The files that some paths name: files, folders and globs between commas, with or without
 /// `file://`. Names that start with `_` or `.` are skipped. A path that names nothing is an error.
-std::vector<Input> list_inputs(const std::vector<std::string>& paths);
-std::vector<InputFile> list_input_files(const std::vector<std::string>& paths);
+std::vector<Input> list_inputs(const std::vector<std::string>& paths, const InputRules& rules);
+std::vector<InputFile> list_input_files(const std::vector<std::string>& paths,
+                                        const InputRules& rules);
 
 struct FileSplit {
-  std::string path;
+  const InputFile* file = nullptr;
   std::uint64_t start = 0;
   std::uint64_t length = 0;
 };
 
 /// Cuts files as Hadoop does for Spark's textFile.
 std::vector<FileSplit> split_files(const std::vector<InputFile>& files,
-                                   std::uint64_t min_partitions);
+                                   std::uint64_t min_partitions, const InputRules& rules);
 
 }  // namespace faro

@@ -1,14 +1,12 @@
 #include "text/lines.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <string_view>
-#include <utility>
 
-#include "faro/base/text.h"
 #include "text/byte_masks.h"
 #include "text/encoding.h"
+#include "text/line_buffer.h"
 
 namespace faro {
 namespace {
@@ -37,9 +35,8 @@ class LineReader {
       : source_(&source),
         range_(&range),
         scope_(scope),
-        out_(&out),
-        memory_(scope.memory),
-        purpose_("a line of " + quote_if_needed(range.path)),
+        buffer_(scope.memory, "a line of", range.path),
+        lines_(buffer_, scope.metrics, out),
         offset_(range.start) {}
 
   void run() {
@@ -57,15 +54,13 @@ class LineReader {
   }
 
  private:
-  std::string_view text() const { return as_text(buffer_.view()); }
+  std::string_view text() const { return buffer_.text(); }
 
   void fill() {
     scope_.cancel.check();
     const std::size_t before = buffer_.size();
-    ended_ = !source_->read(buffer_);
+    ended_ = !buffer_.fill(*source_);
     fresh_ = buffer_.size() - before;
-    if (buffer_.size() > memory_.size()) memory_.require(buffer_.size(), purpose_.c_str());
-    buffer_.room(64);  // The scan takes 64 bytes at a time.
   }
 
   void drop(std::size_t size) {
@@ -90,7 +85,7 @@ class LineReader {
   void push_lines(std::size_t size) {
     if (size == 0) return;
     std::string_view lines = text().substr(0, size);
-    if (range_->check_utf8) check_utf8(lines, range_->path, offset_);
+    if (range_->checked) check_text(lines, range_->path, offset_);
     if (offset_ == 0) lines = without_bom(lines);
 
     std::size_t start = 0;
@@ -102,39 +97,24 @@ class LineReader {
         const std::size_t end = block + static_cast<std::size_t>(std::countr_zero(ends));
         const bool ends_crlf =
             end == start && end > 0 && lines[end] == '\n' && lines[end - 1] == '\r';
-        if (!ends_crlf) add({lines.data() + start, end - start});
+        if (!ends_crlf) lines_.add({lines.data() + start, end - start});
         start = end + 1;
       }
     }
-    if (start < lines.size()) add(lines.substr(start));
-    flush();
+    if (start < lines.size()) lines_.add(lines.substr(start));
+    lines_.flush();
     scope_.metrics.input_bytes += size;
     drop(size);
-  }
-
-  void add(std::string_view line) {
-    lines_[count_++] = line;
-    if (count_ == lines_.size()) flush();
-  }
-
-  void flush() {
-    if (count_ == 0) return;
-    scope_.metrics.input_records += count_;
-    out_->push({lines_.data(), std::exchange(count_, 0), buffer_.view()});
   }
 
   ByteSource* source_;
   const LineRange* range_;
   TaskScope scope_;
-  Sink* out_;
-  Reservation memory_;
-  std::string purpose_;
-  Buffer buffer_;
+  LineBuffer buffer_;
+  LineBatch lines_;
   std::uint64_t offset_;   // Of the buffer in the file.
   std::size_t fresh_ = 0;  // How many of its last bytes have not been searched for a line's end.
   bool ended_ = false;
-  std::array<std::string_view, kMaxBatch> lines_;
-  std::size_t count_ = 0;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ struct LineRange {
   std::string path;  ///< For messages.
   std::uint64_t start = 0;
   std::uint64_t end = UINT64_MAX;
-  bool check_utf8 = true;
+  bool checked = true;  ///< Whether what is no UTF-8 text is an error.
 };
 
 /// Pushes lines as std::string_view. LF, CRLF and CR end a line, and a BOM at the start is dropped.

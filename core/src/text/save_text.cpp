@@ -2,6 +2,7 @@
 
 #include "faro/core/ops/files.h"
 #include "text/compression.h"
+#include "text/hadoop_settings.h"
 #include "text/output_folder.h"
 
 namespace faro::detail {
@@ -9,6 +10,7 @@ namespace faro::detail {
 void save_lines(Context& context, const std::shared_ptr<RddNode>& records,
                 const std::string& folder, std::string_view separator, Compression compression,
                 FunctionId write) {
+  compression = output_compression(context.conf(), compression);
   Code code{write, {to_bytes(as_bytes(separator)), {static_cast<std::uint8_t>(compression)}}};
   OutputFolder(context, folder)
       .fill(records, "save_as_text_file", std::move(code), suffix_of(compression));

@@ -1,79 +1,112 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <type_traits>
 
 #include "faro/base/text.h"
 #include "faro/core/compute.h"
 #include "faro/core/rdd.h"
-#include "text/compression.h"
+#include "text/delimited.h"
+#include "text/input_files.h"
+#include "text/line_buffer.h"
 #include "text/lines.h"
 #include "text/text_source.h"
 
 namespace faro {
 namespace {
 
-// A partition's argument is its splits, each as its start, its length, its path and a NUL.
-void append_split(Bytes& argument, const FileSplit& split) {
+struct TextSplit {
+  struct Place {
+    FileVersion version;
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+  };
+
+  Place place;
+  std::string path;
+};
+
+// A partition's argument is its splits, each as its place, its path and a NUL.
+void append_split(Bytes& argument, const TextSplit& split) {
+  static_assert(std::has_unique_object_representations_v<TextSplit::Place>);
   Buffer bytes;
-  bytes.append_le(split.start);
-  bytes.append_le(split.length);
+  bytes.append({reinterpret_cast<const std::uint8_t*>(&split.place), sizeof split.place});
   bytes.append(as_bytes({split.path.c_str(), split.path.size() + 1}));
   argument.insert(argument.end(), bytes.data(), bytes.data() + bytes.size());
 }
 
-FileSplit take_split(ByteView& argument) {
-  FileSplit split{as_text(argument.subspan(16)).data(), load_le<std::uint64_t>(argument.data()),
-                  load_le<std::uint64_t>(argument.data() + 8)};
-  argument = argument.subspan(16 + split.path.size() + 1);
+TextSplit take_split(ByteView& argument) {
+  TextSplit split{.path = as_text(argument.subspan(sizeof split.place)).data()};
+  copy_bytes(&split.place, argument.data(), sizeof split.place);
+  argument = argument.subspan(sizeof split.place + split.path.size() + 1);
   return split;
 }
 
 template <class Read>
-void read_text(const FileSplit& split, const Encoding& encoding, const TaskScope& scope,
-               Read read) {
-  TextSource source(split, encoding, scope.cancel);
+void read_text(const ListedFile& file, ByteRange range, const Encoding& encoding,
+               const TaskScope& scope, Read read) {
+  TextSource source(file, range, encoding, scope);
   try {
     read(source);
   } catch (const std::exception&) {
     const Error error = current_error();
     const bool from_user = error.code() == ErrorCode::failed;
-    if (from_user || error.code() == ErrorCode::bad_data) source.check_for_damage();
+    if (from_user || error.code() == ErrorCode::bad_data) {
+      file.check_unchanged();
+      source.check_for_damage();
+    }
     // A function that refuses a line cannot know which file has it.
-    if (from_user) throw error.within("reading " + quote_if_needed(split.path));
+    if (from_user) throw error.within("reading " + quote_if_needed(file.path()));
     throw;
   }
+  file.check_unchanged();
 }
 
 void compute_text(const Compute& compute, Sink& out) {
+  const TaskScope& scope = compute.scope();
   ByteView argument = compute.arguments()[compute.partition()];
-  const FileSplit split = take_split(argument);
+  const TextSplit split = take_split(argument);
   const Encoding encoding(compute.conf());
-  LineRange range{split.path, split.start, split.start + split.length, encoding.checks_utf8()};
-  if (is_stream(split.path, encoding)) {
-    if (split.start > 0) return;
-    range.end = UINT64_MAX;
-  }
-  read_text(split, encoding, compute.scope(),
-            [&](ByteSource& source) { read_lines(source, range, compute.scope(), out); });
+  const bool stream = is_stream(split.path, encoding);
+  if (stream && split.place.start > 0) return;
+
+  const ListedFile file(split.path, split.place.version);
+  ByteRange bytes{split.place.start, stream ? file.size() : split.place.end};
+  const std::string delimiter = record_delimiter(compute.conf());
+  if (!delimiter.empty()) bytes = whole_records(file, bytes, delimiter, scope.cancel);
+  const LineRange lines{split.path, bytes.start, stream ? UINT64_MAX : bytes.end,
+                        encoding.checks()};
+  read_text(file, bytes, encoding, scope, [&](ByteSource& source) {
+    if (delimiter.empty()) return read_lines(source, lines, scope, out);
+    read_delimited(source, lines, delimiter, scope, out);
+  });
 }
 
 void compute_whole_files(const Compute& compute, Sink& out) {
   const TaskScope& scope = compute.scope();
   const Encoding encoding(compute.conf());
   for (ByteView argument = compute.arguments()[compute.partition()]; !argument.empty();) {
-    const FileSplit file = take_split(argument);
-    const std::string purpose = "the file " + quote_if_needed(file.path);
-    Reservation memory(scope.memory);
-    Buffer text;
-    read_text(file, encoding, scope, [&](ByteSource& source) {
-      while (source.read(text)) memory.require(text.size(), purpose.c_str());
-      if (encoding.checks_utf8()) check_utf8(as_text(text.view()), file.path, 0);
+    const TextSplit split = take_split(argument);
+    const ListedFile file(split.path, split.place.version);
+    LineBuffer buffer(scope.memory, "the file", split.path);
+    read_text(file, {0, file.size()}, encoding, scope, [&](ByteSource& source) {
+      while (buffer.fill(source)) {
+      }
+      if (encoding.checks()) check_text(buffer.text(), split.path, 0);
     });
     scope.metrics.input_records += 1;
-    scope.metrics.input_bytes += text.size();
-    const std::pair record(std::string_view(file.path), without_bom(as_text(text.view())));
-    out.push({&record, 1, text.view()});
+    scope.metrics.input_bytes += buffer.size();
+    const std::pair record(std::string_view(split.path), without_bom(buffer.text()));
+    out.push({&record, 1, as_bytes(buffer.text())});
   }
+}
+
+// A file may have grown since its folder was listed, so its size is taken again.
+std::vector<FileVersion> note_versions(std::vector<InputFile>& files) {
+  std::vector<FileVersion> versions;
+  versions.reserve(files.size());
+  for (InputFile& file : files) file.size = versions.emplace_back(version_of(file.path)).size;
+  return versions;
 }
 
 std::size_t checked_minimum(const Context& context, std::size_t min_partitions) {
@@ -94,16 +127,23 @@ std::uint64_t total_size(const std::vector<InputFile>& files) {
 
 Rdd<std::string_view> Context::text_file(const Paths& paths, std::size_t min_partitions) {
   const Encoding encoding(conf());
+  const InputRules rules = InputRules::parse(conf());
+  record_delimiter(conf());
   min_partitions = checked_minimum(*this, min_partitions);
-  std::vector<InputFile> files = list_input_files(paths);
+  std::vector<InputFile> files = list_input_files(paths, rules);
+  const std::vector<FileVersion> versions = note_versions(files);
   // A bzip2 file has as many partitions as in Spark, although the first gets all its lines.
   for (InputFile& file : files) {
     file.splittable =
-        !is_stream(file.path, encoding) || compression_of(file.path) == Compression::bzip2;
+        !is_stream(file.path, encoding) || file_format_of(file.path) == FileFormat::bzip2;
   }
-  const std::vector<FileSplit> splits = split_files(files, min_partitions);
+  const std::vector<FileSplit> splits = split_files(files, min_partitions, rules);
   const auto node = new_node("text_file", splits.size(), {function_id<compute_text>()});
-  for (const FileSplit& split : splits) append_split(node->compute.arguments.emplace_back(), split);
+  for (const FileSplit& split : splits) {
+    const FileVersion& version = versions[static_cast<std::size_t>(split.file - files.data())];
+    append_split(node->compute.arguments.emplace_back(),
+                 {{version, split.start, split.start + split.length}, split.file->path});
+  }
   node->input_bytes = total_size(files);
   return {*this, node};
 }
@@ -112,19 +152,20 @@ Rdd<std::pair<std::string_view, std::string_view>> Context::whole_text_files(
     const Paths& paths, std::size_t min_partitions) {
   const Encoding checked(conf());
   min_partitions = checked_minimum(*this, min_partitions);
-  const std::vector<InputFile> files = list_input_files(paths);
+  std::vector<InputFile> files = list_input_files(paths, InputRules::parse(conf()));
+  const std::vector<FileVersion> versions = note_versions(files);
   // As in Spark, a partition takes files until it has its share of the bytes.
   const std::uint64_t total = total_size(files);
   const std::uint64_t share = total > 0 ? (total - 1) / min_partitions + 1 : 1;
   Code code{function_id<compute_whole_files>()};
   std::uint64_t taken = share;
-  for (const InputFile& file : files) {
+  for (std::size_t i = 0; i < files.size(); ++i) {
     if (taken >= share) {
       code.arguments.emplace_back();
       taken = 0;
     }
-    append_split(code.arguments.back(), {file.path, 0, file.size});
-    taken += file.size;
+    append_split(code.arguments.back(), {{versions[i]}, files[i].path});
+    taken += files[i].size;
   }
   const std::size_t partitions = code.arguments.size();
   const auto node = new_node("whole_text_files", partitions, std::move(code));

@@ -1,4 +1,3 @@
-pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET GLOBAL liblz4)
 faro_plugin(lz4 PkgConfig::lz4 PkgConfig::xxhash)
 target_include_directories(faro_plugin_lz4 PRIVATE ..)
 # SSE2 cannot multiply 32-bit lanes, so a vectorized XXH32 is far slower than the plain one.

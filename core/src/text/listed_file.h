@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "faro/base/bytes.h"
+
+namespace faro {
+
+/// What tells a file from another that has taken its name or its place.
+struct FileVersion {
+  std::uint64_t size = 0;
+  std::uint64_t inode = 0;
+  std::uint64_t modified = 0;  ///< In nanoseconds.
+  std::uint64_t sample = 0;    ///< A checksum of its first and last bytes.
+};
+
+FileVersion version_of(const std::string& path);
+
+struct ByteRange {
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+};
+
+/// A file as it was when it was listed. Bytes that were appended since then are left out, so that
+/// every task and every job sees the same. Any other change is an error.
+class ListedFile {
+ public:
+  ListedFile(std::string path, const FileVersion& listed);
+  ListedFile(const ListedFile&) = delete;
+  ListedFile& operator=(const ListedFile&) = delete;
+  ~ListedFile();
+
+  const std::string& path() const { return path_; }
+  std::uint64_t size() const { return listed_.size; }
+  /// Fills `into`, or as much of it as the file has, and returns the number of bytes.
+  std::size_t read_at(std::uint64_t offset, MutableByteView into) const;
+  /// Throws if the file has changed while it was read.
+  void check_unchanged() const;
+
+ private:
+  friend FileVersion version_of(const std::string& path);
+  explicit ListedFile(std::string path);
+
+  FileVersion status() const;
+  std::uint64_t sample() const;
+  void check(const FileVersion& now) const;
+  [[noreturn]] void refuse(std::string_view change) const;
+
+  std::string path_;
+  int descriptor_;
+  FileVersion listed_;
+};
+
+}  // namespace faro
