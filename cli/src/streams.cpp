@@ -5,10 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <tuple>
@@ -51,10 +53,11 @@ std::string replaceable_file(fs::path path) {
   return path;
 }
 
-bool is_file(const struct stat& status, int descriptor) {
+bool is_file(const struct stat& status, const std::string& input) {
   struct stat other{};
-  return S_ISREG(status.st_mode) && fstat(descriptor, &other) == 0 &&
-         status.st_dev == other.st_dev && status.st_ino == other.st_ino;
+  const int failed = input == "-" ? fstat(STDIN_FILENO, &other) : stat(input.c_str(), &other);
+  return S_ISREG(status.st_mode) && failed == 0 && status.st_dev == other.st_dev &&
+         status.st_ino == other.st_ino;
 }
 
 mode_t mode_of_new_files() {
@@ -81,13 +84,18 @@ bool InputStream::read(Buffer& into, std::size_t limit) {
   return count > 0;
 }
 
-OutputStream::OutputStream(const std::string& path, const InputStream& input)
+void check_exists(const std::string& path) {
+  if (path != "-" && access(path.c_str(), F_OK) != 0) throw_errno("open", path);
+}
+
+OutputStream::OutputStream(const std::string& path, std::span<const std::string> inputs, bool force)
     : name_(path == "-" ? "stdout" : path), target_(path == "-" ? "" : replaceable_file(path)) {
   struct stat status{};
   if (!target_.empty()) {
     const bool exists = stat(target_.c_str(), &status) == 0;
+    if (exists && !force) refuse_to_replace();
     if (exists && access(target_.c_str(), W_OK) != 0) throw_errno("write", name_);
-    replaces_input_ = exists && is_file(status, input.file_.number);
+    replaces_ = exists;
     open_draft();
     // A file system without owners or modes refuses these, and is no worse for it.
     if (exists) std::ignore = fchown(file_.number, status.st_uid, status.st_gid);
@@ -96,9 +104,10 @@ OutputStream::OutputStream(const std::string& path, const InputStream& input)
   }
   file_.number = path == "-" ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_APPEND);
   if (file_.number < 0) throw_errno("write", name_);
-  if (fstat(file_.number, &status) == 0 && is_file(status, input.file_.number)) {
+  const auto is_output = [&](const std::string& input) { return is_file(status, input); };
+  if (fstat(file_.number, &status) == 0 && std::ranges::any_of(inputs, is_output)) {
     throw Error(ErrorCode::invalid_argument,
-                fmt::format("{} leads to the input; to replace a file, give its name as OUT",
+                fmt::format("{} leads to the input; to replace a file, name it as OUT with --force",
                             quote_if_needed(name_)));
   }
 }
@@ -109,6 +118,12 @@ void OutputStream::open_draft() {
   remove_draft_on_signals();
   file_.number = mkstemp(draft.data());
   if (file_.number < 0) throw_errno("create", name_);
+}
+
+void OutputStream::refuse_to_replace() const {
+  throw Error(ErrorCode::invalid_argument,
+              fmt::format("the output {} exists already; give --force to replace it",
+                          quote_if_needed(name_)));
 }
 
 OutputStream::~OutputStream() {
@@ -124,11 +139,16 @@ void OutputStream::write(ByteView bytes) {
 }
 
 void OutputStream::commit() {
-  // The only copy of the data is about to go.
-  if (replaces_input_ && fsync(file_.number) != 0) throw_errno("write", name_);
+  // The old file is about to go, and may be the only other copy of the data.
+  if (replaces_ && fsync(file_.number) != 0) throw_errno("write", name_);
   if (close(std::exchange(file_.number, -1)) != 0) throw_errno("write", name_);
   if (target_.empty()) return;
-  local_disk().rename(draft.data(), target_);
+  // Another process may have made the file meanwhile. NFS lacks this flag.
+  if (replaces_ ||
+      renameat2(AT_FDCWD, draft.data(), AT_FDCWD, target_.c_str(), RENAME_NOREPLACE) != 0) {
+    if (!replaces_ && access(target_.c_str(), F_OK) == 0) refuse_to_replace();
+    local_disk().rename(draft.data(), target_);
+  }
   target_.clear();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 
 #include "faro/base/buffer.h"
@@ -28,17 +29,19 @@ class InputStream {
   bool read(Buffer& into, std::size_t limit);
 
  private:
-  friend class OutputStream;
-
   std::string name_;
   Descriptor file_;
 };
+
+/// Throws if the file is missing.
+void check_exists(const std::string& path);
 
 /// A regular file appears or changes only on `commit`, so it may be the input. Anything else, such
 /// as a pipe or a device, is written as it goes. A process has one at a time.
 class OutputStream {
  public:
-  OutputStream(const std::string& path, const InputStream& input);
+  /// Only with `force` may it replace a file.
+  OutputStream(const std::string& path, std::span<const std::string> inputs, bool force);
   OutputStream(const OutputStream&) = delete;
   OutputStream& operator=(const OutputStream&) = delete;
   ~OutputStream();
@@ -48,10 +51,11 @@ class OutputStream {
 
  private:
   void open_draft();
+  [[noreturn]] void refuse_to_replace() const;
 
   std::string name_;
   std::string target_;  // Empty unless there is a draft that will replace it.
-  bool replaces_input_ = false;
+  bool replaces_ = false;
   Descriptor file_;
 };
 

@@ -91,8 +91,8 @@ TEST_F(Compress, ExplainsAFailureAndLeavesNoFile) {
   EXPECT_TRUE(refused(shell("faro decompress text out"), 1, "--codec"));
   EXPECT_TRUE(refused(shell("faro decompress --codec zstd text out"), 1, "at byte 0"));
   EXPECT_TRUE(refused(shell("faro decompress cut out"), 1, "cut: lz4 stream, at byte 42082"));
-  EXPECT_TRUE(refused(shell("faro decompress cut kept"), 1, "cut short"));
-  EXPECT_TRUE(refused(shell("faro decompress cut cut"), 1, "cut short"));
+  EXPECT_TRUE(refused(shell("faro decompress --force cut kept"), 1, "cut short"));
+  EXPECT_TRUE(refused(shell("faro decompress --force cut cut"), 1, "cut short"));
   EXPECT_TRUE(refused(shell("faro compress missing out"), 1, "cannot open missing"));
   EXPECT_TRUE(refused(shell("faro compress . out"), 1, "Is a directory"));
   EXPECT_TRUE(refused(shell("faro compress text ."), 1, "Is a directory"));
@@ -130,15 +130,90 @@ TEST_F(Compress, LeavesNoFileWhenItIsStopped) {
 }
 
 TEST_F(Compress, ReplacesItsInputAndKeepsModesAndLinks) {
-  ASSERT_EQ(shell("chmod 640 text; ln -s text link; faro compress text link").status, 0);
+  ASSERT_EQ(shell("chmod 640 text; ln -s text link; faro compress --force text link").status, 0);
   EXPECT_TRUE(read_file(text_path).starts_with("LZ4Block"));
-  ASSERT_EQ(shell("faro decompress - text <text").status, 0);
+  ASSERT_EQ(shell("faro decompress --force - text <text").status, 0);
   EXPECT_TRUE(read_file(text_path) == text);
   EXPECT_TRUE(fs::is_symlink(folder / "link"));
   EXPECT_EQ(shell("umask 022; faro compress text new; stat -c %a text new").out, "640\n644\n");
 
   EXPECT_TRUE(refused(shell("faro compress text >>text"), 2, "leads to the input"));
   EXPECT_TRUE(read_file(text_path) == text);
+}
+
+TEST_F(Compress, ReplacesNoFileWithoutForce) {
+  ASSERT_EQ(shell("faro compress text stored; echo old >kept; ln -s kept link").status, 0);
+  for (const char* call : {"compress text kept", "compress text link", "compress text text",
+                           "decompress stored kept", "decompress stored stored"})
+    EXPECT_TRUE(refused(shell(std::string("faro ") + call), 2, "--force")) << call;
+  EXPECT_EQ(read_file(folder / "kept"), "old\n");
+  EXPECT_EQ(shell("faro decompress stored new; cmp new text").status, 0);
+  EXPECT_EQ(shell("faro decompress --force stored kept; cmp kept text").status, 0);
+}
+
+TEST_F(Compress, ReplacesNoFileThatAppearsMeanwhile) {
+  const Outcome outcome = shell(R"(
+    mkfifo pipe; exec 3<>pipe
+    faro compress pipe out 3>&- &
+    for _ in $(seq 1000); do compgen -G '.faro-*' && break; sleep 0.01; done
+    echo other >out; exec 3>&-; wait $!)");
+  EXPECT_TRUE(refused(outcome, 2, "--force"));
+  EXPECT_EQ(read_file(folder / "out"), "other\n");
+  EXPECT_EQ(files(), (std::set<std::string>{"out", "pipe", "text"}));
+}
+
+TEST_F(Compress, TakesAllThatAShellsGlobGivesAsInput) {
+  const Outcome outcome = shell(R"(
+    for n in 1 2; do echo $n | faro compress --codec zstd - events_${n}_app-1.zstd; done
+    cp events_2_app-1.zstd copy
+    faro decompress events_*; cmp copy events_2_app-1.zstd
+    echo 10 | faro compress - events_10_app-1.lz4
+    faro decompress events_*
+    echo a | gzip >a.gz; echo b | gzip >b.gz
+    faro decompress *.gz)");
+  EXPECT_EQ(outcome.out, "1\n2\n1\n2\n10\na\nb\n") << outcome.err;
+  const Outcome missing = shell("faro decompress events_* out");
+  EXPECT_TRUE(refused(missing, 1, "all input"));
+  EXPECT_EQ(missing.out, "");
+  EXPECT_TRUE(refused(shell("faro decompress *.gz >>b.gz"), 2, "leads to the input"));
+}
+
+TEST_F(Compress, ReadsARolledLogInOrderFromItsLastCompaction) {
+  ASSERT_EQ(shell(R"(
+    mkdir log plain; : >log/appstatus_app-1; : >log/.events_1_app-1.zstd.crc
+    for n in $(seq 11); do
+      echo $n | faro compress --codec zstd - log/events_${n}_app-1.zstd
+      echo $n >plain/events_${n}_app-1
+    done
+    faro decompress log | cmp - <(seq 11)
+    faro decompress plain/ out; cmp out <(seq 11))")
+                .status,
+            0);
+  EXPECT_EQ(shell(R"(
+    for n in 2 9; do echo to $n | faro compress --codec zstd - log/events_${n}_app-1.zstd.compact; done
+    faro decompress log)")
+                .out,
+            "to 9\n10\n11\n");
+  EXPECT_TRUE(refused(shell("rm log/events_10_*; faro decompress log"), 1, "lacks part 10"));
+  EXPECT_TRUE(refused(shell("rm plain/events_1_*; faro decompress plain"), 1, "lacks part 1 "));
+  EXPECT_TRUE(refused(shell("faro decompress ."), 1, "no rolled event log"));
+}
+
+TEST_F(Compress, OpensCompressedTextByItsName) {
+  const std::string vectors = source_path("tests/vectors/hadoop/text.");
+  for (const std::string suffix : {"snappy", "lz4", "deflate"}) {
+    const Outcome outcome =
+        run_faro({"decompress", vectors + suffix, "--conf", "spark.io.compression.codec=zstd"});
+    EXPECT_TRUE(outcome.out == read_file(vectors + "raw")) << outcome.err;
+    folder.write("cut." + suffix, read_file(vectors + suffix).substr(0, 400));
+    EXPECT_TRUE(refused(shell("faro decompress cut." + suffix + " out"), 1, "cut short"));
+  }
+  EXPECT_EQ(shell("gzip <text >text.gzip; faro decompress text.gzip | cmp - text").status, 0);
+}
+
+TEST_F(Compress, KnowsZstdThatStartsWithASkippableFrame) {
+  const std::string skippable("\x50\x2a\x4d\x18\4\0\0\0size", 12);
+  EXPECT_TRUE(run_faro({"decompress"}, skippable + vector_bytes("text.zstd")).out == text);
 }
 
 TEST_F(Compress, WritesToPipesAndOpenFiles) {
