@@ -30,9 +30,11 @@ bool is_found(const fs::file_status& status, const std::error_code& error, const
               fmt::format("cannot read {}: {}", quote_if_needed(path.string()), error.message()));
 }
 
+fs::path or_here(const fs::path& path) { return path.empty() ? "." : path; }
+
 bool is_folder(const fs::path& path) {
   std::error_code error;
-  const fs::file_status status = fs::status(path.empty() ? "." : path, error);
+  const fs::file_status status = fs::status(or_here(path), error);
   return is_found(status, error, path) && fs::is_directory(status);
 }
 
@@ -76,7 +78,7 @@ void match_below(const fs::path& path, std::span<const std::string> names,
     std::error_code error;
     const bool found =
         names.empty() ? is_found(fs::symlink_status(path, error), error, path) : is_folder(path);
-    if (found && !is_hidden(path)) matches.push_back(path.empty() ? "." : path);
+    if (found && !is_hidden(path)) matches.push_back(or_here(path));
     return;
   }
   const NamePattern pattern(names.front());
@@ -86,7 +88,7 @@ void match_below(const fs::path& path, std::span<const std::string> names,
 
   const bool any_depth = names.front() == "**" && names.size() > 1;
   if (any_depth) match_below(path, names.subspan(1), matches);
-  for (const std::string& entry : entries_of(path.empty() ? "." : path)) {
+  for (const std::string& entry : entries_of(or_here(path))) {
     const std::string_view name = name_in(entry);
     if (!pattern.matches(name)) continue;
     if (names.size() == 1) {
