@@ -6,6 +6,7 @@
 #include <new>
 #include <system_error>
 
+#include "faro/base/detail/shortage.h"
 #include "faro/base/text.h"
 
 namespace faro {
@@ -29,9 +30,11 @@ Error current_error() {
 }
 
 void throw_errno(std::string_view action, std::string_view subject) {
-  const std::string cause = std::generic_category().message(errno);
-  throw Error(ErrorCode::io,
-              fmt::format("cannot {} {}: {}", action, quote_if_needed(subject), cause));
+  const int number = errno;
+  const std::string message = fmt::format("cannot {} {}: {}", action, quote_if_needed(subject),
+                                          std::generic_category().message(number));
+  if (detail::is_shortage(number)) throw detail::Shortage(message);
+  throw Error(ErrorCode::io, message);
 }
 
 }  // namespace faro

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "faro/base/checksum.h"
+#include "faro/base/detail/shortage.h"
 #include "faro/shuffle/detail/sidecar.h"
 
 namespace faro {
@@ -67,7 +68,11 @@ class BlockReader::Stored final : public ByteSource {
       step();
     } catch (const FetchError& error) {
       throw lost(remote_indexes_.at(error.block()), error.what());
+    } catch (const detail::Shortage&) {
+      throw;
     } catch (const Error& error) {
+      // Any other error of a fetch is the reader's own, such as one from a spill that made room.
+      if (in_fetch_) throw;
       if (error.code() != ErrorCode::io && error.code() != ErrorCode::bad_data) throw;
       throw lost(current_, error.what());
     }
@@ -130,7 +135,9 @@ class BlockReader::Stored final : public ByteSource {
   bool refill() {
     while (arrived_.empty() && !remote_ended_) {
       const auto start = std::chrono::steady_clock::now();
+      in_fetch_ = true;
       const std::optional<Chunk> chunk = fetch_->next();
+      in_fetch_ = false;
       const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
       scope_.metrics.fetch_wait_nanos += static_cast<std::uint64_t>(waited.count());
       if (!chunk) return false;
@@ -154,6 +161,7 @@ class BlockReader::Stored final : public ByteSource {
   std::uint64_t position_ = 0;
   ByteView arrived_;
   bool remote_ended_ = false;
+  bool in_fetch_ = false;
 };
 
 BlockReader::BlockReader(ShuffleManager& manager, BlockList list, const TaskScope& scope)

@@ -177,6 +177,33 @@ TEST(Faults, ABlockThatIsNotTheOneAskedForLosesItsMap) {
   EXPECT_TRUE(loses(shuffle.maps, 0, [&] { read_bytes(alone, blocks_of(shuffle.maps, 0)); }));
 }
 
+TEST(Faults, AReadersOwnShortageLosesNoMap) {
+  Site site;
+  const SmallShuffle shuffle(site);
+  const auto read = [&] { read_bytes(site, blocks_of(shuffle.maps, 0)); };
+  for (const int number : {EMFILE, ENFILE, ENOMEM}) {
+    site.disk.open_error = number;
+    EXPECT_TRUE(fails_with(ErrorCode::io, {"cannot open"}, read));
+  }
+  site.disk.open_error = EIO;
+  EXPECT_TRUE(loses(shuffle.maps, 0, read));
+}
+
+// As when the fetch asks for memory, and the spill that is to free it fails.
+TEST(Faults, AnErrorOfAFetchThatNamesNoBlockLosesNoMap) {
+  struct Failing final : Transport, Fetch {
+    std::unique_ptr<Fetch> fetch(FetchList, MemoryBudget&, const CancelFlag&) override {
+      return std::make_unique<Failing>();
+    }
+    std::optional<Chunk> next() override { throw Error(ErrorCode::io, "cannot spill"); }
+  } failing;
+  TwoSites sites({});
+  const SmallShuffle shuffle(sites.writer);
+  sites.reader.manager.connect("reader", failing);
+  EXPECT_TRUE(fails_with(ErrorCode::io, {"cannot spill"},
+                         [&] { read_bytes(sites.reader, blocks_of(shuffle.maps, 0)); }));
+}
+
 TEST(Faults, NoByteOfADamagedChunkIsHandedOut) {
   Site site(Options{{"spark.shuffle.compress", "false"}});
   const std::string written = noise(3 * kChecksumChunk + 100, 1);

@@ -137,6 +137,10 @@ std::vector<std::string> managers() { return registry().names(ComponentKind::shu
 std::vector<std::string> codecs() { return registry().names(ComponentKind::codec); }
 
 std::unique_ptr<File> FaultyDisk::open(const std::string& path, OpenMode mode) {
+  if (open_error != 0) {
+    errno = open_error;
+    throw_errno("open", path);
+  }
   if (mode != OpenMode::read) spend_write(*this, path);
   return std::make_unique<FaultyFile>(*this, local_disk().open(path, mode));
 }

@@ -32,6 +32,8 @@ class FaultyDisk final : public Disk {
 
   /// How many more times a file may be created, appended to, closed or renamed.
   std::atomic<std::int64_t> writes_left = INT64_MAX;
+  /// Unless it is 0, the errno with which each open fails.
+  std::atomic<int> open_error = 0;
   /// What readers find in these files.
   std::map<std::string, std::string> replaced;
   std::atomic<int> open_files = 0;
