@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "faro/base/detail/shortage.h"
+
 namespace faro::net {
 namespace {
 
@@ -17,10 +19,16 @@ LinkError current_link_error() {
     throw;
   } catch (const LinkError& error) {
     return error;
+  } catch (const detail::Shortage& error) {
+    return {own, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {own, current_error().what()};
+  } catch (const zmq::error_t& error) {
+    return {detail::is_shortage(error.num()) ? own : passing, error.what()};
   } catch (const Error& error) {
     return {error.code() == ErrorCode::io ? passing : lasting, error.what()};
   } catch (...) {
-    return {passing, current_error().what()};  // Such as a lack of descriptors.
+    return {passing, current_error().what()};
   }
 }
 
@@ -74,11 +82,18 @@ void Client::run(std::span<const int> readable) {
   for (const int fd : due_) {
     const auto found = by_fd_.find(fd);
     if (found == by_fd_.end()) continue;
-    Link& link = found->second->second;
+    Peer& peer = *found->second;
+    Link& link = peer.second;
     try {
-      fd == link.monitor_fd() ? link.read_monitor() : link.exchange();
+      if (fd != link.monitor_fd()) {
+        link.exchange();
+      } else if (link.read_monitor()) {
+        unwatch(link);
+        link.dial();
+        watch(peer);
+      }
     } catch (...) {
-      drop(*found->second, current_link_error());
+      drop(peer, current_link_error());
     }
   }
 }
@@ -122,10 +137,7 @@ Client::Peer& Client::connect(const Address& address) {
   }
   Peer& peer = *links_.try_emplace(address, site_, endpoint, ++connections_).first;
   try {
-    for (const int fd : {peer.second.socket_fd(), peer.second.monitor_fd()}) {
-      by_fd_[fd] = &peer;
-      site_.poller.watch(fd);
-    }
+    watch(peer);
   } catch (...) {
     drop(peer, current_link_error());
     throw;
@@ -133,13 +145,24 @@ Client::Peer& Client::connect(const Address& address) {
   return peer;
 }
 
-void Client::drop(Peer& peer, const LinkError& error) {
-  auto& [address, link] = peer;
-  site_.log(LogLevel::debug, fmt::format("closed the connection to {}: {}", address, error.what()));
+void Client::watch(Peer& peer) {
+  for (const int fd : {peer.second.socket_fd(), peer.second.monitor_fd()}) {
+    by_fd_[fd] = &peer;
+    site_.poller.watch(fd);
+  }
+}
+
+void Client::unwatch(const Link& link) {
   for (const int fd : {link.socket_fd(), link.monitor_fd()}) {
     site_.poller.unwatch(fd);
     by_fd_.erase(fd);
   }
+}
+
+void Client::drop(Peer& peer, const LinkError& error) {
+  auto& [address, link] = peer;
+  site_.log(LogLevel::debug, fmt::format("closed the connection to {}: {}", address, error.what()));
+  unwatch(link);
   link.fail(error);
   if (link.carried_posts()) report_lost_posts(address, error);
   links_.erase(links_.find(address));

@@ -62,6 +62,8 @@ class Client {
   void obey(Order& order);
   void forward(Order& order, Request& request);
   Peer& connect(const Address& address);
+  void watch(Peer& peer);
+  void unwatch(const Link& link);
   void drop(Peer& peer, const LinkError& error);
   void report_lost_posts(const Address& peer, const LinkError& error) const;
 

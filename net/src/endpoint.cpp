@@ -63,6 +63,11 @@ Address Endpoint::address() const {
 
 std::string Endpoint::tcp() const { return fmt::format("{}{}", kPlain, host_and_port(*this)); }
 
+bool Endpoint::named() const {
+  in_addr v4{};
+  return !ipv6() && inet_pton(AF_INET, host.c_str(), &v4) != 1;
+}
+
 bool is_loopback(const std::string& host) {
   in_addr v4{};
   if (inet_pton(AF_INET, host.c_str(), &v4) == 1) return ntohl(v4.s_addr) >> 24 == IN_LOOPBACKNET;

@@ -25,6 +25,8 @@ struct Endpoint {
   /// As ZeroMQ's bind and connect take it.
   std::string tcp() const;
   bool ipv6() const { return host.find(':') != std::string::npos; }
+  /// Whether the host is a name, and no IP address.
+  bool named() const;
 };
 
 /// Whether `host` is written as an IP address of the loopback interface.

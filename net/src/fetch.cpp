@@ -173,10 +173,9 @@ class NodeFetch final : public Fetch {
   }
 
   void retry(Peer& peer, const LinkError& cause) {
-    if (!cause.worth_retrying() || config_.max_retries == 0) fail(peer, cause.what());
-    if (++peer.failures > config_.max_retries) {
-      fail(peer, fmt::format("{}; gave up after {} tries", cause.what(), peer.failures));
-    }
+    if (!cause.worth_retrying() || config_.max_retries == 0) give_up(peer, cause, "");
+    if (++peer.failures > config_.max_retries)
+      give_up(peer, cause, fmt::format("; gave up after {} tries", peer.failures));
     restart(peer);
     peer.resting = true;
     peer.waiting_since = Clock::now();
@@ -194,6 +193,13 @@ class NodeFetch final : public Fetch {
 
   void end_stream(Peer& peer) noexcept {
     if (peer.stream != 0) client_.close(peer.address, std::exchange(peer.stream, 0));
+  }
+
+  [[noreturn]] static void give_up(const Peer& peer, const LinkError& cause,
+                                   const std::string& tries) {
+    if (!cause.is_own()) fail(peer, cause.what() + tries);
+    throw Error(ErrorCode::io, fmt::format("this process cannot open a connection to {}: {}{}",
+                                           peer.address, cause.what(), tries));
   }
 
   [[noreturn]] static void fail(const Peer& peer, std::string_view why, std::uint64_t block = 0) {

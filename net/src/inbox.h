@@ -16,10 +16,15 @@ namespace faro::net {
 /// Why a peer cannot be reached.
 class LinkError : public Error {
  public:
-  enum class Kind : std::uint8_t { passing, lasting };
+  enum class Kind : std::uint8_t {
+    passing,
+    lasting,
+    own,  ///< This process lacks descriptors or memory. That may pass too.
+  };
 
   LinkError(Kind kind, const std::string& message) : Error(ErrorCode::io, message), kind_(kind) {}
-  bool worth_retrying() const { return kind_ == Kind::passing; }
+  bool worth_retrying() const { return kind_ != Kind::lasting; }
+  bool is_own() const { return kind_ == Kind::own; }
 
  private:
   Kind kind_;

@@ -3,7 +3,10 @@
 #include "faro/net/detail/sealing.h"
 
 #include <fmt/core.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <utility>
 
 namespace faro::net {
@@ -17,22 +20,43 @@ constexpr int kNeverReconnectMs = 24 * 3600 * 1000;
 constexpr int kFailureEvents =
     ZMQ_EVENT_CONNECT_RETRIED | ZMQ_EVENT_DISCONNECTED | ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL |
     ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
+constexpr int kMostHandshakes = 4;
+
+// ZeroMQ reports a socket that it could not open like a connection that was refused.
+void check_for_descriptors() {
+  const int probe = eventfd(0, EFD_CLOEXEC);
+  if (probe < 0) throw_errno("create", "a socket");
+  close(probe);
+}
 
 }  // namespace
 
 Link::Link(Site& site, const Endpoint& peer, std::uint64_t number)
     : site_(site),
       keys_(site.secret, peer),
-      encrypted_(peer.encrypted),
+      peer_(peer),
+      ipv6_(peer.ipv6()),
       number_(number),
-      challenge_(random_bytes(kChallengeSize)),
-      monitor_(site.context, zmq::socket_type::pair),
-      socket_(tcp_socket(site.context, zmq::socket_type::dealer, site.options.high_water_mark)) {
+      challenge_(random_bytes(kChallengeSize)) {
+  try {
+    dial();
+  } catch (...) {
+    hang_up();
+    throw;
+  }
+}
+
+Link::~Link() { hang_up(); }
+
+void Link::dial() {
+  hang_up();
+  monitor_ = zmq::socket_t(site_.context, zmq::socket_type::pair);
+  socket_ = tcp_socket(site_.context, zmq::socket_type::dealer, site_.options.high_water_mark);
   keys_.secure_client(socket_);
-  socket_.set(zmq::sockopt::ipv6, peer.ipv6());
+  socket_.set(zmq::sockopt::ipv6, ipv6_);
   socket_.set(zmq::sockopt::reconnect_ivl, kNeverReconnectMs);
   socket_.set(zmq::sockopt::handshake_ivl, 0);  // The owner keeps the deadline.
-  const std::string channel = fmt::format("inproc://monitor.{}", number);
+  const std::string channel = fmt::format("inproc://monitor.{}.{}", number_, dials_++);
   if (zmq_socket_monitor(socket_.handle(), channel.c_str(), kFailureEvents) != 0) {
     throw zmq::error_t();
   }
@@ -40,16 +64,22 @@ Link::Link(Site& site, const Endpoint& peer, std::uint64_t number)
   fds_ = {socket_.get(zmq::sockopt::fd), monitor_.get(zmq::sockopt::fd)};
   // Only a socket that has been found empty signals its next message.
   try_receive(monitor_);
-  socket_.connect(peer.tcp());
+  socket_.connect(peer_.tcp());
   Frames hello = encode(Request{.body = Greeting{.token = challenge_}});
   try_send(socket_, hello);
+  exchange();
 }
 
-Link::~Link() {
-  // ZeroMQ's I/O thread would block on an event for a monitor that has gone.
-  zmq_socket_monitor(socket_.handle(), nullptr, 0);
-  const int linger = established_ ? static_cast<int>(kFarewell.count()) : 0;
-  zmq_setsockopt(socket_.handle(), ZMQ_LINGER, &linger, sizeof linger);
+void Link::hang_up() noexcept {
+  if (socket_.handle() != nullptr) {
+    // ZeroMQ's I/O thread would block on an event for a monitor that has gone.
+    zmq_socket_monitor(socket_.handle(), nullptr, 0);
+    const int linger = established_ ? static_cast<int>(kFarewell.count()) : 0;
+    zmq_setsockopt(socket_.handle(), ZMQ_LINGER, &linger, sizeof linger);
+  }
+  socket_.close();
+  monitor_.close();
+  fds_ = {-1, -1};
 }
 
 void Link::send(Request request, const std::shared_ptr<Inbox>& inbox) {
@@ -102,26 +132,39 @@ void Link::check_welcome(const Reply& reply) {
   }
 }
 
-void Link::read_monitor() {
-  const Frames event = try_receive(monitor_);
-  if (event.empty()) return;
+bool Link::read_monitor() {
+  const Frames frames = try_receive(monitor_);
+  if (frames.empty()) return false;
   exchange();  // Replies that came before the end still count.
-  throw explain(load_le<std::uint16_t>(event.front().data()));
+  const auto event = load_le<std::uint16_t>(frames.front().data());
+  if (established_) throw LinkError(passing, "the connection broke");
+
+  if (event == ZMQ_EVENT_CONNECT_RETRIED) {
+    check_for_descriptors();
+    // ZeroMQ looks a name up for one family of addresses, and tries only the first that it finds.
+    if (peer_.named() && !std::exchange(ipv6_, true)) return true;
+  } else if (event == ZMQ_EVENT_DISCONNECTED || event == ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL) {
+    // The event's value is an errno, which for the end of the stream is EPIPE.
+    const auto value = load_le<std::uint32_t>(view(frames.front()).data() + sizeof event);
+    if (event == ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL && value == EPIPE) ++hang_ups_;
+    if (++broken_handshakes_ < kMostHandshakes) return true;
+  }
+  throw explain(event);
 }
 
 LinkError Link::explain(std::uint16_t event) const {
   if (event == ZMQ_EVENT_CONNECT_RETRIED) return {passing, "it accepts no connection"};
-  if (event == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL && !established_) {
+  if (event == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL) {
     return {lasting, "what listens there does not speak this protocol"};
   }
-  // A CURVE server with other keys cannot even say no, so it hangs up.
+  // A CURVE server with other keys cannot even say no, so it hangs up, and does so every time.
   if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH ||
-      (event == ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL && encrypted_)) {
+      (peer_.encrypted && hang_ups_ == kMostHandshakes)) {
     return {lasting,
             "it refused this process: the two have different secrets (spark.authenticate.secret), "
             "or the peer has ended"};
   }
-  return {passing, "the connection broke"};
+  return {passing, fmt::format("the connection broke in {} handshakes in a row", kMostHandshakes)};
 }
 
 void Link::fail(const LinkError& error) {

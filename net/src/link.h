@@ -14,8 +14,9 @@
 
 namespace faro::net {
 
-/// One connection to a peer. It never reconnects, so nothing is lost or repeated unnoticed: after
-/// an error its owner replaces it. It belongs to the node's thread.
+/// One connection to a peer. Once it has carried a request it never reconnects, so nothing is lost
+/// or repeated unnoticed: after an error its owner replaces it.
+/// It belongs to the node's thread.
 class Link {
  public:
   Link(Site& site, const Endpoint& peer, std::uint64_t number);
@@ -27,8 +28,11 @@ class Link {
   void send(Request request, const std::shared_ptr<Inbox>& inbox);
   /// Moves messages both ways. Throws if the connection is of no more use.
   void exchange();
-  /// Throws if the connection has failed. Due when the monitor's descriptor is readable.
-  void read_monitor();
+  /// Throws if the connection has failed, and returns true if another `dial` may still make it.
+  /// Due when the monitor's descriptor is readable.
+  bool read_monitor();
+  /// Connects anew, with other descriptors. The queued requests stay.
+  void dial();
   /// Tells everybody who waits, and drops what is unsent.
   void fail(const LinkError& error);
 
@@ -42,16 +46,21 @@ class Link {
  private:
   void receive(Reply reply);
   void check_welcome(const Reply& reply);
+  void hang_up() noexcept;
   LinkError explain(std::uint16_t event) const;
 
   Site& site_;
   Keys keys_;
-  bool encrypted_;
+  Endpoint peer_;
+  bool ipv6_;
   std::uint64_t number_;
   std::string challenge_;
   zmq::socket_t monitor_;
   zmq::socket_t socket_;
   std::array<int, 2> fds_{};
+  int dials_ = 0;
+  int broken_handshakes_ = 0;
+  int hang_ups_ = 0;  // Those of them that the peer closed in good order.
   Clock::time_point heard_ = Clock::now();
   bool established_ = false;  // Until the peer has proved the secret, it gets no request.
   bool carried_posts_ = false;

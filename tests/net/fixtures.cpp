@@ -62,6 +62,14 @@ bool readable(int fd, int milliseconds) {
   return poll(&watched, 1, milliseconds) > 0;
 }
 
+// A client sends the start of its greeting, and then waits. Bytes left unread would cause a reset.
+void break_handshake(int client, bool reset) {
+  std::array<char, 10> signature{};
+  recv(client, signature.data(), signature.size(), MSG_WAITALL);
+  const linger abrupt{.l_onoff = reset ? 1 : 0, .l_linger = 0};
+  setsockopt(client, SOL_SOCKET, SO_LINGER, &abrupt, sizeof abrupt);
+}
+
 }  // namespace
 
 Conf conf_of(std::initializer_list<std::string_view> settings) {
@@ -198,7 +206,11 @@ void Relay::run() {
   for (int client = 0; (client = accept(listener_, nullptr, nullptr)) >= 0;) {
     const int server = connect_to(target_);
     ++connections;
-    carry(client, server);
+    if (connections > closed_up_to) {
+      carry(client, server);
+    } else {
+      break_handshake(client, resets);
+    }
     close(client);
     close(server);
   }

@@ -91,6 +91,8 @@ class Relay {
 
   std::atomic<std::size_t> cut_after = SIZE_MAX;  ///< Bytes from the node, in each connection.
   std::atomic<int> silent_up_to = 0;              ///< Connections up to this one pass nothing on.
+  std::atomic<int> closed_up_to = 0;  ///< Connections up to this one end within the handshake.
+  std::atomic<bool> resets = false;   ///< Whether they end with a reset.
   std::atomic<int> connections = 0;
 
  private:
