@@ -11,6 +11,7 @@
 #include "faro/base/detail/numbers.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
+#include "references.h"
 
 namespace faro {
 namespace {
@@ -77,6 +78,18 @@ std::string expected_number(const Setting& setting) {
   return text;
 }
 
+// A delimiter may well be a tab or an empty line.
+std::string trimmed_value(std::string_view key, std::string_view value) {
+  return std::string(to_lower(key).ends_with(".delimiter") ? value : trim(value));
+}
+
+// References are followed when a value is read, since they may lead to keys that are set later.
+std::string value_in(const Conf& conf, const Setting& setting) {
+  const Conf::Entry* entry = conf.find(setting.key);
+  if (entry == nullptr) return std::string(setting.fallback);
+  return trimmed_value(setting.key, resolve_references(conf, *entry, setting.secret));
+}
+
 }  // namespace
 
 Conf& Conf::set(std::string_view key, std::string_view value, std::string_view source) {
@@ -91,7 +104,7 @@ Conf& Conf::set(std::string_view key, std::string_view value, std::string_view s
         ErrorCode::invalid_argument,
         fmt::format("{}: {} is not a key; write KEY=VALUE, without quotes", source, quote(key)));
   }
-  entries_[to_lower(key)] = {std::string(key), std::string(trim(value)), std::string(source)};
+  entries_[to_lower(key)] = {std::string(key), trimmed_value(key, value), std::string(source)};
   return *this;
 }
 
@@ -140,15 +153,18 @@ void Conf::check_own_keys(std::span<const Setting> known) const {
 
 void Conf::reject(const Setting& setting, std::string_view expected) const {
   const Entry* entry = find(setting.key);
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("{} is {} (from {}), but must be {}", setting.key,
-                          setting.secret ? "set" : quote(raw(setting)),
-                          entry != nullptr ? entry->source : "its default", expected));
+  std::string shown = quote(raw(setting));
+  if (const std::string value = value_in(*this, setting); value != raw(setting))
+    shown += ", that is " + quote(value);
+  throw Error(
+      ErrorCode::invalid_argument,
+      fmt::format("{} is {} (from {}), but must be {}", setting.key, setting.secret ? "set" : shown,
+                  entry != nullptr ? entry->source : "its default", expected));
 }
 
 std::string Conf::text(const Setting& setting) const {
-  const std::string_view value = raw(setting);
-  if (setting.kind != SettingKind::choice) return std::string(value);
+  std::string value = value_in(*this, setting);
+  if (setting.kind != SettingKind::choice) return value;
   const std::vector<std::string> choices = split_list(setting.choices);
   for (const std::string& choice : choices) {
     if (equal_ignoring_case(choice, value)) return choice;
@@ -157,14 +173,14 @@ std::string Conf::text(const Setting& setting) const {
 }
 
 bool Conf::flag(const Setting& setting) const {
-  const std::string value = to_lower(raw(setting));
+  const std::string value = to_lower(value_in(*this, setting));
   if (value != "true" && value != "false") reject(setting, "true or false");
   return value == "true";
 }
 
 std::int64_t Conf::number(const Setting& setting) const {
   const std::optional<std::int64_t> value =
-      parse_number(raw(setting), units_of(setting), setting.unit);
+      parse_number(value_in(*this, setting), units_of(setting), setting.unit);
   if (!value || *value < setting.min || *value > setting.max) {
     reject(setting, expected_number(setting));
   }
@@ -172,13 +188,13 @@ std::int64_t Conf::number(const Setting& setting) const {
 }
 
 double Conf::fraction(const Setting& setting) const {
-  const double value = decimal_or_nan(raw(setting));
+  const double value = decimal_or_nan(value_in(*this, setting));
   if (!(value > 0 && value <= 1)) reject(setting, "a number above 0 and at most 1, such as 0.6");
   return value;
 }
 
 std::vector<std::string> Conf::list(const Setting& setting) const {
-  return split_list(raw(setting));
+  return split_list(value_in(*this, setting));
 }
 
 void Conf::check(const Setting& setting) const {
@@ -188,9 +204,9 @@ void Conf::check(const Setting& setting) const {
     case SettingKind::size:
     case SettingKind::duration: number(setting); break;
     case SettingKind::fraction: fraction(setting); break;
-    case SettingKind::choice: text(setting); break;
+    case SettingKind::choice:
     case SettingKind::text:
-    case SettingKind::list: break;
+    case SettingKind::list: text(setting); break;
   }
 }
 

@@ -61,6 +61,12 @@ std::string take_unicode_escapes(std::string_view& text, std::string_view source
   return utf8;
 }
 
+// Blanks at the end of a line cannot be seen, so only escaped ones count.
+std::string_view without_last_blanks(std::string_view text) {
+  const std::size_t size = text.find_last_not_of(kBlanks) + 1;
+  return text.substr(0, size + (continues(text.substr(0, size)) ? 1 : 0));
+}
+
 // Unescapes up to the first of `stops` that is not escaped.
 std::string take_until(std::string_view& text, std::string_view stops, std::string_view source) {
   std::string result;
@@ -108,6 +114,7 @@ void Conf::load_file(const std::string& path) {
     const std::string key = take_until(rest, "=: \t\f", source);
     rest = skip_blanks(rest);
     if (rest.starts_with('=') || rest.starts_with(':')) rest.remove_prefix(1);
+    rest = without_last_blanks(skip_blanks(rest));
     set(key, take_until(rest, "", source), source);
   }
 }

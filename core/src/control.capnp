@@ -8,6 +8,7 @@ $Cxx.namespace("faro::control");
 struct Code {
   function @0 :UInt32;
   arguments @1 :List(Data);
+  partitionArguments @2 :List(Data);
 }
 
 struct PlanNode {
@@ -19,6 +20,7 @@ struct PlanNode {
   cache @5 :Cache;
   accumulates @6 :Bool;
   withheld @7 :Bool;
+  argumentTicket @8 :UInt64;
 
   struct Cache {
     id @0 :UInt32;
@@ -140,6 +142,10 @@ struct ToDriver {
     askBroadcast :group {
       id @16 :UInt64;
       offset @17 :UInt64;
+    }
+    askArgument :group {
+      ticket @18 :UInt64;
+      partition @19 :UInt32;
     }
   }
 }

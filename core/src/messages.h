@@ -25,6 +25,9 @@ using detail::SharedId;
 /// No argument of a node and no result of a task is larger: a Cap'n Proto blob ends at 512 MiB.
 inline constexpr std::size_t kLargestBlob = 500 * kMiB;
 
+/// Throws if there is none, or if it is too large to send.
+const Bytes& argument_at(const PartitionArguments& arguments, std::uint32_t partition);
+
 struct CacheKey {
   CacheId cache;
   std::uint32_t partition = 0;
@@ -45,6 +48,8 @@ struct PlanNode {
   std::optional<CachePlan> cache;
   bool accumulates = false;  ///< Whether its function could update an accumulator.
   bool withheld = false;     ///< Its arguments were left out, since a cache stands in for it.
+  /// Unless it is 0, the driver has kept the partitions' arguments, and gives each for this.
+  std::uint64_t argument_ticket = 0;
 };
 
 /// A stage's lineage as far as the nearest shuffles. Each executor gets it once.
@@ -175,8 +180,13 @@ struct AskBlocks {
   ShuffleId shuffle;
   std::uint32_t partition = 0;
 };
-using ToDriver =
-    std::variant<Hello, Heartbeat, Finished, Copied, AskBlocks, AskHolders, AskBroadcast>;
+/// A call, whose answer is that partition's argument.
+struct AskArgument {
+  std::uint64_t ticket = 0;
+  std::uint32_t partition = 0;
+};
+using ToDriver = std::variant<Hello, Heartbeat, Finished, Copied, AskBlocks, AskHolders,
+                              AskBroadcast, AskArgument>;
 
 struct Holder {
   ExecutorId executor;

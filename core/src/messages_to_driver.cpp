@@ -136,6 +136,11 @@ Bytes encode(const ToDriver& message) {
                      fields.setId(ask.id.value);
                      fields.setOffset(ask.offset);
                    },
+                   [&](const AskArgument& ask) {
+                     auto fields = out.initAskArgument();
+                     fields.setTicket(ask.ticket);
+                     fields.setPartition(ask.partition);
+                   },
                    [&](const AskBlocks& ask) {
                      auto fields = out.initAskBlocks();
                      fields.setShuffle(ask.shuffle.value);
@@ -160,6 +165,8 @@ ToDriver decode_to_driver(ByteView bytes) {
       case In::ASK_BROADCAST:
         return AskBroadcast{SharedId(in.getAskBroadcast().getId()),
                             in.getAskBroadcast().getOffset()};
+      case In::ASK_ARGUMENT:
+        return AskArgument{in.getAskArgument().getTicket(), in.getAskArgument().getPartition()};
       case In::ASK_BLOCKS:
         return AskBlocks{ShuffleId(in.getAskBlocks().getShuffle()),
                          in.getAskBlocks().getPartition()};

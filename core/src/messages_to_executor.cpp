@@ -5,15 +5,27 @@ namespace {
 
 using wire::length;
 
+void write(capnp::List<capnp::Data>::Builder out, const std::vector<Bytes>& blobs) {
+  for (unsigned i = 0; i < out.size(); ++i) out.set(i, wire::blob(blobs[i]));
+}
+
+std::vector<Bytes> read(capnp::List<capnp::Data>::Reader in) {
+  std::vector<Bytes> blobs;
+  for (const auto blob : in) blobs.push_back(wire::bytes_of(blob));
+  return blobs;
+}
+
 void write(control::Code::Builder out, const Code& code) {
   out.setFunction(code.function.value);
-  auto arguments = out.initArguments(length(code.arguments));
-  for (unsigned i = 0; i < arguments.size(); ++i) arguments.set(i, wire::blob(code.arguments[i]));
+  write(out.initArguments(length(code.arguments)), code.arguments);
+  if (const PartitionArguments& each = code.partition_arguments)
+    write(out.initPartitionArguments(length(*each)), *each);
 }
 
 Code read(control::Code::Reader in) {
-  Code code{FunctionId(in.getFunction())};
-  for (const auto argument : in.getArguments()) code.arguments.push_back(wire::bytes_of(argument));
+  Code code{FunctionId(in.getFunction()), read(in.getArguments())};
+  if (in.hasPartitionArguments())
+    code.partition_arguments = by_partition(read(in.getPartitionArguments()));
   return code;
 }
 
@@ -26,6 +38,7 @@ void write(control::PlanNode::Builder out, const PlanNode& node) {
   for (unsigned i = 0; i < shuffles.size(); ++i) shuffles.set(i, node.shuffles[i].value);
   out.setAccumulates(node.accumulates);
   out.setWithheld(node.withheld);
+  out.setArgumentTicket(node.argument_ticket);
   if (!node.cache) return;
   auto cache = out.initCache();
   cache.setId(node.cache->id.value);
@@ -39,6 +52,7 @@ PlanNode read(control::PlanNode::Reader in) {
   for (const std::uint32_t shuffle : in.getShuffles()) node.shuffles.emplace_back(shuffle);
   node.accumulates = in.getAccumulates();
   node.withheld = in.getWithheld();
+  node.argument_ticket = in.getArgumentTicket();
   if (in.hasCache()) {
     const auto cache = in.getCache();
     node.cache = {CacheId(cache.getId()), static_cast<StorageLevel>(cache.getLevel()),
@@ -74,6 +88,17 @@ StagePlan read(control::StagePlan::Reader in) {
 }
 
 }  // namespace
+
+const Bytes& argument_at(const PartitionArguments& arguments, std::uint32_t partition) {
+  if (!arguments || partition >= arguments->size()) {
+    throw Error(
+        ErrorCode::invalid_argument,
+        fmt::format("the node's partition_arguments have none for partition {}", partition));
+  }
+  const Bytes& argument = (*arguments)[partition];
+  wire::blob(argument);
+  return argument;
+}
 
 Bytes encode(const ToExecutor& message) {
   return wire::build<control::ToExecutor>([&](control::ToExecutor::Builder out) {

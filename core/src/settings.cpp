@@ -51,7 +51,7 @@ std::vector<Setting> all_settings(const Registry& registry) {
   all.insert(all.end(),
              {kHeartbeatInterval, kHeartbeatTimeout, kLocalityWait, kRddCompress, kSpeculation,
               kSpeculationInterval, kSpeculationMinimum, kSpeculationMultiplier,
-              kSpeculationQuantile, kStorageFraction, kTaskCpus});
+              kSpeculationQuantile, kStorageFraction, kTaskCpus, kExclusionTimeout});
   all.insert(all.end(), {kClusterTimeout, kCoresMax, kExecutorCores, kExecutorInstances,
                          kMemoryOverhead, kSlurmOptions});
   const std::vector<Setting> hadoop = hadoop_settings();

@@ -7,13 +7,16 @@ std::shared_ptr<RddNode> sliced(Context& context, const faro_type& type, const v
   if (slices == 0) slices = context.default_parallelism();
   const Plan& plan = context.plans().for_records(type);
   std::shared_ptr<RddNode> node = context.new_node("parallelize", slices, {read});
+  std::vector<Bytes> streams;
+  streams.reserve(slices);
   for (std::size_t slice = 0; slice < slices; ++slice) {
     const std::size_t first = slice * count / slices;
     const std::size_t end = (slice + 1) * count / slices;
-    node->compute.arguments.push_back(
+    streams.push_back(
         encode_records(plan, static_cast<const char*>(records) + first * type.size, end - first));
-    node->input_bytes += node->compute.arguments.back().size();
+    node->input_bytes += streams.back().size();
   }
+  node->compute.partition_arguments = by_partition(std::move(streams));
   return node;
 }
 
@@ -22,8 +25,7 @@ void read_slice(const Compute& compute, const faro_type& type, Sink& out) {
     compute.scope().cancel.check();
     out.push(batch);
   });
-  decode_records(compute.plans().for_records(type), compute.arguments()[compute.partition()],
-                 checked);
+  decode_records(compute.plans().for_records(type), compute.partition_argument(), checked);
 }
 
 }  // namespace faro::detail

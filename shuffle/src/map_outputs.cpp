@@ -69,6 +69,15 @@ bool MapOutputs::has(ShuffleId shuffle, std::uint32_t map) const {
   return shuffles_.at(shuffle).maps.at(map).present;
 }
 
+std::optional<Address> MapOutputs::server(OutputId output, std::uint32_t map) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = shuffles_.find(output.shuffle);
+  if (found == shuffles_.end()) return std::nullopt;
+  const Map& entry = found->second.maps.at(map);
+  if (!entry.present || entry.status->attempt != output.attempt) return std::nullopt;
+  return entry.status->address;
+}
+
 std::uint64_t MapOutputs::raw_bytes(ShuffleId shuffle) const {
   const std::lock_guard lock(mutex_);
   std::uint64_t bytes = 0;

@@ -213,7 +213,7 @@ void add_network_seeds(Inputs& inputs) {
 Inputs seeds() {
   Inputs inputs;
   add_network_seeds(inputs);
-  const Code code{FunctionId(1), {{1, 2}, {}}};
+  const Code code{FunctionId(1), {{1, 2}, {}}, by_partition({{3}, {}})};
   const CacheKey key{CacheId(1), 2};
   const CachePlan cache{key.cache, StorageLevel::memory_only, FunctionId(2)};
   const StagePlan plan{StageId(1),
@@ -231,9 +231,9 @@ Inputs seeds() {
                           .failure = failure,
                           .blocks = {{key}},
                           .updates = {{RddId(1), 2, true, key.cache, {{SharedId(1), {3}}}}}};
-  for (const ToDriver& message :
-       std::initializer_list<ToDriver>{Hello{ExecutorId(1), kPeer, "build"}, Heartbeat{}, finished,
-                                       Copied{}, AskBlocks{}, AskHolders{}, AskBroadcast{}}) {
+  for (const ToDriver& message : std::initializer_list<ToDriver>{
+           Hello{ExecutorId(1), kPeer, "build"}, Heartbeat{}, finished, Copied{}, AskBlocks{},
+           AskHolders{}, AskBroadcast{}, AskArgument{}}) {
     inputs.push_back(make_input({kToDriver}, {encode(message)}));
   }
   const Bootstrap bootstrap{ExecutorId(1), 2, kPeer, "secret", Conf().set("a", "b"), {"scratch"}};

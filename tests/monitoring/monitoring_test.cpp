@@ -239,6 +239,10 @@ TEST(EventLog, IsInProgressUntilTheEndAndHasTheJobsThatEnded) {
   Context sc(logging_to(dir.path()));
   run_slow_job(sc, [] {});
   EXPECT_TRUE(only_file(dir.path()).ends_with(".inprogress"));
+  EXPECT_TRUE(eventually([&] {
+    const std::string text = read_file(only_file(dir.path()));
+    return has(text, "SparkListenerJobEnd") && text.ends_with('\n');
+  }));
   EXPECT_EQ(events(dir.path(), "TaskEnd").size(), 4);
   EXPECT_EQ(events(dir.path(), "JobEnd").size(), 1);
   sc.stop();

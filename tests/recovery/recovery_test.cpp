@@ -92,6 +92,37 @@ TEST(Recovery, OnlyLostWorkIsRedoneAndTheExecutorIsReplaced) {
   app.await_executors(2);
 }
 
+TEST(Recovery, AHundredDeletedOutputsTakeOneRerun) {
+  Application app("local[1]", Conf().set("spark.faro.shuffle.groupMapTasks", "false"));
+  const Pairs sums = sum_by_remainder(app.probes.add(ones(app.sc, kRows, 100), "map"), 70);
+  sums.count();
+  for (const auto& file : files_named(app.scratch.path(), "shuffle_")) {
+    if (is_regular_file(file)) remove(file);
+  }
+  EXPECT_EQ(sorted(app.probes.add(sums, "reader")), even_sums(70));
+  EXPECT_EQ(app.probes.visits("map").size(), 200);
+  EXPECT_EQ(app.probes.visits("reader").size(), 4 + 1);
+}
+
+void read_without_the_first_executor(const Compute& compute, Sink& out) {
+  std::error_code ignored;  // The executor removes a lost output too.
+  for (const auto& file : files_named(std::string(as_text(compute.arguments()[0])), "shuffle_")) {
+    if (file.string().find("/executor-0/") != std::string::npos && is_regular_file(file, ignored))
+      remove(file, ignored);
+  }
+  compute.read(out);
+}
+
+TEST(Recovery, AJobOutlivesAnExecutorThatServesNothing) {
+  Application app("local-cluster[3,1,256]", Conf().set("spark.stage.maxConsecutiveAttempts", "2"));
+  app.await_executors(3);
+  const Pairs sums = sum_by_remainder(ones(app.sc, kRows, 9), 70);
+  const Code reader{function_id<read_without_the_first_executor>(),
+                    {to_bytes(as_bytes(app.scratch.path()))}};
+  const Pairs read(app.sc, app.sc.new_child(sums.node(), "reader", reader));
+  EXPECT_EQ(sorted(read.coalesce(1)), even_sums(70));
+}
+
 TEST(Recovery, RepartitionNeitherLosesNorRepeatsARow) {
   for (const Trap::Action action : {kill, kill_all}) {
     Application app(kProcesses);
@@ -235,6 +266,16 @@ TEST_P(Jobs, ATaskThatKeepsFailingStopsTheJobWithItsOwnError) {
   EXPECT_TRUE(fails_with(ErrorCode::failed, {"partition 1", "tried 3 times", "the trap has sprung"},
                          [&] { sum_by_remainder(failing, 2).count(); }));
   EXPECT_EQ(std::ranges::count(app.probes.visits("failing"), 1, &Visit::partition), 3);
+}
+
+TEST_P(Jobs, GetTheSlicesThatTheyRead) {
+  Application app(GetParam());
+  const std::vector<Pair> rows = even_sums(kRows);
+  const Pairs slices = app.sc.parallelize(rows, 7);
+  std::vector<Pair> iterated;
+  for (const Pair& pair : slices.coalesce(3).to_local_iterator()) iterated.push_back(pair);
+  EXPECT_EQ(iterated, rows);
+  EXPECT_EQ(sorted(sum_by_remainder(slices, 70)), even_sums(70));
 }
 
 TEST_P(Jobs, SeveralThreadsShareOneShuffle) {

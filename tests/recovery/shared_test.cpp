@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -141,6 +142,58 @@ TEST_P(Shared, OnlyTheDriverReadsAnAccumulator) {
   const Pairs reads =
       ones(app.sc, 1, 1).map([total](const Pair&) { return Pair(total.value(), 0); });
   EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"only the driver"}, [&] { reads.count(); }));
+}
+
+TEST_P(Shared, ADestroyedAccumulatorTakesNoMoreAndFailsNoTask) {
+  Application app(GetParam());
+  const auto total = app.sc.accumulator();
+  const auto other = app.sc.accumulator();
+  const Pairs pairs = counted(counted(ones(app.sc, 10, 2), total), other);
+  pairs.count();
+  total.destroy();
+  total.destroy();
+  EXPECT_EQ(pairs.count(), 10);
+  EXPECT_EQ(other.value(), 10);
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"destroy"}, [&] { total.value(); }));
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"destroy"}, [&] { total += 1; }));
+}
+
+std::size_t heap_in_use() { return mallinfo2().uordblks + mallinfo2().hblkhd; }
+
+TEST_P(Shared, VariablesThatAreNeverDestroyedLeaveMemoryAndKeepTheirValues) {
+  using Texts = std::vector<std::string>;
+  constexpr std::size_t kRounds = 200;
+  const auto text_of = [](std::size_t round) {
+    return std::string(round == 0 ? 5 * kMiB : 400 * kKiB, 'x') + std::to_string(round);
+  };
+  Application app(GetParam());
+  const auto all_rounds = app.sc.accumulator<Texts>();
+  const auto gather = [&](Broadcast<std::string> text) {
+    const auto own = app.sc.accumulator<Texts>();
+    ones(app.sc, 1, 1).foreach ([=](const Pair&) {
+      own.add(*text);
+      all_rounds.add(text->substr(text->size() - 100));
+    });
+    return own;
+  };
+  const std::size_t before = heap_in_use();
+  std::vector<Broadcast<std::string>> texts;
+  std::vector<Accumulator<Texts>> totals;
+  totals.reserve(kRounds);
+  for (std::size_t round = 0; round < kRounds; ++round)
+    totals.push_back(gather(texts.emplace_back(app.sc.broadcast(text_of(round)))));
+  EXPECT_LT(heap_in_use(), before + 40 * kMiB);  // Each kind has 80 MB.
+
+  const Texts ends = all_rounds.value();
+  EXPECT_EQ(ends.size(), kRounds);
+  EXPECT_EQ(std::set(ends.begin(), ends.end()).size(), kRounds);
+  for (const std::size_t round : {0U, 1U, 100U, 199U}) {
+    EXPECT_TRUE(totals[round].value() == Texts{text_of(round)});
+    EXPECT_TRUE(gather(texts[round]).value() == Texts{text_of(round)});
+    EXPECT_TRUE(*texts[round] == text_of(round));
+  }
+  totals[0].reset();
+  EXPECT_TRUE(totals[0].value().empty());
 }
 
 INSTANTIATE_TEST_SUITE_P(Masters, Shared, testing::Values(kThreads, kProcesses), master_name);

@@ -160,17 +160,21 @@ TEST(Checkpoint, OutdatesTheBlockOfAnAttemptThatLost) {
 }
 
 TEST_P(Storage, ADamagedBlockIsComputedAgainAndIsNoFailure) {
-  // The larger input is no longer sent once it is cached.
-  for (const std::int64_t count : {3000, 60'000}) {
+  // The larger value is no longer sent once its function's result is cached.
+  for (const std::size_t size : {kKiB, kMiB}) {
+    constexpr std::int64_t kCount = 60'000;
     Application app(GetParam(), Conf().set("spark.task.maxFailures", "1"));
-    const Pairs input = app.sc.parallelize(expected_ones(count), 3);
+    const Pairs input =
+        app.sc.parallelize(expected_ones(kCount), 3)
+            .filter([](const Pair&, const std::string& text) { return !text.empty(); },
+                    std::string(size, 'x'));
     const Pairs pairs = app.probes.add(input, "source").persist(disk_only);
     pairs.count();
     damage(files_named(app.scratch.path(), "rdd_").at(0));
-    EXPECT_EQ(pairs.collect(), expected_ones(count));
+    EXPECT_EQ(pairs.collect(), expected_ones(kCount));
     const std::size_t visits = app.probes.visits("source").size();
-    EXPECT_EQ(visits, count == 3000 ? 4 : 5);
-    EXPECT_EQ(pairs.collect(), expected_ones(count));
+    EXPECT_EQ(visits, size == kKiB ? 4 : 5);
+    EXPECT_EQ(pairs.collect(), expected_ones(kCount));
     EXPECT_EQ(app.probes.visits("source").size(), visits);
   }
 }

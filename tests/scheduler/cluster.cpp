@@ -60,9 +60,17 @@ void Cluster::submit(const Node& parent, const std::string& name, bool side_effe
                      const std::string& group) {
   JobSpec job{node(name, parent->partitions), std::vector<std::uint32_t>(parent->partitions),
               side_effects};
-  job.last->parents = {parent};
   std::iota(job.partitions.begin(), job.partitions.end(), 0U);
-  const auto done = [this, name](JobOutcome outcome) {
+  submit(std::move(job), parent, group);
+}
+
+void Cluster::submit_one(const Node& parent, const std::string& name, std::uint32_t partition) {
+  submit({node(name, parent->partitions), {partition}}, parent, {});
+}
+
+void Cluster::submit(JobSpec job, const Node& parent, const std::string& group) {
+  job.last->parents = {parent};
+  const auto done = [this, name = job.last->name](JobOutcome outcome) {
     EXPECT_TRUE(outcomes_.emplace(name, std::move(outcome)).second);
   };
   scheduler.submit(JobId(next_id_++), std::move(job), done, group);

@@ -39,6 +39,9 @@ class Cluster final : Backend {
   void submit(const Node& parent, const std::string& name, bool side_effects = false,
               const std::string& group = {});
 
+  /// A job for one partition.
+  void submit_one(const Node& parent, const std::string& name, std::uint32_t partition);
+
   /// Executors share a host only if it is named.
   ExecutorId add_executor(std::uint32_t cores, const std::string& host = {});
   void lose(ExecutorId executor);
@@ -76,6 +79,7 @@ class Cluster final : Backend {
 
  private:
   void send(ExecutorId executor, Bytes message) override;
+  void submit(JobSpec job, const Node& parent, const std::string& group);
   Node node(const std::string& name, std::uint32_t partitions);
   void finish(AttemptId id, std::uint8_t rows, std::vector<BlockNews> blocks);
 

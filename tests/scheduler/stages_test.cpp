@@ -1,6 +1,7 @@
 #include <random>
 
 #include "cluster.h"
+#include "support/errors.h"
 
 namespace faro::test {
 namespace {
@@ -53,6 +54,37 @@ TEST(Stages, GoOnWhileAnyJobNeedsThem) {
   EXPECT_EQ(cluster.finish_all(), "d0 map1");
 }
 
+TEST(Arguments, AJobOfOneTaskSendsNoneOfOtherPartitions) {
+  Cluster cluster(1, 1);
+  const Node source = cluster.source(1000);
+  std::vector<Bytes> arguments(1000, Bytes(100));
+  arguments[7] = {7};
+  source->compute.partition_arguments = by_partition(arguments);
+  cluster.submit_one(source, "one", 7);
+  const StagePlan plan = cluster.sent<StagePlan>().back().second;
+  EXPECT_LT(encode(plan).size(), kKiB);
+  const AskArgument ask{plan.nodes.back().argument_ticket, 7};
+  EXPECT_EQ(cluster.scheduler.arguments().find(ask), Bytes{7});
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"partition 1000"},
+                         [&] { cluster.scheduler.arguments().find({ask.ticket, 1000}); }));
+  cluster.finish_all();
+  EXPECT_TRUE(
+      fails_with(ErrorCode::cancelled, {}, [&] { cluster.scheduler.arguments().find(ask); }));
+}
+
+TEST(Arguments, OfAllPartitionsGoWithThePlanOnlyIfTheyAreSmall) {
+  for (const std::size_t size : {std::size_t{100}, 100 * kKiB}) {
+    Cluster cluster(1, 1);
+    const Node source = cluster.source(10);
+    source->compute.partition_arguments = by_partition(std::vector(10, Bytes(size, 1)));
+    cluster.submit(cluster.shuffled(source, "map", 1), "job");
+    const PlanNode planned = cluster.sent<StagePlan>().back().second.nodes.back();
+    EXPECT_EQ(planned.argument_ticket == 0, size == 100);
+    EXPECT_EQ(planned.compute.partition_arguments != nullptr, size == 100);
+    cluster.finish_all();
+  }
+}
+
 TEST(Failures, StopAJobAtTheLimitOfOneTask) {
   Cluster cluster(1, 2, kRetries);
   cluster.submit(cluster.source(2), "job");
@@ -69,15 +101,15 @@ TEST(Failures, AWrongCallIsNotRetried) {
   EXPECT_EQ(cluster.error("job"), "stage 0 (job), partition 0: wrong");
 }
 
-TEST(Failures, OfFetchesRerunOneMapAndDoNotCountAgainstTheReader) {
+TEST(Failures, OfFetchesRerunAllMapsOfTheSourceAndDoNotCountAgainstTheReader) {
   Cluster cluster(1, 3);
   const Node sums = cluster.shuffled(cluster.source(2), "map", 3);
   cluster.submit(sums, "job");
   for (const char* task : {"map0", "map1", "job0"}) cluster.finish(task, 7);
   cluster.fail_to_fetch("job1", sums, 1);
   cluster.fail_to_fetch("job2", sums, 1);
-  EXPECT_EQ(cluster.running(), "map1");
-  EXPECT_EQ(cluster.finish_all(7), "job1 job2 map1");
+  EXPECT_EQ(cluster.running(), "map0 map1");
+  EXPECT_EQ(cluster.finish_all(7), "job1 job2 map0 map1");
   EXPECT_EQ(cluster.result("job"), (Bytes{7, 7, 7}));
 }
 

@@ -7,8 +7,22 @@
 namespace faro {
 
 void Accumulators::add(SharedId id, const faro_type& type, detail::MergeFunction merge) {
+  const std::lock_guard settling(settling_);
   const std::lock_guard lock(mutex_);
   totals_[id] = {&type, merge, std::make_unique<Objects>(type, 1)};
+}
+
+void Accumulators::remove(SharedId id) {
+  const std::lock_guard settling(settling_);
+  grown_.erase(id);
+  std::unique_lock lock(mutex_);
+  const auto removed = totals_.extract(id);
+  lock.unlock();
+}
+
+Accumulators::Total& Accumulators::find(SharedId id) {
+  if (const auto found = totals_.find(id); found != totals_.end()) return found->second;
+  throw Error(ErrorCode::invalid_argument, "an accumulator was used after its `destroy`");
 }
 
 bool Accumulators::empty() const {
@@ -41,7 +55,10 @@ void Accumulators::count(PartitionUpdates part, Attempt attempt) {
   if (part.kept_in) counted.kept_in = part.kept_in;
 
   const Source source(part.node, part.partition);
-  std::erase_if(counted.ids, [&](SharedId id) { return totals_.at(id).parts.erase(source) > 0; });
+  std::erase_if(counted.ids, [&](SharedId id) {
+    const auto total = totals_.find(id);
+    return total == totals_.end() || total->second.parts.erase(source) > 0;
+  });
   if (attempt != Attempt::won_again && !same_cache) counted.ids.clear();
   for (auto& [id, value] : part.updates) {
     const auto total = totals_.find(id);
@@ -52,15 +69,19 @@ void Accumulators::count(PartitionUpdates part, Attempt attempt) {
 }
 
 void Accumulators::settle(Plans& plans) {
+  const std::lock_guard settling(settling_);
   const std::lock_guard lock(mutex_);
   std::erase_if(watched_, [&](const auto& entry) {
     if (!entry.second.node.expired()) return false;
     for (const auto& [partition, counted] : entry.second.partitions) {
       for (const SharedId id : counted.ids) {
-        Total& total = totals_.at(id);
+        if (!totals_.contains(id)) continue;
+        Total& total = find(id);
         const auto part = total.parts.find({entry.first, partition});
         if (part == total.parts.end()) continue;
         total.merge(total.settled->data(), decode_object(plans, *total.type, part->second)->data());
+        grown_.insert(id);
+        merged_bytes_ += part->second.size();
         total.parts.erase(part);
       }
     }
@@ -68,25 +89,62 @@ void Accumulators::settle(Plans& plans) {
   });
 }
 
+void Accumulators::shelve(Plans& plans, Shelf& shelf) {
+  const std::lock_guard settling(settling_);
+  if (merged_bytes_ <= Shelf::kInMemory) return;
+  merged_bytes_ = 0;
+  for (const SharedId id : std::exchange(grown_, {})) shelve(find(id), plans, shelf);
+}
+
+void Accumulators::shelve(Total& total, Plans& plans, Shelf& shelf) {
+  constexpr std::size_t kSmallest = 256;  // Any less would cost as much in notes.
+  const Plan& plan = plans.for_control(*total.type);
+  Bytes bytes = encode_records(plan, total.settled->data(), 1);
+  if (bytes.size() < kSmallest) return;
+
+  // Merging only what is not much larger keeps the items few, and rewrites no byte often.
+  std::size_t kept = total.shelved.size();
+  std::shared_ptr<Objects> merged;
+  for (std::size_t size = bytes.size(); kept > 0 && total.shelved[kept - 1]->size() <= 2 * size;) {
+    const Shelf::Item& item = *total.shelved[--kept];
+    const std::shared_ptr<Objects> older = decode_object(plans, *total.type, item.whole());
+    total.merge(older->data(), merged ? merged->data() : total.settled->data());
+    merged = older;
+    size += item.size();
+  }
+  if (merged) bytes = encode_records(plan, merged->data(), 1);
+  auto zero = std::make_unique<Objects>(*total.type, 1);
+  std::unique_ptr<Shelf::Item> item = shelf.put(bytes);
+  if (!item) return;
+  total.shelved.resize(kept);
+  total.shelved.push_back(std::move(item));
+  total.settled = std::move(zero);
+}
+
 void Accumulators::add_own(SharedId id, const void* update) {
-  const std::lock_guard lock(mutex_);
-  const Total& total = totals_.at(id);
+  const std::lock_guard settling(settling_);
+  const Total& total = find(id);
   total.merge(total.settled->data(), update);
 }
 
 void Accumulators::merge_into(SharedId id, Plans& plans, void* total) {
   settle(plans);
-  const std::lock_guard lock(mutex_);
-  const Total& kept = totals_.at(id);
+  const std::lock_guard settling(settling_);
+  const Total& kept = find(id);
+  for (const auto& item : kept.shelved)
+    kept.merge(total, decode_object(plans, *kept.type, item->whole())->data());
   kept.merge(total, kept.settled->data());
+  const std::lock_guard lock(mutex_);
   for (const auto& [source, part] : kept.parts)
     kept.merge(total, decode_object(plans, *kept.type, part)->data());
 }
 
 void Accumulators::reset(SharedId id) {
-  const std::lock_guard lock(mutex_);
-  Total& total = totals_.at(id);
+  const std::lock_guard settling(settling_);
+  Total& total = find(id);
   total.settled = std::make_unique<Objects>(*total.type, 1);
+  total.shelved.clear();
+  const std::lock_guard lock(mutex_);
   total.parts.clear();
 }
 

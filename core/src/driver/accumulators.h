@@ -5,9 +5,11 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
+#include "driver/shelf.h"
 #include "faro/serde/objects.h"
 #include "messages.h"
 
@@ -25,6 +27,7 @@ class Accumulators {
   };
 
   void add(SharedId id, const faro_type& type, detail::MergeFunction merge);
+  void remove(SharedId id);
   bool empty() const;
 
   /// The nodes of the stage that ends in `last` may report parts from now on.
@@ -32,6 +35,8 @@ class Accumulators {
   void count(PartitionUpdates part, Attempt attempt);
   /// Merges the parts of RDDs that are gone. That calls users' code, so it is not for the loop.
   void settle(Plans& plans);
+  /// Moves the large totals out of memory, if enough has been merged into them. Not for the loop.
+  void shelve(Plans& plans, Shelf& shelf);
 
   void add_own(SharedId id, const void* update);
   void merge_into(SharedId id, Plans& plans, void* total);
@@ -44,6 +49,7 @@ class Accumulators {
     detail::MergeFunction merge;
     std::unique_ptr<Objects> settled;  // With what the driver added.
     std::map<Source, Bytes> parts;
+    std::vector<std::unique_ptr<Shelf::Item>> shelved;  // What `settled` was before.
   };
   struct Counted {
     bool whole = false;
@@ -55,6 +61,15 @@ class Accumulators {
     std::map<std::uint32_t, Counted> partitions;
   };
 
+  /// Either mutex is held.
+  Total& find(SharedId id);
+  static void shelve(Total& total, Plans& plans, Shelf& shelf);
+
+  // The loop takes only `mutex_`, so that is never held while a file is used. `settling_` comes
+  // first, and guards `settled`, `shelved` and the next two. Adding or removing a total takes both.
+  std::mutex settling_;
+  std::set<SharedId> grown_;
+  std::size_t merged_bytes_ = 0;  // Both since the last `shelve`.
   mutable std::mutex mutex_;
   std::map<SharedId, Total> totals_;
   std::map<RddId, Watched> watched_;

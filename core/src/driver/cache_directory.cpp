@@ -62,6 +62,14 @@ void CacheDirectory::remove_executor(ExecutorId executor) {
   replicate_all();
 }
 
+void CacheDirectory::drop_blocks_of(ExecutorId executor) {
+  for (auto& [id, cache] : caches_) {
+    for (auto& [partition, copies] : cache.partitions) set_holder(cache, copies, executor, false);
+    backend_->send(executor, encode(DropBlocks{id}));
+  }
+  replicate_all();
+}
+
 void CacheDirectory::note(ExecutorId reporter, const BlockNews& news) {
   if (!executors_.contains(news.holder)) return;
   const auto found = caches_.find(news.key.cache);

@@ -25,6 +25,8 @@ class CacheDirectory {
 
   void add_executor(ExecutorId executor, const Address& address);
   void remove_executor(ExecutorId executor);
+  /// It stays an executor, and may store others.
+  void drop_blocks_of(ExecutorId executor);
   void note(ExecutorId reporter, const BlockNews& news);
   void note(const Copied& copied);
 

@@ -156,6 +156,7 @@ bool DagScheduler::advance(Stage& stage) {
     try {
       open(stage);
     } catch (...) {
+      arguments_.drop(history(stage).id.value());
       fail_jobs(stage, current_error());
       return false;
     }
@@ -170,6 +171,12 @@ bool DagScheduler::advance(Stage& stage) {
 
 void DagScheduler::need(const Stage& stage, std::uint32_t task) {
   if (tasks_.is_active(stage.run->id, task)) return;
+  if (stage.output) {
+    const auto& losses = shuffles_.at(stage.output->id).losses;
+    if (const auto lost = losses.find(task); lost != losses.end()) {
+      for (const ExecutorId source : lost->second) tasks_.avoid(stage.run->id, task, source);
+    }
+  }
   tasks_.need(stage.run->id, task, near(stage, history(stage).tasks[task].first));
 }
 
@@ -200,6 +207,7 @@ Bytes DagScheduler::encoded_plan(Stage& stage, StageId id, bool withhold) {
   stage.reads_caches =
       std::ranges::any_of(plan.nodes, [](const PlanNode& node) { return node.cache.has_value(); });
   stage.withholds = std::ranges::any_of(plan.nodes, &PlanNode::withheld);
+  arguments_.take_from(plan, stage.output ? stage.last->partitions : history(stage).tasks.size());
   return encode(std::move(plan));
 }
 
@@ -231,6 +239,7 @@ void DagScheduler::open(Stage& stage) {
 void DagScheduler::close(Stage& stage, bool complete) {
   if (!stage.run) return;
   tasks_.close(stage.run->id);
+  arguments_.drop(stage.run->id);
   open_.erase(stage.run->id);
   environment_->tell(&Listener::stage_ended, *stage.run, complete);
   stage.run.reset();

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "driver/accumulators.h"
+#include "driver/argument_directory.h"
 #include "driver/cache_directory.h"
 #include "driver/listener.h"
 #include "driver/planner.h"
@@ -56,10 +57,12 @@ class DagScheduler {
   void tick();
   void broadcast(const ToExecutor& message) { tasks_.broadcast(message); }
   const CacheDirectory& caches() const { return caches_; }
+  const ArgumentDirectory& arguments() const { return arguments_; }
 
   /// Whether it holds nothing of any job.
   bool idle() const {
-    return jobs_.empty() && map_stages_.empty() && open_.empty() && tasks_.idle();
+    return jobs_.empty() && map_stages_.empty() && open_.empty() && tasks_.idle() &&
+           arguments_.empty();
   }
 
  private:
@@ -98,8 +101,9 @@ class DagScheduler {
   };
   struct ShuffleState {
     History history;
-    std::set<ShuffleId> readers;                    // Shuffles whose map tasks have read this one.
-    std::map<std::uint32_t, std::uint32_t> losses;  // By map, since a job last succeeded.
+    std::set<ShuffleId> readers;  // Shuffles whose map tasks have read this one.
+    // Where each map's output has proved unreadable, since a job last succeeded.
+    std::map<std::uint32_t, std::vector<ExecutorId>> losses;
   };
 
   /// An action that runs several jobs on one last node, each for some of its partitions.
@@ -130,6 +134,8 @@ class DagScheduler {
   void count_updates(const TaskScheduler::Ended& ended, Finished& finished);
   void succeeded(Stage& stage, const TaskInfo& task, Finished finished);
   void failed(Stage& stage, const TaskInfo& task, const Failure& failure);
+  /// Returns how often that map's output has been lost, or 0 if this loss is no news.
+  std::uint32_t blame_source(const Failure& failure, ExecutorId reader);
   void roll_back(ShuffleId changed);
 
   const SchedulerEnvironment* environment_;
@@ -138,6 +144,7 @@ class DagScheduler {
   Limits limits_;
   TaskScheduler tasks_;
   CacheDirectory caches_;
+  ArgumentDirectory arguments_;
   std::uint64_t caches_version_ = 0;
   std::map<JobId, Job> jobs_;
   std::map<ShuffleId, Stage> map_stages_;

@@ -42,10 +42,12 @@ Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
       master_(Master::parse(conf)),
       plans_(registry_, conf),
       limits_(Limits::parse(conf, master_)),
+      shelf_([this] { return scratch_ ? scratch_->folders() : conf_.list(kLocalDir); }),
       variables_(
-          plans_, accumulators_,
+          plans_, accumulators_, shelf_,
           [this](SharedId id) { post([this, id] { scheduler_.broadcast(DropBroadcast{id}); }); }),
-      environment_{*this, std::chrono::steady_clock::now},
+      environment_{
+          *this, std::chrono::steady_clock::now, {}, std::bind_front(&Driver::log_later, this)},
       scheduler_(environment_, outputs_, accumulators_, limits_),
       heartbeats_(environment_.clock, heartbeat_timeout(conf)) {
   // What an executor would refuse is refused here, once and before any work.
@@ -107,6 +109,10 @@ void Driver::post(std::function<void()> event) {
   });
 }
 
+void Driver::log_later(LogLevel level, std::string_view message) {
+  chores_.post([this, level, text = std::string(message)] { log_(level, text); });
+}
+
 // A single executor in this process is never silent, far away or slower than another.
 void Driver::start_ticker() {
   std::chrono::milliseconds period(100);
@@ -135,6 +141,7 @@ std::vector<Bytes> Driver::run_job(JobSpec job) {
                 fmt::format("an RDD of {} partitions has no partition {}", job.last->partitions,
                             partition));
   }
+  accumulators_.shelve(plans_, shelf_);
   accumulators_.settle(plans_);
   if (!job.partitions.empty()) prepare_placements(*job.last, lineage_mutex_);
   const auto member = job_groups.find(variables_.number());
@@ -156,6 +163,7 @@ std::vector<Bytes> Driver::run_job(JobSpec job) {
   } catch (const std::future_error&) {
     outcome = kStopped;  // The loop dropped the event.
   }
+  reports_.action_returns();
   if (const Error* error = std::get_if<Error>(&outcome)) throw Error(*error);
   return std::get<std::vector<Bytes>>(std::move(outcome));
 }
@@ -196,8 +204,16 @@ void Driver::stop() {
   loop_.stop();
   ticker_ = {};
   launcher_->stop();
+  await_chores();
   remove_folders();
   reports_.finish();
+}
+
+void Driver::await_chores() {
+  const auto done = std::make_shared<std::promise<void>>();
+  const std::future<void> future = done->get_future();
+  chores_.post([done] { done->set_value(); });
+  future.wait();
 }
 
 void Driver::abandon() {
@@ -234,7 +250,7 @@ Bytes Driver::handle(ByteView message) {
           [&](Finished& finished) {
             post([this, finished = std::move(finished)]() mutable {
               if (finished.failure)
-                log_(LogLevel::info, "a task failed: " + finished.failure->message);
+                log_later(LogLevel::info, "a task failed: " + finished.failure->message);
               scheduler_.task_finished(std::move(finished));
             });
           },
@@ -242,6 +258,7 @@ Bytes Driver::handle(ByteView message) {
           [&](const Copied& copied) { post([this, copied] { scheduler_.block_copied(copied); }); },
           [&](const AskHolders& ask) { reply = encode(scheduler_.caches().holders(ask.key)); },
           [&](const AskBroadcast& ask) { reply = variables_.broadcast_piece(ask); },
+          [&](const AskArgument& ask) { reply = scheduler_.arguments().find(ask); },
           [&](const AskBlocks& ask) { reply = answer(ask); }},
       decoded);
   return reply;
@@ -278,7 +295,7 @@ void Driver::executor_started(ExecutorId executor) {
 
 void Driver::executor_lost(ExecutorId executor, const std::string& cause) {
   post([this, executor, cause] {
-    log_(LogLevel::warn, fmt::format("executor {} was lost: {}", executor.value, cause));
+    log_later(LogLevel::warn, fmt::format("executor {} was lost: {}", executor.value, cause));
     heartbeats_.forget(executor);
     scheduler_.executor_lost(executor, cause);
   });

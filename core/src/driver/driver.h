@@ -14,6 +14,7 @@
 #include "driver/event_loop.h"
 #include "driver/heartbeats.h"
 #include "driver/shared_variables.h"
+#include "executor/worker_pool.h"
 #include "faro/base/log.h"
 #include "faro/core/plans.h"
 #include "launch/launcher.h"
@@ -73,10 +74,14 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   void give_up(const Error& error) override;
 
   void post(std::function<void()> event);
+  /// For the loop, which must not wait for stderr.
+  void log_later(LogLevel level, std::string_view message);
   /// Returns where the executors put their folders.
   std::vector<std::string> settle_scratch();
   void count_cores();
+  void await_chores();
   void remove_folders();
+  void remove_checkpoint(const OwnedFolder* folder);
   void start_ticker();
   void tick();
   void welcome(const Hello& hello);
@@ -91,6 +96,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   std::optional<Scratch> scratch_;  // None on a cluster.
   Limits limits_;
   MapOutputs outputs_;
+  Shelf shelf_;
   Accumulators accumulators_;
   SharedVariables variables_;
   std::atomic<std::uint32_t> next_rdd_ = 0;
@@ -110,6 +116,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   std::string checkpoint_dir_;
   std::mutex lineage_mutex_;
   std::atomic<bool> stopped_ = false;
+  WorkerPool chores_{1, 8 * kMiB};  // Does what the loop would have to wait for.
   std::unique_ptr<Launcher> launcher_;
   std::jthread ticker_;
 };

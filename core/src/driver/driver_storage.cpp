@@ -55,11 +55,20 @@ std::shared_ptr<OwnedFolder> Driver::new_checkpoint_folder(RddId rdd) {
   auto folder =
       std::make_unique<OwnedFolder>(checkpoint_dir_, fmt::format("faro-rdd-{}-", rdd.value));
   temporary_folders_.insert(folder->path());
+  // The last holder may be a stage, which ends in the loop.
   return {folder.release(), [weak = weak_from_this()](const OwnedFolder* gone) {
-            remove_while_in_use(gone->path());  // Cancelled attempts may still run.
-            if (const auto driver = weak.lock()) driver->set_temporary(gone->path(), false);
-            delete gone;
+            const auto driver = weak.lock();
+            if (!driver) return delete gone;
+            driver->chores_.post([owner = driver.get(), gone] { owner->remove_checkpoint(gone); });
           }};
+}
+
+// Under the mutex, so that `abandon` does not end the process with half of it left.
+void Driver::remove_checkpoint(const OwnedFolder* folder) {
+  const std::lock_guard lock(mutex_);
+  remove_while_in_use(folder->path());  // Cancelled attempts may still run.
+  temporary_folders_.erase(folder->path());
+  delete folder;
 }
 
 void Driver::cut_lineage(const std::shared_ptr<RddNode>& node, Code read, std::uint64_t bytes,

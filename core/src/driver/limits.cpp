@@ -35,7 +35,8 @@ Limits Limits::parse(const Conf& conf, const Master& master) {
           .output_losses = static_cast<std::uint32_t>(conf.number(kMaxStageAttempts)),
           .task_cpus = static_cast<std::uint32_t>(conf.number(kTaskCpus)),
           .locality_wait = duration(conf, kLocalityWait),
-          .speculation = conf.flag(kSpeculation) ? std::optional(speculation) : std::nullopt};
+          .speculation = conf.flag(kSpeculation) ? std::optional(speculation) : std::nullopt,
+          .longest_exclusion = duration(conf, kExclusionTimeout)};
 }
 
 }  // namespace faro

@@ -23,6 +23,12 @@ inline constexpr Setting kMaxStageAttempts{
     .doc = "How often the output of one map task may prove unreadable before its job fails.",
     .min = 1,
     .max = INT32_MAX};
+inline constexpr Setting kExclusionTimeout{
+    .key = "spark.excludeOnFailure.timeout",
+    .kind = SettingKind::duration,
+    .fallback = "1h",
+    .doc = "The longest time for which a bad executor gets no new tasks.",
+    .max = INT32_MAX};
 inline constexpr Setting kTaskCpus{.key = "spark.task.cpus",
                                    .kind = SettingKind::integer,
                                    .fallback = "1",
@@ -76,6 +82,7 @@ struct Limits {
   std::uint32_t task_cpus = 1;
   std::chrono::milliseconds locality_wait{0};
   std::optional<Speculation> speculation;
+  std::chrono::milliseconds longest_exclusion = std::chrono::hours(1);
 
   static Limits parse(const Conf& conf, const Master& master);
 };

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "faro/base/log.h"
 #include "faro/core/rdd_node.h"
 #include "messages.h"
 
@@ -67,6 +68,7 @@ struct SchedulerEnvironment {
   Backend& backend;
   Clock clock;
   std::vector<Listener*> listeners;
+  Logger log = [](LogLevel, std::string_view) {};  ///< It must not wait.
 
   template <class... Parameters, class... Arguments>
   void tell(void (Listener::*event)(Parameters...), const Arguments&... arguments) const {

@@ -28,7 +28,7 @@ std::vector<ExecutorId> near_executors(const RddNode& last, std::uint32_t partit
                                        const CacheDirectory& caches);
 
 /// `output` is null for the last stage of a job. With `withhold`, it leaves out large arguments,
-/// such as parallelized records, that the stage reaches only through RDDs that are cached whole.
+/// such as a function's values, that the stage reaches only through RDDs that are cached whole.
 StagePlan plan_stage(StageId stage, const RddNode& last, const Shuffle* output,
                      const CacheDirectory& caches, bool accumulates, bool withhold);
 

@@ -107,12 +107,8 @@ void DagScheduler::failed(Stage& stage, const TaskInfo& task, const Failure& fai
       stage.caches_version.reset();
       changed_ = true;
     }
-    if (outputs_->lose(lost->output, lost->map)) {
-      tasks_.broadcast(DropOutput{lost->output});
-      tries = ++shuffles_.at(lost->output.shuffle).losses[lost->map];
-      hopeless = tries >= limits_.output_losses;
-      changed_ = true;
-    }
+    tries = blame_source(failure, task.executor);
+    hopeless = tries >= limits_.output_losses;
   } else if (failure.wants_whole_plan) {
     if (stage.withholds) tasks_.replace_plan(task.stage, encoded_plan(stage, task.stage, false));
   } else {
@@ -125,6 +121,28 @@ void DagScheduler::failed(Stage& stage, const TaskInfo& task, const Failure& fai
   } else {
     need(stage, task.index);
   }
+}
+
+// What has cost a source one output has probably cost it others, and to find them one by one would
+// take a run of the stage for each. Their files stay for the readers that are under way.
+std::uint32_t DagScheduler::blame_source(const Failure& failure, ExecutorId reader) {
+  const auto& [output, map] = *failure.lost;
+  const std::optional<Address> address = outputs_->server(output, map);
+  if (!address) return 0;
+  const ExecutorId source = std::ranges::find_if(addresses_, [&](const auto& entry) {
+                              return entry.second == *address;
+                            })->first;
+  environment_->log(LogLevel::warn, fmt::format("the map outputs of executor {} are given up: {}",
+                                                source.value, failure.message));
+  outputs_->lose(*address);
+  environment_->backend.send(source, encode(DropOutput{output}));
+  // Tasks that are kept off it would have to fetch its cached blocks too.
+  if (addresses_.size() > 1) caches_.drop_blocks_of(source);
+  tasks_.fetch_failed(source, reader);
+  changed_ = true;
+  std::vector<ExecutorId>& losses = shuffles_.at(output.shuffle).losses[map];
+  losses.push_back(source);
+  return static_cast<std::uint32_t>(losses.size());
 }
 
 // A rerun gave other rows than the output that it replaces. Whatever was made from the old ones

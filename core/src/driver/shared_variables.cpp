@@ -28,9 +28,12 @@ SharedVariables& in_driver(SharedId id, const std::string& action) {
 
 }  // namespace
 
-SharedVariables::SharedVariables(Plans& plans, Accumulators& accumulators,
+SharedVariables::SharedVariables(Plans& plans, Accumulators& accumulators, Shelf& shelf,
                                  std::function<void(SharedId)> drop_copies)
-    : plans_(&plans), accumulators_(&accumulators), drop_copies_(std::move(drop_copies)) {
+    : plans_(&plans),
+      accumulators_(&accumulators),
+      shelf_(&shelf),
+      drop_copies_(std::move(drop_copies)) {
   const std::lock_guard lock(owners().mutex);
   number_ = ++owners().last;
   owners().by_number[number_] = this;
@@ -54,9 +57,30 @@ SharedId SharedVariables::add_broadcast(Bytes stream) {
   const SharedId id = new_id();
   auto value = std::make_shared<Value>();
   value->stream = std::move(stream);
-  const std::lock_guard lock(mutex_);
-  broadcasts_[id] = std::move(value);
+  {
+    const std::lock_guard lock(mutex_);
+    bytes_in_memory_ += in_memory_[id] = value->stream.size();
+    broadcasts_[id] = std::move(value);
+  }
+  while (const std::shared_ptr<Value> stale = take_stale()) {
+    // Only this thread changes the stream now, so readers need not wait for the write.
+    std::unique_ptr<Shelf::Item> item = shelf_->put(stale->stream);
+    if (!item) break;
+    const std::lock_guard lock(stale->mutex);
+    stale->shelved = std::move(item);
+    stale->stream = Bytes();
+  }
   return id;
+}
+
+std::shared_ptr<SharedVariables::Value> SharedVariables::take_stale() {
+  const std::lock_guard lock(mutex_);
+  if (in_memory_.size() <= kRecentBroadcasts) return nullptr;
+  const auto [id, size] = *in_memory_.begin();
+  if (bytes_in_memory_ - size <= std::max(size, Shelf::kInMemory)) return nullptr;
+  in_memory_.erase(id);
+  bytes_in_memory_ -= size;
+  return broadcasts_.at(id);
 }
 
 std::shared_ptr<SharedVariables::Value> SharedVariables::find(SharedId id) const {
@@ -69,21 +93,30 @@ std::shared_ptr<SharedVariables::Value> SharedVariables::find(SharedId id) const
 
 Bytes SharedVariables::broadcast_piece(const AskBroadcast& ask) const {
   const std::shared_ptr<Value> value = find(ask.id);
+  const std::shared_lock lock(value->mutex);
+  static_assert(Shelf::kPiece == kBroadcastPiece);
+  if (value->shelved) return value->shelved->piece(ask.offset);
   const ByteView rest = ByteView(value->stream).subspan(std::min(ask.offset, value->stream.size()));
   return to_bytes(rest.first(std::min(rest.size(), kBroadcastPiece)));
 }
 
 const void* SharedVariables::broadcast_value(SharedId id, const faro_type& type) const {
   const std::shared_ptr<Value> value = find(id);
-  const std::lock_guard lock(value->decoding);
-  if (!value->decoded) value->decoded = decode_object(*plans_, type, value->stream);
+  const std::lock_guard decoding(value->decoding);
+  if (!value->decoded) {
+    const std::shared_lock lock(value->mutex);
+    value->decoded = value->shelved ? decode_object(*plans_, type, value->shelved->whole())
+                                    : decode_object(*plans_, type, value->stream);
+  }
   return value->decoded->data();
 }
 
 void SharedVariables::drop_broadcast(SharedId id, bool destroy) {
   if (destroy) {
-    const std::lock_guard lock(mutex_);
-    broadcasts_.erase(id);
+    std::unique_lock lock(mutex_);
+    const auto destroyed = broadcasts_.extract(id);
+    if (const auto kept = in_memory_.extract(id)) bytes_in_memory_ -= kept.mapped();
+    lock.unlock();
   }
   drop_copies_(id);
 }
@@ -126,6 +159,10 @@ void merge_accumulator(SharedId id, void* total) {
 
 void reset_accumulator(SharedId id) {
   in_driver(id, "reset an accumulator").accumulators().reset(id);
+}
+
+void destroy_accumulator(SharedId id) {
+  in_driver(id, "free an accumulator").accumulators().remove(id);
 }
 
 }  // namespace detail

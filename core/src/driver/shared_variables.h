@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
 
 #include "driver/accumulators.h"
 
@@ -16,7 +17,7 @@ namespace faro {
 class SharedVariables {
  public:
   /// `drop_copies` tells the executors to drop a broadcast. The references outlive it.
-  SharedVariables(Plans& plans, Accumulators& accumulators,
+  SharedVariables(Plans& plans, Accumulators& accumulators, Shelf& shelf,
                   std::function<void(SharedId)> drop_copies);
   SharedVariables(const SharedVariables&) = delete;
   SharedVariables& operator=(const SharedVariables&) = delete;
@@ -38,20 +39,27 @@ class SharedVariables {
 
  private:
   struct Value {
-    Bytes stream;
+    std::shared_mutex mutex;  // For the next two.
+    Bytes stream;             // Empty once it is shelved.
+    std::unique_ptr<Shelf::Item> shelved;
     std::mutex decoding;
     std::shared_ptr<Objects> decoded;  // Once the driver has read it.
   };
 
   std::shared_ptr<Value> find(SharedId id) const;
+  /// The oldest that is in memory, if enough newer ones are. It no longer counts as in memory.
+  std::shared_ptr<Value> take_stale();
 
   Plans* plans_;
   Accumulators* accumulators_;
+  Shelf* shelf_;
   std::function<void(SharedId)> drop_copies_;
   std::uint32_t number_ = 0;
   std::atomic<std::uint32_t> next_ = 0;
   mutable std::mutex mutex_;
   std::map<SharedId, std::shared_ptr<Value>> broadcasts_;
+  std::map<SharedId, std::size_t> in_memory_;  // The sizes of their streams.
+  std::size_t bytes_in_memory_ = 0;
 };
 
 }  // namespace faro

@@ -11,12 +11,23 @@ void TaskScheduler::add_executor(ExecutorId executor, std::uint32_t cores, const
   free_slots_[executor] = cores / limits_.task_cpus;
 }
 
-std::vector<TaskInfo> TaskScheduler::remove_executor(ExecutorId executor) {
-  free_slots_.erase(executor);
+void TaskScheduler::stop_waiting_for(ExecutorId executor) {
   for (auto& [id, stage] : stages_) {
     if (const auto queue = stage.near.extract(executor))
       stage.anywhere.insert(stage.anywhere.end(), queue.mapped().begin(), queue.mapped().end());
   }
+}
+
+void TaskScheduler::stop_waiting_for_excluded() {
+  for (const auto& [executor, slots] : free_slots_) {
+    if (exclusions_.suspicion(executor) > 0) stop_waiting_for(executor);
+  }
+}
+
+std::vector<TaskInfo> TaskScheduler::remove_executor(ExecutorId executor) {
+  free_slots_.erase(executor);
+  exclusions_.forget(executor);
+  stop_waiting_for(executor);
   std::vector<TaskInfo> lost;
   for (const auto& [id, attempt] : attempts_) {
     if (attempt.task.executor == executor) lost.push_back(attempt.task);
@@ -53,13 +64,34 @@ void TaskScheduler::need(StageId stage, std::uint32_t task, const std::vector<Ex
   state.tasks[task].queued = true;
   if (const Blame& blame = state.tasks[task].blame; !blame.empty())
     return state.retries[blame].push_back(task);
-  if (near.empty()) return state.anywhere.push_back(task);
-  for (const ExecutorId executor : near) state.near[executor].push_back(task);
+  const auto usable = [&](ExecutorId executor) { return exclusions_.suspicion(executor) == 0; };
+  if (std::ranges::none_of(near, usable)) return state.anywhere.push_back(task);
+  for (const ExecutorId executor : near) {
+    if (usable(executor)) state.near[executor].push_back(task);
+  }
   state.waits_until = environment_->clock() + limits_.locality_wait;
 }
 
 void TaskScheduler::blame(const TaskInfo& failed) {
   stages_.at(failed.stage).tasks[failed.index].blame.insert(failed.executor);
+  if (free_slots_.contains(failed.executor)) exclusions_.task_failed(failed.executor);
+}
+
+void TaskScheduler::avoid(StageId stage, std::uint32_t task, ExecutorId executor) {
+  Blame& blame = stages_.at(stage).tasks[task].blame;
+  if (!blame.contains(executor)) blame.insert(executor);
+}
+
+void TaskScheduler::fetch_failed(ExecutorId source, ExecutorId reader) {
+  exclusions_.fetch_failed(source, reader);
+  stop_waiting_for_excluded();
+}
+
+void TaskScheduler::note_success(const Task& task, ExecutorId executor) {
+  exclusions_.task_succeeded(executor);
+  if (task.blame.empty()) return;
+  for (const ExecutorId other : task.blame) exclusions_.outdone(other);
+  stop_waiting_for_excluded();
 }
 
 void TaskScheduler::cancel(StageId stage, std::optional<std::uint32_t> task) {
@@ -88,6 +120,7 @@ std::optional<TaskScheduler::Ended> TaskScheduler::end(const Finished& finished)
     Stage& stage = stages_.at(info.stage);
     Task& task = stage.tasks[info.index];
     --task.running;
+    if (!finished.failure) note_success(task, info.executor);
     if (!finished.failure && stage.speculates) {
       stage.durations.push_back(environment_->clock() - info.started);
       if (std::exchange(task.running, 0) > 0) cancel(info.stage, info.index);
@@ -98,6 +131,7 @@ std::optional<TaskScheduler::Ended> TaskScheduler::end(const Finished& finished)
 }
 
 void TaskScheduler::dispatch() {
+  exclusions_.expire();
   for (auto& [id, stage] : stages_) {
     if (stage.paused) continue;
     dispatch_retries(stage);
@@ -136,12 +170,12 @@ void TaskScheduler::dispatch_anywhere(Stage& stage, Queue& queue) {
   }
 }
 
-std::pair<std::size_t, std::size_t> TaskScheduler::failures_at(ExecutorId executor,
-                                                               const Blame& blame) const {
+TaskScheduler::Standing TaskScheduler::standing(ExecutorId executor, const Blame& blame) const {
   const auto shares_host = [&](ExecutorId other) {
     return hosts_.at(other) == hosts_.at(executor);
   };
-  return {std::ranges::count_if(blame, shares_host), blame.count(executor)};
+  return {std::ranges::count_if(blame, shares_host), blame.count(executor),
+          exclusions_.suspicion(executor)};
 }
 
 // An executor may be too small for any task, or full of cancelled ones that never return.
@@ -155,15 +189,15 @@ std::optional<ExecutorId> TaskScheduler::freest_executor(
     const Blame& blame, std::optional<ExecutorId> other_than) const {
   std::optional<ExecutorId> best;
   std::uint32_t most = 0;
-  std::pair<std::size_t, std::size_t> fewest(blame.size(), blame.size());
+  Standing least(blame.size(), blame.size(), exclusions_.empty() ? 0 : UINT32_MAX);
   for (const auto& [executor, slots] : free_slots_) {
-    const auto failures = failures_at(executor, blame);
-    if (failures < fewest && will_have_room(executor)) {
-      fewest = failures;
+    const Standing own = standing(executor, blame);
+    if (own < least && will_have_room(executor)) {
+      least = own;
       best.reset();
       most = 0;
     }
-    if (failures > fewest || slots <= most || executor == other_than) continue;
+    if (own > least || slots <= most || executor == other_than) continue;
     best = executor;
     most = slots;
   }

@@ -6,9 +6,10 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <utility>
+#include <tuple>
 #include <vector>
 
+#include "driver/exclusions.h"
 #include "driver/limits.h"
 #include "driver/listener.h"
 
@@ -24,7 +25,9 @@ class TaskScheduler {
   };
 
   TaskScheduler(const SchedulerEnvironment& environment, const Limits& limits)
-      : environment_(&environment), limits_(limits) {}
+      : environment_(&environment),
+        limits_(limits),
+        exclusions_(environment.clock, limits.longest_exclusion) {}
 
   void add_executor(ExecutorId executor, std::uint32_t cores, const Address& address);
   /// Returns the attempts that ran there, each of which must still be ended.
@@ -44,6 +47,10 @@ class TaskScheduler {
   /// among their executors on those where it has. It waits for them, since a bad one is always
   /// free.
   void blame(const TaskInfo& failed);
+  /// The same for a task whose output was unreadable there, unless it has failed there too.
+  void avoid(StageId stage, std::uint32_t task, ExecutorId executor);
+  /// For a while, tasks go to `source` only if no other executor can take them.
+  void fetch_failed(ExecutorId source, ExecutorId reader);
   /// A paused stage starts no task.
   void pause(StageId stage, bool paused) { stages_.at(stage).paused = paused; }
   bool has_launched(StageId stage) const { return !stages_.at(stage).informed.empty(); }
@@ -86,10 +93,16 @@ class TaskScheduler {
     bool paused = false;
   };
 
-  /// The failures on its host, and its own.
-  std::pair<std::size_t, std::size_t> failures_at(ExecutorId executor, const Blame& blame) const;
+  /// The task's failures on its host, those on itself, and its suspicion. Less is better.
+  using Standing = std::tuple<std::size_t, std::size_t, std::uint32_t>;
+
+  Standing standing(ExecutorId executor, const Blame& blame) const;
+  /// Lets the tasks that wait for it run anywhere.
+  void stop_waiting_for(ExecutorId executor);
+  void stop_waiting_for_excluded();
+  void note_success(const Task& task, ExecutorId executor);
   bool will_have_room(ExecutorId executor) const;
-  /// Among those with the fewest failures, of all that will have room.
+  /// Among those with the best standing, of all that will have room.
   std::optional<ExecutorId> freest_executor(const Blame& blame = {},
                                             std::optional<ExecutorId> other_than = {}) const;
   void dispatch_retries(Stage& stage);
@@ -102,6 +115,7 @@ class TaskScheduler {
 
   const SchedulerEnvironment* environment_;
   Limits limits_;
+  Exclusions exclusions_;
   std::map<ExecutorId, std::uint32_t> free_slots_;
   std::map<ExecutorId, std::string> hosts_;  // Of lost executors too.
   std::map<StageId, Stage> stages_;

@@ -61,7 +61,7 @@ void Executor::handle(ByteView message) {
           [&](const ForgetPeer& forget) { link_->forget(forget.address); },
           [&](const DropBlocks& drop) { chores_.post([this, drop] { blocks_.drop(drop); }); },
           [&](const CopyBlock& copy) { chores_.post([this, copy] { replicate(copy); }); },
-          [&](const DropBroadcast& drop) { broadcasts_.drop(drop.id); }},
+          [&](const DropBroadcast& drop) { chores_.post([copy = broadcasts_.take(drop.id)] {}); }},
       decoded);
 }
 

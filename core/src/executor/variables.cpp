@@ -1,5 +1,7 @@
 #include "executor/variables.h"
 
+#include <algorithm>
+
 #include "executor/executor.h"
 
 namespace faro {
@@ -29,22 +31,48 @@ std::shared_ptr<Objects> BroadcastCopies::get(Executor& executor, SharedId id,
   std::shared_ptr<Copy>& entry = copies_[id];
   if (!entry) entry = std::make_shared<Copy>();
   const std::shared_ptr<Copy> copy = entry;
+  copy->used = fetched_;
   lock.unlock();
 
   const std::lock_guard fetching(copy->fetching);
-  if (copy->value) return copy->value;
+  if (copy->value) return {copy, copy->value.get()};
   Buffer stream;
   for (bool more = true; more;) {
     const Bytes piece = executor.link().call(encode(AskBroadcast{id, stream.size()}), cancel);
     stream.append(piece);
     more = piece.size() == kBroadcastPiece;
   }
-  return copy->value = decode_object(executor.plans(), type, stream.view());
+  note_fetch(*copy, stream.size());
+  copy->value = decode_object(executor.plans(), type, stream.view());
+  return {copy, copy->value.get()};
 }
 
-void BroadcastCopies::drop(SharedId id) {
+// A copy goes only after more than its own size has come, so fetching it again costs no more.
+void BroadcastCopies::note_fetch(Copy& copy, std::size_t size) {
+  constexpr std::size_t kKept = 8 * kMiB;
+  std::vector<std::shared_ptr<Copy>> stale;  // Freed after the lock.
   const std::lock_guard lock(mutex_);
-  copies_.erase(id);
+  fetched_ = {fetched_.values + 1, fetched_.bytes + size};
+  copy.size = size;
+  copy.used = fetched_;
+  if (fetched_.bytes - swept_.bytes < kKept / 8) return;
+  swept_ = fetched_;
+  std::erase_if(copies_, [&](const auto& entry) {
+    Copy& other = *entry.second;
+    if (entry.second.use_count() > 1) other.used = fetched_;  // A running task holds it.
+    if (fetched_.values - other.used.values < kRecentBroadcasts ||
+        fetched_.bytes - other.used.bytes <= std::max(other.size, kKept)) {
+      return false;
+    }
+    stale.push_back(entry.second);
+    return true;
+  });
+}
+
+std::shared_ptr<void> BroadcastCopies::take(SharedId id) {
+  const std::lock_guard lock(mutex_);
+  const auto entry = copies_.extract(id);
+  return entry ? entry.mapped() : nullptr;
 }
 
 TaskVariables::Use::Use(TaskVariables& task, Scope* scope)

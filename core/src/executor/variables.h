@@ -21,21 +21,37 @@ class Executor;
 /// The one value in a stream of Plans::for_control.
 std::shared_ptr<Objects> decode_object(Plans& plans, const faro_type& type, ByteView stream);
 
-/// The values that an executor has fetched. It is shared between threads.
+/// So many of the latest broadcasts stay in memory, whatever their sizes.
+inline constexpr std::size_t kRecentBroadcasts = 8;
+
+/// The values that an executor has fetched. One that no task has used while many others came is
+/// dropped, since the program has probably let go of it. It is shared between threads.
 class BroadcastCopies {
  public:
   std::shared_ptr<Objects> get(Executor& executor, SharedId id, const faro_type& type,
                                const CancelFlag& cancel);
-  void drop(SharedId id);
+  /// The caller chooses where it is freed.
+  std::shared_ptr<void> take(SharedId id);
 
  private:
+  /// How many values and bytes had been fetched at some time.
+  struct Fetched {
+    std::uint64_t values = 0;
+    std::uint64_t bytes = 0;
+  };
   struct Copy {
     std::mutex fetching;
     std::shared_ptr<Objects> value;
+    std::size_t size = 0;  // `mutex_` guards these two.
+    Fetched used;
   };
+
+  void note_fetch(Copy& copy, std::size_t size);
 
   std::mutex mutex_;
   std::map<SharedId, std::shared_ptr<Copy>> copies_;
+  Fetched fetched_;
+  Fetched swept_;
 };
 
 /// What the handles in one task's closures lead to.

@@ -109,11 +109,15 @@ class Console final : public Report {
     if (jobs_++ == 0) busy_since_ = clock_();
   }
 
-  // What the program prints next must find an empty line.
   void job_ended(JobId, const Error* error) override {
     const std::lock_guard lock(mutex_);
     --jobs_;
     last_job_failed_ = error != nullptr;
+  }
+
+  // What the program prints next must find an empty line.
+  void action_returns() override {
+    const std::lock_guard lock(drawing_);
     draw("");
   }
 
@@ -155,11 +159,14 @@ class Console final : public Report {
 
  private:
   void paint() {
-    std::unique_lock lock(mutex_);
-    while (!stop_.wait_for(lock, 200ms, [&] { return stopped_; })) {
+    std::unique_lock drawing(drawing_);
+    while (!stop_.wait_for(drawing, 200ms, [&] { return stopped_; })) {
+      std::unique_lock lock(mutex_);
       if (jobs_ == 0 || open_.empty() || clock_() - busy_since_ < 500ms) continue;
       const StageKey oldest = *open_.begin();
-      draw(bar(oldest, stages_[oldest], line_width()));
+      const StageRun stage = stages_[oldest];
+      lock.unlock();
+      draw(bar(oldest, stage, line_width()));
     }
     draw("");
   }
@@ -167,7 +174,7 @@ class Console final : public Report {
   void stop_painting() {
     if (!painter_.joinable()) return;
     {
-      const std::lock_guard lock(mutex_);
+      const std::lock_guard lock(drawing_);
       stopped_ = true;
     }
     stop_.notify_one();
@@ -183,15 +190,16 @@ class Console final : public Report {
   }
 
   Clock clock_;
-  std::mutex mutex_;
+  std::mutex drawing_;  // A terminal may block, so the loop never takes this one.
   std::condition_variable stop_;
   bool stopped_ = false;
+  std::string drawn_;
+  std::mutex mutex_;
   StageRuns stages_;
   std::map<StageId, std::uint32_t> open_;
   std::size_t jobs_ = 0;
   Time busy_since_;
   bool last_job_failed_ = false;
-  std::string drawn_;
   std::thread painter_;
 };
 

@@ -9,6 +9,7 @@
 
 #include "driver/planner.h"
 #include "faro/base/disk.h"
+#include "report/line_writer.h"
 #include "report/reports.h"
 #include "report/spark_events.h"
 #include "text/input_files.h"
@@ -33,13 +34,13 @@ class EventLog final : public Report {
     std::error_code ignored;  // Opening the file gives the reason.
     std::filesystem::create_directories(folder, ignored);
     path_ = std::filesystem::absolute(folder) / id;
-    file_ = local_disk().open(path_ + kInProgress, OpenMode::create);
+    writer_.emplace(local_disk().open(path_ + kInProgress, OpenMode::create));
 
     const std::string name = conf.text(kAppName);
     log(events::log_start());
     log(events::environment(conf, registry));
     log(events::application_start(name.empty() ? program_invocation_short_name : name, id, now()));
-    if (failure_) throw Error(*failure_);
+    writer_->flush();
   }
 
   void executor_added(ExecutorId executor, std::uint32_t cores) override {
@@ -117,8 +118,7 @@ class EventLog final : public Report {
   void finish(bool /*failed*/) override {
     jobs_.clear();
     log(events::application_end(now()));
-    if (failure_) throw Error(*failure_);
-    file_->close();
+    writer_->close();
     local_disk().rename(path_ + kInProgress, path_);
   }
 
@@ -165,27 +165,20 @@ class EventLog final : public Report {
 
   // The text of a task's events is several times as large as what it is made from.
   void log_later(std::function<Json()> event, std::optional<JobId> for_job = {}) {
-    if (failure_) return;
     waiting_.push_back({std::move(event), for_job});
-    try {
-      std::string lines;
-      for (; !waiting_.empty(); waiting_.pop_front()) {
-        const Waiting& next = waiting_.front();
-        if (next.for_job && jobs_.contains(*next.for_job)) break;
-        lines.append(next.event().text()).push_back('\n');
-        if (lines.size() >= kMiB) file_->append(as_bytes(std::exchange(lines, {})));
-      }
-      if (!lines.empty()) file_->append(as_bytes(lines));
-    } catch (...) {
-      failure_ = current_error();
+    std::vector<LineWriter::Line> lines;
+    for (; !waiting_.empty(); waiting_.pop_front()) {
+      Waiting& next = waiting_.front();
+      if (next.for_job && jobs_.contains(*next.for_job)) break;
+      lines.push_back(std::move(next.event));
     }
+    if (!lines.empty()) writer_->add(std::move(lines));
   }
 
   Clock clock_;
   Time epoch_;
   std::string path_;
-  std::unique_ptr<File> file_;
-  std::optional<Error> failure_;  // It stops the log, but no job.
+  std::optional<LineWriter> writer_;  // Its error stops the log, but no job.
   std::deque<Waiting> waiting_;
   std::map<JobId, std::shared_ptr<Job>> jobs_;
   std::map<RddId, Stage> stages_;  // By their last nodes.

@@ -14,6 +14,10 @@ void Reports::start(const Conf& conf, const Registry& registry, SchedulerEnviron
   add(make_console_report(conf, environment.clock));
 }
 
+void Reports::action_returns() const {
+  for (const std::unique_ptr<Report>& report : reports_) report->action_returns();
+}
+
 void Reports::finish() {
   const bool failed = std::uncaught_exceptions() > 0 || std::current_exception() != nullptr;
   std::exception_ptr first;

@@ -29,6 +29,8 @@ inline constexpr Setting kAppName{
 
 class Report : public Listener {
  public:
+  /// A job has ended. This runs outside the loop, on the thread that waited for it.
+  virtual void action_returns() {}
   /// After the last event. Unlike the events, it may throw.
   virtual void finish(bool failed) = 0;
 };
@@ -46,6 +48,7 @@ class Reports {
  public:
   /// Adds the reports that the settings ask for to the environment's listeners.
   void start(const Conf& conf, const Registry& registry, SchedulerEnvironment& environment);
+  void action_returns() const;
   /// Finishes them all, and then throws the first error. While an exception is under way or being
   /// handled, the application counts as failed.
   void finish();

@@ -11,9 +11,9 @@
 namespace faro {
 namespace {
 
-/// The arguments of both functions. The reader's go on with the attempt that won each partition,
+/// The arguments of both functions. For the reader, a partition's own is the attempt that won it,
 /// and its file's size.
-enum Argument : std::uint8_t { kKernelsArgument, kFolderArgument, kFirstAttemptArgument };
+enum Argument : std::uint8_t { kKernelsArgument, kFolderArgument };
 
 SpillFormat format_of(const Compute& compute) {
   const FunctionId kernels(load_le<std::uint32_t>(compute.arguments()[kKernelsArgument].data()));
@@ -42,8 +42,7 @@ void write_part(const Compute& compute, Sink&) {
 }
 
 void read_part(const Compute& compute, Sink& out) {
-  const auto attempt = load_le<std::uint64_t>(
-      compute.arguments()[kFirstAttemptArgument + std::size_t{compute.partition()}].data());
+  const auto attempt = load_le<std::uint64_t>(compute.partition_argument().data());
   const auto seed = static_cast<std::uint32_t>(attempt);
   const std::string path = part_path(compute, attempt);
   const auto file = open_file(local_disk(), path);
@@ -65,12 +64,11 @@ void detail::checkpoint(Context& context, const std::shared_ptr<RddNode>& node,
   std::vector<Bytes> arguments{Bytes(4), to_bytes(as_bytes(folder->path()))};
   store_le(arguments[kKernelsArgument].data(), kernels.value);
   std::uint64_t size = 0;
-  for (Bytes& part : context.run_job(
-           context.new_child(node, "checkpoint", {function_id<write_part>(), arguments}))) {
+  const PartitionArguments parts = by_partition(context.run_job(
+      context.new_child(node, "checkpoint", {function_id<write_part>(), arguments})));
+  for (const Bytes& part : *parts)
     size += load_le<std::uint64_t>(part.data() + sizeof(std::uint64_t));
-    arguments.push_back(std::move(part));
-  }
-  driver.cut_lineage(node, {function_id<read_part>(), std::move(arguments)}, size, folder);
+  driver.cut_lineage(node, {function_id<read_part>(), std::move(arguments), parts}, size, folder);
 }
 
 }  // namespace faro

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <typeinfo>
+#include <utility>
 #include <vector>
 
 #include "faro/base/bytes.h"
@@ -15,10 +17,18 @@ namespace faro {
 
 using FunctionId = Id<struct FunctionTag>;
 
+/// One argument for each partition of a node. It never changes, so copies share it.
+using PartitionArguments = std::shared_ptr<const std::vector<Bytes>>;
+
+inline PartitionArguments by_partition(std::vector<Bytes> arguments) {
+  return std::make_shared<const std::vector<Bytes>>(std::move(arguments));
+}
+
 /// A function and the bytes that it is to be called with.
 struct Code {
   FunctionId function;
-  std::vector<Bytes> arguments{};
+  std::vector<Bytes> arguments{};  ///< Every job sends them all to each executor that it uses.
+  PartitionArguments partition_arguments{};  ///< See Compute::partition_argument.
 
   friend bool operator==(const Code&, const Code&) = default;
 };

@@ -34,6 +34,8 @@ class Compute {
   std::uint32_t partitions() const;
   /// The arguments of the node's Code, which last as long as the task.
   std::span<const Bytes> arguments() const;
+  /// This partition's entry in the Code's `partition_arguments`. Each call may ask the driver.
+  Bytes partition_argument() const;
   /// A number that no other node has.
   std::uint64_t seed() const;
 

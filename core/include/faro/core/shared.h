@@ -12,7 +12,7 @@
 #pragma GCC visibility push(default)
 
 /// Variables that the driver shares with tasks. Their handles are numbers, which closures capture
-/// by value. They last until their Context stops.
+/// by value. They last until `destroy`, or until their Context stops.
 namespace faro {
 namespace detail {
 
@@ -50,6 +50,7 @@ void* task_update(SharedId id, const faro_type& type);
 void add_in_driver(SharedId id, const void* update);
 void merge_accumulator(SharedId id, void* total);
 void reset_accumulator(SharedId id);
+void destroy_accumulator(SharedId id);
 
 }  // namespace detail
 
@@ -99,13 +100,15 @@ class Accumulator {
     add(value);
   }
 
-  /// Both are for the driver.
+  /// These three are for the driver.
   T value() const {
     T total{};
     detail::merge_accumulator(id_, &total);
     return total;
   }
   void reset() const { detail::reset_accumulator(id_); }
+  /// Frees the total. What tasks add later is dropped, and any use in the driver throws.
+  void destroy() const { detail::destroy_accumulator(id_); }
 
  private:
   friend class Context;

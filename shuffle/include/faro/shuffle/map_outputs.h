@@ -35,6 +35,8 @@ class MapOutputs {
   /// Whether the shuffle is known and each of its maps has an output.
   bool complete(ShuffleId shuffle) const;
   bool has(ShuffleId shuffle, std::uint32_t map) const;
+  /// Who serves that attempt, if it is the map's winner.
+  std::optional<Address> server(OutputId output, std::uint32_t map) const;
   std::uint64_t raw_bytes(ShuffleId shuffle) const;
   /// Throws LostMapOutput if a map has no output.
   BlockList blocks(ShuffleId shuffle, std::uint32_t partition) const;

@@ -12,7 +12,7 @@
 namespace faro {
 namespace detail {
 
-/// A node whose arguments are a stream for each slice. `read` calls read_slice.
+/// A node whose partitions each have a stream as their argument. `read` calls read_slice.
 std::shared_ptr<RddNode> sliced(Context& context, const faro_type& type, const void* records,
                                 std::size_t count, std::size_t slices, FunctionId read);
 void read_slice(const Compute& compute, const faro_type& type, Sink& out);

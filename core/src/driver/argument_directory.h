@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <mutex>
+
+#include "messages.h"
+
+namespace faro {
+
+/// The partitions' arguments that the plans of the open stages leave out, for tasks to ask for.
+/// It runs in the event loop, but for `find`.
+class ArgumentDirectory {
+ public:
+  /// Leaves in the plan only as many as cost less than a call for each of the stage's `partitions`,
+  /// and gives the other nodes tickets.
+  void take_from(StagePlan& plan, std::size_t partitions);
+  void drop(StageId stage);
+  /// From any thread.
+  Bytes find(const AskArgument& ask) const;
+  bool empty() const { return tickets_.empty(); }
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<std::uint64_t, PartitionArguments> by_ticket_;
+  std::multimap<StageId, std::uint64_t> tickets_;
+  std::uint64_t last_ticket_ = 0;
+};
+
+}  // namespace faro

@@ -1,0 +1,59 @@
+#include "driver/exclusions.h"
+
+#include <algorithm>
+
+namespace faro {
+
+// One damaged file should not cost an executor for long. But each return of one that serves nothing
+// costs the timeouts of a fetch, so its time grows.
+void Exclusions::fetch_failed(ExecutorId source, ExecutorId reader) {
+  const Time now = clock_();
+  Record& record = records_[source];
+  if (now - record.last_loss_ends > longest_) record.losses = 0;
+  const std::uint32_t before = record.losses++;
+  record.last_loss_ends = exclude(source, 2 + before, kShortest * (1 << 2 * std::min(before, 8U)));
+  if (reader == source) return;
+
+  // A reader that can reach nobody would otherwise have one source after another excluded.
+  std::map<ExecutorId, Time>& accused = records_[reader].accused;
+  std::erase_if(accused, [&](const auto& entry) { return entry.second <= now; });
+  accused[source] = now + longest_;
+  if (accused.size() > 1) exclude(reader, 1, kShortest);
+}
+
+void Exclusions::task_succeeded(ExecutorId executor) {
+  if (const auto record = records_.find(executor); record != records_.end())
+    record->second.failures = 0;
+}
+
+void Exclusions::outdone(ExecutorId executor) {
+  const auto record = records_.find(executor);
+  if (record == records_.end() || record->second.failures < kFailuresInARow) return;
+  record->second.failures = 0;
+  exclude(executor, 1, kShortest);
+}
+
+void Exclusions::forget(ExecutorId executor) {
+  records_.erase(executor);
+  excluded_.erase(executor);
+  for (auto& [reader, record] : records_) record.accused.erase(executor);
+}
+
+void Exclusions::expire() {
+  std::erase_if(excluded_, [&](const auto& entry) { return entry.second.until <= clock_(); });
+}
+
+std::uint32_t Exclusions::suspicion(ExecutorId executor) const {
+  const auto found = excluded_.find(executor);
+  return found != excluded_.end() ? found->second.suspicion : 0;
+}
+
+Time Exclusions::exclude(ExecutorId executor, std::uint32_t suspicion,
+                         std::chrono::milliseconds time) {
+  Exclusion& exclusion = excluded_[executor];
+  exclusion = {std::max(exclusion.suspicion, suspicion),
+               std::max(exclusion.until, clock_() + std::min(time, longest_))};
+  return exclusion.until;
+}
+
+}  // namespace faro

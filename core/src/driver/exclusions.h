@@ -1,0 +1,55 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+
+#include "driver/listener.h"
+
+namespace faro {
+
+/// Which executors are to get no new tasks for a while. It runs in the event loop.
+class Exclusions {
+ public:
+  static constexpr std::chrono::minutes kShortest{1};
+  static constexpr std::uint32_t kFailuresInARow = 3;
+
+  Exclusions(Clock clock, std::chrono::milliseconds longest)
+      : clock_(std::move(clock)), longest_(longest) {}
+
+  /// `reader` could not have a map output of `source`.
+  void fetch_failed(ExecutorId source, ExecutorId reader);
+  void task_failed(ExecutorId executor) { ++records_[executor].failures; }
+  void task_succeeded(ExecutorId executor);
+  /// A task that failed there has succeeded on another, so it was not the task's fault.
+  void outdone(ExecutorId executor);
+  void forget(ExecutorId executor);
+  /// Takes back those whose time is up.
+  void expire();
+
+  /// 0 unless it is excluded, and higher the more speaks against it.
+  std::uint32_t suspicion(ExecutorId executor) const;
+  bool empty() const { return excluded_.empty(); }
+
+ private:
+  struct Record {
+    std::uint32_t failures = 0;  // Of tasks, in a row.
+    std::uint32_t losses = 0;    // As a source.
+    Time last_loss_ends;
+    std::map<ExecutorId, Time> accused;  // The sources that it has named, and until when it counts.
+  };
+  struct Exclusion {
+    std::uint32_t suspicion = 0;
+    Time until;
+  };
+
+  /// Returns when that ends.
+  Time exclude(ExecutorId executor, std::uint32_t suspicion, std::chrono::milliseconds time);
+
+  Clock clock_;
+  std::chrono::milliseconds longest_;
+  std::map<ExecutorId, Record> records_;
+  std::map<ExecutorId, Exclusion> excluded_;
+};
+
+}  // namespace faro
