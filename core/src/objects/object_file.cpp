@@ -169,7 +169,7 @@ void write_objects(const Compute& compute, const faro_type& type) {
 std::shared_ptr<RddNode> object_source(Context& context, const Paths& paths, const faro_type& type,
                                        FunctionId read) {
   const std::string wanted = type_text(type);
-  Code code{read};
+  std::vector<Bytes> arguments;
   std::uint64_t bytes = 0;
   for (const Input& input : list_inputs(paths, InputRules::parse(context.conf()))) {
     std::vector<Part> parts;
@@ -186,18 +186,19 @@ std::shared_ptr<RddNode> object_source(Context& context, const Paths& paths, con
       argument.append_le(part.save);
       argument.append_le(part.index);
       argument.append(as_bytes(part.file->path));
-      code.arguments.push_back(to_bytes(argument.view()));
+      arguments.push_back(to_bytes(argument.view()));
       bytes += part.file->size;
     }
   }
-  const std::size_t partitions = code.arguments.size();
-  std::shared_ptr<RddNode> node = context.new_node("object_file", partitions, std::move(code));
+  std::shared_ptr<RddNode> node = context.new_node("object_file", arguments.size(), {read});
+  node->compute.partition_arguments = by_partition(std::move(arguments));
   node->input_bytes = bytes;
   return node;
 }
 
 void read_objects(const Compute& compute, const faro_type& type, Sink& out) {
-  const ByteView argument = compute.arguments()[compute.partition()];
+  const Bytes own = compute.partition_argument();
+  const ByteView argument = own;
   const auto save = load_le<std::uint64_t>(argument.data());
   const auto part = load_le<std::uint32_t>(argument.data() + sizeof save);
   const std::string path(as_text(argument.subspan(sizeof save + sizeof part)));

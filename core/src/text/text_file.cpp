@@ -64,7 +64,8 @@ void read_text(const ListedFile& file, ByteRange range, const Encoding& encoding
 
 void compute_text(const Compute& compute, Sink& out) {
   const TaskScope& scope = compute.scope();
-  ByteView argument = compute.arguments()[compute.partition()];
+  const Bytes splits = compute.partition_argument();
+  ByteView argument = splits;
   const TextSplit split = take_split(argument);
   const Encoding encoding(compute.conf());
   const bool stream = is_stream(split.path, encoding);
@@ -85,7 +86,8 @@ void compute_text(const Compute& compute, Sink& out) {
 void compute_whole_files(const Compute& compute, Sink& out) {
   const TaskScope& scope = compute.scope();
   const Encoding encoding(compute.conf());
-  for (ByteView argument = compute.arguments()[compute.partition()]; !argument.empty();) {
+  const Bytes splits = compute.partition_argument();
+  for (ByteView argument = splits; !argument.empty();) {
     const TextSplit split = take_split(argument);
     const ListedFile file(split.path, split.place.version);
     LineBuffer buffer(scope.memory, "the file", split.path);
@@ -139,11 +141,13 @@ Rdd<std::string_view> Context::text_file(const Paths& paths, std::size_t min_par
   }
   const std::vector<FileSplit> splits = split_files(files, min_partitions, rules);
   const auto node = new_node("text_file", splits.size(), {function_id<compute_text>()});
+  std::vector<Bytes> arguments;
   for (const FileSplit& split : splits) {
     const FileVersion& version = versions[static_cast<std::size_t>(split.file - files.data())];
-    append_split(node->compute.arguments.emplace_back(),
+    append_split(arguments.emplace_back(),
                  {{version, split.start, split.start + split.length}, split.file->path});
   }
+  node->compute.partition_arguments = by_partition(std::move(arguments));
   node->input_bytes = total_size(files);
   return {*this, node};
 }
@@ -157,18 +161,19 @@ Rdd<std::pair<std::string_view, std::string_view>> Context::whole_text_files(
   // As in Spark, a partition takes files until it has its share of the bytes.
   const std::uint64_t total = total_size(files);
   const std::uint64_t share = total > 0 ? (total - 1) / min_partitions + 1 : 1;
-  Code code{function_id<compute_whole_files>()};
+  std::vector<Bytes> arguments;
   std::uint64_t taken = share;
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (taken >= share) {
-      code.arguments.emplace_back();
+      arguments.emplace_back();
       taken = 0;
     }
-    append_split(code.arguments.back(), {{versions[i]}, files[i].path});
+    append_split(arguments.back(), {{versions[i]}, files[i].path});
     taken += files[i].size;
   }
-  const std::size_t partitions = code.arguments.size();
-  const auto node = new_node("whole_text_files", partitions, std::move(code));
+  const auto node =
+      new_node("whole_text_files", arguments.size(), {function_id<compute_whole_files>()});
+  node->compute.partition_arguments = by_partition(std::move(arguments));
   node->input_bytes = total;
   return {*this, node};
 }
