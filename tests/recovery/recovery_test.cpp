@@ -210,11 +210,14 @@ TEST(Recovery, ARerunWithOtherRowsFailsWhatTakesSeveralJobs) {
 }
 
 TEST(Recovery, IndexesNeitherRepeatNorSkipWhenTheirInputChanges) {
-  const TempDir dir;
+  static std::int64_t left_out = 0;
+  left_out = 0;
   Application app(kThreads);
-  const auto indexed = app.sc.text_file(dir.write("in", "a\nb\nc\nd\n"), 2).zip_with_index();
+  const auto indexed = ones(app.sc, 5, 2)
+                           .filter([](const Pair& pair) { return pair.first != left_out; })
+                           .zip_with_index();
   EXPECT_EQ(indexed.count(), 4);
-  dir.write("in", "\n\n\n\nc\nd\n");
+  left_out = 4;
   EXPECT_TRUE(fails_with(ErrorCode::failed, {"zip_with_index counted"}, [&] { indexed.count(); }));
 }
 
