@@ -7,6 +7,7 @@
 #include "faro/core/ops/files.h"
 #include "faro/serde/type_text.h"
 #include "faro/shuffle/detail/record_stream.h"
+#include "objects/decompressed.h"
 #include "objects/object_format.h"
 #include "text/input_files.h"
 #include "text/output_folder.h"
@@ -63,65 +64,6 @@ Format format_of(const ObjectHeader& header, const faro_type& type, const Regist
   }
 }
 
-class Decompressed final : public ByteSource {
- public:
-  Decompressed(const Codec& codec, ByteSource& stored, MemoryBudget& budget)
-      : decompressor_(codec), source_(&stored), memory_(budget) {}
-
-  bool read(Buffer& out) override {
-    while (!decompressor_.read(rest_, out, 64 * kKiB)) {
-      stored_.drop_front(stored_.size() - rest_.size());
-      const bool more = source_->read(stored_);
-      rest_ = stored_.view();
-      if (!more) {
-        decompressor_.finish(rest_);
-        return false;
-      }
-      memory_.require(stored_.size(), "compressed objects");
-    }
-    return true;
-  }
-
- private:
-  Decompressor decompressor_;
-  ByteSource* source_;
-  Reservation memory_;
-  Buffer stored_;
-  ByteView rest_;
-};
-
-struct Part {
-  const InputFile* file;
-  std::uint64_t save;
-  std::uint32_t index;
-  std::uint32_t count;
-};
-
-[[noreturn]] void refuse_folder(const std::string& folder, const std::string& fault) {
-  throw Error(ErrorCode::bad_data, fmt::format("the folder {} {}", quote_if_needed(folder), fault));
-}
-
-/// Puts a folder's parts in order, and throws unless they are those of one save, each once.
-void order_folder(const std::string& folder, std::vector<Part>& parts) {
-  if (parts.empty()) refuse_folder(folder, "has no object files");
-  std::ranges::sort(parts, {}, [](const Part& part) { return std::pair(part.index, part.file); });
-  const auto name = [&](std::size_t i) { return quote_if_needed(parts[i].file->path); };
-  for (std::size_t i = 1; i < parts.size(); ++i) {
-    if (parts[i].save != parts[0].save) {
-      refuse_folder(folder, fmt::format("mixes two saves, {} and {}; a glob would read both",
-                                        name(0), name(i)));
-    }
-    if (parts[i].index == parts[i - 1].index)
-      refuse_folder(folder, fmt::format("has one part twice, as {} and {}", name(i - 1), name(i)));
-  }
-  std::size_t present = 0;
-  while (present < parts.size() && parts[present].index == present) ++present;
-  if (present < parts[0].count) {
-    refuse_folder(folder, fmt::format("lacks part-{:05}: {} parts were saved, and it has {}",
-                                      present, parts[0].count, parts.size()));
-  }
-}
-
 void compute_nothing(const Compute&, Sink&) {}
 
 }  // namespace
@@ -172,22 +114,22 @@ std::shared_ptr<RddNode> object_source(Context& context, const Paths& paths, con
   std::vector<Bytes> arguments;
   std::uint64_t bytes = 0;
   for (const Input& input : list_inputs(paths, InputRules::parse(context.conf()))) {
-    std::vector<Part> parts;
+    std::vector<ObjectPart> parts;
     for (const InputFile& file : input.files) {
       const ObjectReader reader(file.path);
       const ObjectHeader& header = reader.header();
       check_type(header, wanted, file.path);
       if (parts.empty()) format_of(header, type, context.registry(), context.conf(), file.path);
-      parts.push_back({&file, header.save, header.part, header.parts});
+      parts.push_back({file.path, header.save, header.part, header.parts});
+      bytes += file.size;
     }
-    if (!input.folder.empty()) order_folder(input.folder, parts);
-    for (const Part& part : parts) {
+    if (!input.folder.empty()) order_object_parts(input.folder, parts);
+    for (const ObjectPart& part : parts) {
       Buffer argument;
       argument.append_le(part.save);
       argument.append_le(part.index);
-      argument.append(as_bytes(part.file->path));
+      argument.append(as_bytes(part.path));
       arguments.push_back(to_bytes(argument.view()));
-      bytes += part.file->size;
     }
   }
   std::shared_ptr<RddNode> node = context.new_node("object_file", arguments.size(), {read});

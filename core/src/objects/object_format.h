@@ -4,26 +4,15 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
 
 #include "faro/base/disk.h"
+#include "faro/core/detail/object_parts.h"
 #include "faro/shuffle/detail/pieces.h"
 
 /// The frames of an object file, as docs/files.md has them. What they carry is only bytes here.
 namespace faro {
 
 inline constexpr std::string_view kObjectMagic = "\211faroobj";
-
-struct ObjectHeader {
-  std::uint64_t save = 0;  ///< A random number that the parts of one folder share.
-  std::uint32_t part = 0;
-  std::uint32_t parts = 0;
-  std::string type;
-  std::string serializer;
-  std::string codec;
-  std::vector<std::pair<std::string, std::string>> settings;
-};
 
 class ObjectWriter {
  public:
