@@ -169,7 +169,9 @@ TEST_F(Compare, AdviceFollowsFromTheFigures) {
     }
   };
   const Json& advice = report.at("advice");
-  expect_best(advice["best"]["label"], 50e6);
+  expect_best(advice["fastest"]["label"], 50e6);
+  EXPECT_EQ(advice["present"]["label"], kLz4);
+  EXPECT_EQ(advice["keep"], advice["best"] == advice["present"]);
   double from = 0;
   for (const Json& range : advice.at("ranges")) {
     EXPECT_EQ(range.at("from"), from);
@@ -197,6 +199,45 @@ TEST_F(Compare, EndsWithLinesThatSetTheBestChoice) {
 
   const Json random = report_of({folder.write("noise", noise(20)), "--bandwidth=1B/s"});
   EXPECT_EQ(random["advice"]["best"]["conf"], Json{"spark.shuffle.compress false"});
+}
+
+TEST_F(Compare, AdvisesToKeepWhatIsInUseAndBest) {
+  // So slow a link leaves only the ratio, which is exact.
+  const std::string random = folder.write("noise", noise(20));
+  EXPECT_TRUE(has(compare({random, "--bandwidth=1B/s", "--conf=spark.shuffle.compress=false"}).out,
+                  {"choice is none", "Keep it"}));
+  write_output("stored/shuffle_0_0_0", noise(20), 2);
+  const Json advice = report_of({folder / "stored", "--bandwidth=1B/s",
+                                 "--conf=spark.io.compression.lz4.blockSize=128k"})["advice"];
+  EXPECT_EQ(advice["present"]["label"], "lz4 blockSize=128k");
+  EXPECT_EQ(advice["keep"], false);
+}
+
+TEST_F(Compare, ReplacesAPageOnlyByForce) {
+  const std::string file = folder.write("file", "x");
+  const std::string page = folder.write("page.html", "precious");
+  fs::create_symlink(page, folder / "link.html");
+  for (const std::string& name : {page, folder / "link.html"})
+    EXPECT_TRUE(refused({file, "--html", name}, 2, {name, "--force"}));
+  EXPECT_EQ(read_file(page), "precious");
+  EXPECT_TRUE(refused({file, "--html", file, "--force"}, 2, {"is input"}));
+  EXPECT_EQ(compare({file, "--html", page, "--force"}).status, 0);
+  EXPECT_TRUE(has(read_file(page), {"</html>"}));
+}
+
+TEST_F(Compare, LeavesOutRecordsThatItMayHaveMisread) {
+  using namespace std::string_literals;
+  // ("tea", 2.5), in either byte order.
+  write_output("tea/shuffle_0_0_0", "\3\1te\xe1\x0a\x40\4\0\0\0\0\0\0"s, 1);
+  EXPECT_TRUE(has(report_of({folder / "tea"})["shuffles"][0].at("error"),
+                  {"spark.kryo.unsafe=false", "--properties-file"}));
+  EXPECT_EQ(report_of({folder / "tea", "--conf=spark.kryo.unsafe=false"})["shuffles"][0]["type"],
+            "tuple<string,f64>");
+
+  // (null, 5) starts as a row's size may.
+  write_output("null/shuffle_0_0_0", "\0\2\5\0\0\0"s, 1);
+  EXPECT_EQ(report_of({folder / "null", "--conf=spark.serializer=kryo"})["shuffles"][0]["type"],
+            "tuple<null,i32>");
 }
 
 TEST_F(Compare, TakesOnlyBandwidthsThatAreClear) {
@@ -293,7 +334,7 @@ TEST_F(Compare, ComparesTheSerializersOnSparksRecords) {
   const std::string safe = shuffle_vector("kryo-zstd-bypass-safe");
   EXPECT_TRUE(has(compare({safe}).out, {"Not compared", "--properties-file", "RATIO"}));
   EXPECT_TRUE(has(compare({safe, "--properties-file", safe + "/conf.properties"}).out,
-                  {"written with kryo"}));
+                  {"written with kryo", "Keep kryo"}));
 }
 
 TEST_F(Compare, ReadsFarosShufflesByTheirSidecars) {

@@ -22,7 +22,8 @@ function(borrow_objects target names)
 endfunction()
 borrow_objects(faro_net "wire|frames|lane|block_cursor|endpoint|net.capnp")
 borrow_objects(faro_core "messages_to_[a-z]+|control.capnp|frames|object_format|compression")
-borrow_objects(faro "check/sample(s|_types)|inspect/(map_output|examination|format|recognise|report)|table")
+borrow_objects(faro "check/sample(s|_types)|table")
+borrow_objects(faro "inspect/(map_output|examination|format|kryo_settings|recognise|report)")
 
 target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/cli/src)
 target_link_libraries(${program} PRIVATE faro::core CapnProto::capnp BZip2::BZip2 PkgConfig::isal

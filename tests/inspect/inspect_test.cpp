@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "calls.h"
 #include "faro/base/disk.h"
 #include "faro/base/text.h"
 #include "support/paths.h"
@@ -16,7 +18,6 @@ namespace faro::test {
 namespace {
 
 namespace fs = std::filesystem;
-using Texts = std::vector<std::string>;
 using Files = std::map<std::string, std::string>;  // Contents by name.
 
 const std::string kData = "shuffle_0_0_0.data";
@@ -33,43 +34,10 @@ std::string expected_of(const std::string& name) {
   return read_file(shuffle_vector(name) + "/expected.jsonl");
 }
 
-// Words such as "serializer=kryo" are settings below "spark.".
-Texts with_settings(Texts arguments, const std::string& settings) {
-  for (const std::string& word : split_list(settings, ' '))
-    arguments.push_back("--conf=spark." + word);
-  return arguments;
-}
-
-Outcome inspect(Texts arguments, const std::string& settings = "", std::string_view input = {}) {
-  arguments.insert(arguments.begin(), "inspect");
-  return run_faro(with_settings(arguments, settings), input);
-}
-
 Texts sorted_lines(const std::string& text) {
   Texts lines = split_list(text, '\n');
   std::ranges::sort(lines);
   return lines;
-}
-
-std::string squeezed(std::string text) {
-  const auto both_spaces = [](char a, char b) { return a == ' ' && b == ' '; };
-  text.erase(std::unique(text.begin(), text.end(), both_spaces), text.end());
-  return text;
-}
-
-// The words may be in either stream, with any number of spaces between them.
-testing::AssertionResult ends(const Outcome& outcome, int status, const Texts& words = {}) {
-  const std::string all = squeezed(outcome.out + outcome.err);
-  const auto has = [&](const std::string& word) { return all.find(word) != std::string::npos; };
-  if (outcome.status == status && std::ranges::all_of(words, has))
-    return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "status " << outcome.status << ": " << all.substr(0, 2000);
-}
-
-testing::AssertionResult prints(const Outcome& outcome, const std::string& lines, int status = 0) {
-  if (outcome.status == status && outcome.out == lines) return testing::AssertionSuccess();
-  return testing::AssertionFailure()
-         << "status " << outcome.status << ": " << outcome.err << outcome.out.substr(0, 500);
 }
 
 Files files_in(const std::string& folder) {
@@ -149,6 +117,9 @@ class Inspect : public testing::Test {
 };
 
 TEST_F(Inspect, PrintsEveryShuffleVector) {
+  // Without reference tracking, these bytes are the same words with U+0001 before each.
+  const std::set<std::string> only_words{"autokryo-lz4-sort-combined", "kryo-lz4-unsafe-spills",
+                                         "kryo-snappy-unsafe-spills"};
   std::size_t cases = 0;
   for (const auto& entry : fs::directory_iterator(shuffle_vector(""))) {
     const std::string name = entry.path().filename();
@@ -161,8 +132,14 @@ TEST_F(Inspect, PrintsEveryShuffleVector) {
         << name;
     // Kryo's own settings are all that cannot be recognised.
     const bool plain = read_file(conf).find("spark.kryo.") == std::string::npos;
-    EXPECT_TRUE(prints(inspect({"--records", entry.path()}), plain ? expected : "", plain ? 0 : 1))
+    const bool sure = plain && !only_words.contains(name);
+    EXPECT_TRUE(prints(inspect({"--records", entry.path()}), sure ? expected : "", sure ? 0 : 1))
         << name;
+    if (only_words.contains(name)) {
+      EXPECT_TRUE(prints(inspect({"--records", entry.path()}, "serializer=kryo"), expected))
+          << name;
+    }
+    EXPECT_TRUE(ends(inspect({entry.path()}), 0)) << name;
     ++cases;
   }
   EXPECT_EQ(cases, 18U);

@@ -18,9 +18,28 @@ double cpu_seconds(const CodecResult* codec, std::size_t cores,
          static_cast<double>(cores);
 }
 
-double seconds(const CodecResult* codec, const Link& link,
-               double Spread::* round = &Spread::median) {
-  return cpu_seconds(codec, link.cores, round) + stored(codec) / link.bandwidth;
+double seconds(const CodecResult* codec, const Link& link) {
+  return cpu_seconds(codec, link.cores) + stored(codec) / link.bandwidth;
+}
+
+// Runs differ by more than the rounds of one run do, so each spread is widened by this share.
+constexpr double kDrift = 0.1;
+
+// Even with its worst round against the other's best. A ratio is exact, and has no spread.
+bool clearly_beats(const CodecResult* codec, const CodecResult* other, const Link& link) {
+  const auto seconds_in = [&](const CodecResult* each, double Spread::* round, double factor) {
+    return factor * cpu_seconds(each, link.cores, round) + stored(each) / link.bandwidth;
+  };
+  return seconds_in(codec, &Spread::low, 1 + kDrift) < seconds_in(other, &Spread::high, 1 - kDrift);
+}
+
+// The rows are in the order of their times. Null if there is none.
+const CodecResult* best_of(const Rows& rows, const CodecResult* present, const Link& link) {
+  const bool can_stay = std::ranges::find(rows, present) != rows.end();
+  for (const CodecResult* row : rows) {
+    if (!can_stay || row == present || clearly_beats(row, present, link)) return row;
+  }
+  return nullptr;
 }
 
 // The smallest wins on a slow link. From there, the next winner is whichever faster one draws level
@@ -53,21 +72,26 @@ double seconds_per_gb(const CodecResult& codec, const Link& link) {
   return 1e9 * seconds(&codec, link);
 }
 
-Advice advise(const std::vector<CodecResult>& codecs, const Link& link) {
+Advice advise(const std::vector<CodecResult>& codecs, const Link& link,
+              const std::set<std::string>& in_use) {
   Rows rows;
   for (const CodecResult& codec : codecs) {
     if (codec.fault.empty()) rows.push_back(&codec);
   }
   if (rows.empty()) throw Error(ErrorCode::failed, "no codec that works is loaded");
   std::ranges::stable_sort(rows, {}, [&](const CodecResult* each) { return seconds(each, link); });
-  Advice advice{.link = link, .best = rows.front(), .ranges = ranges_of(rows, link.cores)};
+  Advice advice{.link = link, .fastest = rows.front(), .ranges = ranges_of(rows, link.cores)};
+  const auto present = std::ranges::find_if(rows, [&](const CodecResult* row) {
+    return row->choice.configured && in_use.contains(row->choice.codec);
+  });
+  if (present != rows.end()) advice.present = *present;
+  advice.best = best_of(rows, advice.present, link);
   for (const CodecResult* row : rows) {
-    if (advice.best_in_spark == nullptr && row->choice.in_spark) advice.best_in_spark = row;
-    if (row != advice.best &&
-        seconds(row, link, &Spread::high) <= seconds(advice.best, link, &Spread::low)) {
-      advice.close.push_back(row);
-    }
+    if (row != advice.best && !clearly_beats(advice.best, row, link)) advice.close.push_back(row);
   }
+  std::erase_if(rows, [](const CodecResult* row) { return !row->choice.in_spark; });
+  advice.best_in_spark =
+      advice.best->choice.in_spark ? advice.best : best_of(rows, advice.present, link);
   return advice;
 }
 

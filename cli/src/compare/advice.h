@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "compare/codecs.h"
@@ -27,15 +29,20 @@ struct Range {
 
 struct Advice {
   Link link;
+  const CodecResult* present = nullptr;  ///< The choice in use, or null if that has no figures.
+  const CodecResult* fastest = nullptr;  ///< By the medians.
+  /// The fastest of those that beat the present one beyond the spread, or else the present one.
   const CodecResult* best = nullptr;
   const CodecResult* best_in_spark = nullptr;  ///< Null if no codec of Spark's is loaded.
-  /// The others that would win if they had their best round, and the winner its worst.
+  /// The others whose spread meets that of the best.
   std::vector<const CodecResult*> close;
   std::vector<Range> ranges;
 };
 
-/// Leaves out the codecs with a fault. Throws if that is all of them.
-Advice advise(const std::vector<CodecResult>& codecs, const Link& link);
+/// Leaves out the codecs with a fault. Throws if that is all of them. `in_use` names codecs, whose
+/// configured choices are the present ones.
+Advice advise(const std::vector<CodecResult>& codecs, const Link& link,
+              const std::set<std::string>& in_use);
 
 /// One that the shuffle's writer could use and that stores clearly less than its own, or null.
 const SerializerResult* smaller_serializer(const SerializerResults& results);

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
-#include <ctime>
 #include <deque>
 #include <functional>
 #include <optional>
@@ -185,13 +185,13 @@ CodecResults measure_codecs(const Call& call, const std::vector<Choice>& choices
   // The choices take turns, so that whatever else the machine does slows them alike.
   CodecResults results;
   const Stopwatch rounds;
-  const std::clock_t cpu_before = std::clock();
+  const auto start = std::chrono::steady_clock::now();
   while (results.rounds < kRounds && (results.rounds < 2 || rounds.seconds() < for_rounds)) {
     for (Trial& trial : trials) trial.time_round();
     progress.show(kRounds + ++results.rounds, 2 * kRounds);
   }
-  results.cpu_share =
-      static_cast<double>(std::clock() - cpu_before) / CLOCKS_PER_SEC / rounds.seconds();
+  const std::chrono::duration<double> passed = std::chrono::steady_clock::now() - start;
+  results.cpu_share = rounds.seconds() / passed.count();
   for (const Trial& trial : trials) results.rows.push_back(trial.result());
   return results;
 }

@@ -24,7 +24,8 @@ struct CodecResults {
   double cpu_share = 1;  ///< How much of a core the rounds had.
 };
 
-/// Verifies every round trip. It may take about `seconds`, and measures less where it must.
+/// Verifies every round trip. It may take about `seconds` of CPU time, and measures less where it
+/// must.
 CodecResults measure_codecs(const Call& call, const std::vector<Choice>& choices,
                             const Sample& sample, double seconds);
 

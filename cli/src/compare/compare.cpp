@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <filesystem>
+#include <set>
 
 #include "commands.h"
 #include "compare/bandwidth.h"
@@ -35,6 +37,30 @@ void fail_for_faults(const CodecResults& codecs) {
   }
 }
 
+// A plain file has no codec, so the settings say which one its user has.
+std::set<std::string> codecs_in_use(const Call& call, const Sample& sample) {
+  if (sample.map_outputs > 0) return sample.codecs;
+  if (!call.conf.flag(kShuffleCompress)) return {"none"};
+  return {call.registry.find(ComponentKind::codec, call.conf, kCodec)->name};
+}
+
+void check_page(const Call& call) {
+  if (!call.has("--html")) return;
+  const std::string page = call.value("--html");
+  call.refuse_to_replace("--html", call.given.at("PATH"));
+  if (is_shuffle_file(page)) {
+    throw Error(
+        ErrorCode::invalid_argument,
+        fmt::format("--html names {}, which is input; give another file", quote_if_needed(page)));
+  }
+  std::error_code missing;
+  if (!call.has("--force") && std::filesystem::is_regular_file(page, missing)) {
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("the output {} exists already; give --force to replace it",
+                            quote_if_needed(page)));
+  }
+}
+
 void run(const Call& call) {
   call.registry.find(ComponentKind::codec, call.conf, kCodec);
   call.registry.find(ComponentKind::serializer, call.conf, kSerializer);
@@ -43,12 +69,7 @@ void run(const Call& call) {
   const Link link{parse_bandwidth(call.has("--bandwidth") ? call.value("--bandwidth") : "1Gbit/s"),
                   static_cast<std::size_t>(call.number(kCores))};
   const auto budget = static_cast<std::size_t>(call.number(kSampleSize));
-  call.refuse_to_replace("--html", paths);
-  if (call.has("--html") && is_shuffle_file(call.value("--html"))) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("--html names {}, which is input; give another file",
-                            quote_if_needed(call.value("--html"))));
-  }
+  check_page(call);
   const std::vector<Choice> choices = all_choices(call);
 
   const Sample sample = take_sample(call, paths, budget);
@@ -57,7 +78,7 @@ void run(const Call& call) {
       static_cast<double>(budget) / static_cast<double>(Conf().number(kSampleSize));
   const CodecResults codecs =
       measure_codecs(call, choices, sample, kSecondsForCodecs * std::max(1.0, scale));
-  const Advice advice = advise(codecs.rows, link);
+  const Advice advice = advise(codecs.rows, link, codecs_in_use(call, sample));
   const std::vector<SerializerResults> serializers =
       measure_serializers(call, sample, advice.best->choice.open(call), kSecondsForSerializers);
   const Report report{paths,       sample, codecs,
@@ -69,6 +90,8 @@ void run(const Call& call) {
     print_sections(sections_of(report));
   }
   std::fflush(stdout);
+  // Again, since the file may have appeared while this measured.
+  check_page(call);
   if (call.has("--html")) write_file(call.value("--html"), as_bytes(to_html(report)));
   fail_for_faults(codecs);
 }
@@ -94,7 +117,8 @@ Command compare_command() {
                    .help = "How many raw bytes of a large input to measure; by default 32m",
                    .value = "SIZE"},
                   {.name = "--json", .help = "Print JSON in place of text"},
-                  {.name = "--html", .help = "Also write a page with plots", .value = "FILE"}},
+                  {.name = "--html", .help = "Also write a page with plots", .value = "FILE"},
+                  {.name = "--force", .help = "Replace that page if it exists"}},
       .run = compare::run};
 }
 

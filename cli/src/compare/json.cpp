@@ -80,6 +80,9 @@ Json winner_of(const CodecResult* row) {
 Json json_of(const Advice& advice) {
   Json json{{"bytes_per_second", advice.link.bandwidth},
             {"cores", advice.link.cores},
+            {"keep", advice.best == advice.present},
+            {"present", winner_of(advice.present)},
+            {"fastest", winner_of(advice.fastest)},
             {"best", winner_of(advice.best)},
             {"best_in_spark", winner_of(advice.best_in_spark)},
             {"close", Json::array()}};

@@ -139,8 +139,8 @@ std::string plot_time_against_bandwidth(const Report& report) {
     chart.label(middle, short_label(choice), series.colour(choice.codec), Chart::Side::below);
   }
   return series.figure(chart.svg(),
-                       "Total time against bandwidth. Lower is better. The thick line is the best "
-                       "choice, and at each dot the winner changes.");
+                       "Total time against bandwidth. Lower is better. The thick line is the least "
+                       "time, and at each dot the winner changes.");
 }
 
 }  // namespace faro::cli::compare

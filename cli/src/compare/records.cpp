@@ -62,16 +62,41 @@ std::string type_like(const Value& value, std::size_t depth = 0) {
   return "tuple<" + join(items, ",") + ">";
 }
 
-// A row starts with its size, as BE32. Java's header and Kryo's class ids do not start with 0.
-bool starts_as_rows(ByteView raw) { return raw.size() >= 4 && raw[0] == 0 && raw[3] % 8 == 0; }
+// Each row has its size before it, as BE32.
+bool fits_rows(const ShuffleSample::Block& block) {
+  std::size_t at = 0;
+  while (at + 4 <= block.raw.size()) {
+    const auto size = load_be<std::uint32_t>(&block.raw[at]);
+    if (size % 8 != 0 || block.raw[at] != 0) return false;
+    at += 4 + size;
+  }
+  return at == block.raw.size() || !block.whole;
+}
+
+bool is_all_zeros(const ShuffleSample::Block& block) {
+  return std::ranges::all_of(block.raw, [](std::uint8_t byte) { return byte == 0; });
+}
+
+Digest digest_of(const ShuffleSample& shuffle, const Serializer& serializer) {
+  const ParsedType pair("tuple<dynamic,dynamic>");
+  const Plan plan(serializer, pair.type(), Layout::key_value);
+  const Objects record(pair.type(), 1);
+  Digest digest;
+  for (const ShuffleSample::Block& block : shuffle.blocks) {
+    Decoder decoder(plan);
+    ByteView input = block.raw;
+    while (decode_into(decoder, input, record, 0) > 0)
+      digest.add(faro::to_json(pair.type(), record.at(0)));
+    // A misread length looks like a record that goes on beyond the sample, so little may be left.
+    if (block.whole || input.size() > std::max(block.raw.size() / 2, 64 * kKiB))
+      decoder.finish(input);
+  }
+  return digest;
+}
 
 // Spark's files name no type. Values would do, but only a JVM's serializers store those well.
-Records decode_sparks(const Call& call, const ShuffleSample& shuffle) {
+Records decode_untyped(const ShuffleSample& shuffle, const Serializer& serializer) {
   ByteView first = shuffle.blocks.front().raw;
-  if (starts_as_rows(first)) {
-    throw Error(ErrorCode::unsupported, "a DataFrame's rows do not go through a serializer");
-  }
-  const Serializer serializer = serializer_of_spark_block(call, first);
   const auto decode = [&](const std::string& key, const std::string& value) {
     return decode_as(shuffle, ParsedType("tuple<" + key + "," + value + ">"), serializer,
                      Layout::key_value);
@@ -85,6 +110,21 @@ Records decode_sparks(const Call& call, const ShuffleSample& shuffle) {
   } catch (const Error&) {
     return decode("dynamic", "dynamic");
   }
+}
+
+Records decode_sparks(const Call& call, const ShuffleSample& shuffle) {
+  if (std::ranges::all_of(shuffle.blocks, is_all_zeros)) {
+    throw Error(ErrorCode::unsupported, "it has only a DataFrame's empty rows, or pairs of nulls");
+  }
+  if (std::ranges::all_of(shuffle.blocks, fits_rows)) {
+    throw Error(ErrorCode::unsupported, "a DataFrame's rows do not go through a serializer");
+  }
+  const Serializer serializer = serializer_of_spark_block(call, shuffle.blocks.front().raw);
+  Records records = decode_untyped(shuffle, serializer);
+  if (serializer.name() == "kryo") {
+    confirm_kryo_reading(call, [&](const Serializer& kryo) { return digest_of(shuffle, kryo); });
+  }
+  return records;
 }
 
 }  // namespace

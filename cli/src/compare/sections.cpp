@@ -57,9 +57,10 @@ Section codec_section(const Report& report) {
   const Link& link = report.advice.link;
   Section section{
       .title = "Codecs",
-      .sentences = {fmt::format("Speeds are of raw bytes on one core: the median of {} rounds "
-                                "(slowest-fastest).",
-                                report.codecs.rounds),
+      .sentences = {fmt::format(
+                        "Speeds are raw bytes in a second of CPU time: the median of {} rounds "
+                        "(slowest-fastest).",
+                        report.codecs.rounds),
                     fmt::format(
                         "The time is for {} to compress a raw GB, move it at {} and decompress it.",
                         counted(link.cores, "core"), format_bandwidth(link.bandwidth))},
@@ -109,6 +110,9 @@ Section serializer_section(const SerializerResults& results, const Choice& codec
     section.notes.push_back(fmt::format("{} would store less than {} does: {} {}", smaller->name,
                                         results.writer, kSerializer.key,
                                         results.by_spark ? smaller->spark_class : smaller->name));
+  } else {
+    section.notes.push_back(fmt::format(
+        "Keep {}: no other that the writer has would store a tenth less.", results.writer));
   }
   return section;
 }
@@ -128,12 +132,13 @@ Texts verdict(const Report& report) {
                               format_bandwidth(advice.link.bandwidth),
                               advice.link.bandwidth * 8 / 1e9, counted(advice.link.cores, "core"),
                               advice.best->choice.label(), format_number(best))};
-  for (const CodecResult& row : report.codecs.rows) {
-    const bool in_use = row.choice.configured && report.sample.codecs.contains(row.choice.codec);
-    if (!in_use || !row.fault.empty() || &row == advice.best) continue;
-    sentences.push_back(fmt::format("That is {:.0f}% less than with the input's codec, as {}.",
-                                    100 - 100 * best / seconds_per_gb(row, advice.link),
-                                    row.choice.label()));
+  if (advice.best == advice.present) {
+    sentences.emplace_back(
+        "Keep it: it is the present one, and no other beats it beyond the spread.");
+  } else if (advice.present != nullptr) {
+    sentences.push_back(fmt::format("That is {:.0f}% less than with the present one, {}.",
+                                    100 - 100 * best / seconds_per_gb(*advice.present, advice.link),
+                                    advice.present->choice.label()));
   }
   if (!advice.close.empty()) {
     Texts labels;
@@ -149,7 +154,7 @@ Section advice_section(const Report& report) {
   Section section{.title = "Advice",
                   .sentences = verdict(report),
                   .figure = Figure::time_against_bandwidth,
-                  .table = {{"BANDWIDTH", "BEST CHOICE"}},
+                  .table = {{"BANDWIDTH", "LEAST TIME"}},
                   .notes = caveats(report)};
   for (const Range& range : advice.ranges) {
     section.table.push_back({range_text(range), range.winner->choice.label()});
@@ -176,8 +181,8 @@ Texts caveats(const Report& report) {
   Texts sentences{"The speeds are faro's, on this machine. Spark's, or another machine's, differ."};
   if (report.codecs.cpu_share < 0.8) {
     sentences.push_back(
-        fmt::format("faro had only {:.0f}% of a core, so the speeds are too low. Repeat this when "
-                    "the machine is idle.",
+        fmt::format("faro had only {:.0f}% of a core, and other work shared its caches, so the "
+                    "speeds may be a little low.",
                     100 * report.codecs.cpu_share));
   }
   if (report.sample.size() < kMiB) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
+#include <ctime>
 #include <string>
 #include <vector>
 
@@ -13,14 +13,23 @@ inline constexpr std::size_t kRounds = 5;
 /// tick.
 inline constexpr double kShortestRound = 0.002;
 
+/// Measures the CPU time of its thread, so that a wait for a core does not count.
 class Stopwatch {
  public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+  double seconds() const {
+    const timespec end = now();
+    return static_cast<double>(end.tv_sec - start_.tv_sec) +
+           static_cast<double>(end.tv_nsec - start_.tv_nsec) / 1e9;
+  }
 
  private:
-  using Clock = std::chrono::steady_clock;
+  static timespec now() {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time;
+  }
 
-  Clock::time_point start_ = Clock::now();
+  timespec start_ = now();
 };
 
 /// A speed over several rounds.

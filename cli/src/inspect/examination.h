@@ -18,11 +18,13 @@ class Examination {
   Examination(const Call& call, const MapOutput& output);
 
   const std::vector<std::string>& faults() const { return faults_; }
-  /// Empty if there is no intact block to tell it, or after a fault in finding it.
-  const std::optional<Format>& format() const { return format_; }
+  /// Why the records are not known although nothing is damaged, such as a class that faro lacks.
+  const std::string& obstacle() const { return obstacle_; }
+  /// Whether the records are right only if the writer had the defaults for unsaid Kryo settings.
+  bool assumes_defaults() const { return assumes_defaults_; }
   void add_to(ShuffleReport& report) const;
   /// Prints those of the blocks before the first damaged one. If any other block does not decode,
-  /// the format is in doubt for all of them, and it prints none.
+  /// or after an obstacle, the format is in doubt for all of them, and it prints none.
   void print_records() const;
 
  private:
@@ -32,7 +34,11 @@ class Examination {
   };
 
   void find_format();
-  Counts decode(const Block& block) const;
+  void examine(std::size_t index);
+  Counts decode(const Block& block);
+  bool is_obstacle(const Error& error, const Block& block) const;
+  std::string describe(const Error& error, const Block& block) const;
+  void confirm_records();
 
   const Call& call_;
   const MapOutput& output_;
@@ -40,6 +46,8 @@ class Examination {
   std::optional<Format> format_;
   bool all_decode_ = true;
   std::vector<std::string> faults_;
+  std::string obstacle_;
+  bool assumes_defaults_ = false;
 };
 
 }  // namespace faro::cli

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -33,5 +34,8 @@ class Extent final : public ByteSource {
   std::uint64_t offset_;
   std::uint64_t left_;
 };
+
+/// Stands for an extent while there are too many to keep open.
+using Opener = std::function<Extent()>;
 
 }  // namespace faro::cli

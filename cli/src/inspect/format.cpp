@@ -12,9 +12,6 @@
 namespace faro::cli {
 namespace {
 
-// Room for the largest record that a JVM can write.
-constexpr std::size_t kMemory = 4 * kGiB;
-
 class RawBytes final : public ByteSource {
  public:
   RawBytes(const Codec& codec, Extent stored)
@@ -30,18 +27,11 @@ class RawBytes final : public ByteSource {
   MemoryBudget& budget() { return budget_; }
 
  private:
-  FixedBudget budget_{kMemory, kMemory};
+  FixedBudget budget_{kRecordMemory, kRecordMemory};
   Extent stored_;
   PieceDecompressor pieces_;
   std::uint64_t count_ = 0;
 };
-
-void print_line(const std::string& opening, const std::string& members) {
-  if (std::fputs(opening.c_str(), stdout) < 0 || std::fputs(members.c_str(), stdout) < 0 ||
-      std::fputs("}\n", stdout) < 0) {
-    throw_errno("write", "to stdout");
-  }
-}
 
 std::string members_of(const Plan& plan, const std::uint8_t* record) {
   if (plan.layout() == Layout::objects) return "\"value\":" + to_json(plan.type(), record);
@@ -52,33 +42,20 @@ std::string members_of(const Plan& plan, const std::uint8_t* record) {
   return "\"key\":" + part(0) + ",\"value\":" + part(1);
 }
 
-// Here and below, there is nothing to print if `opening` is null.
-std::uint64_t read_records(const Plan& plan, RawBytes& raw, const std::string* opening) {
-  RecordStream stream(plan, raw, raw.budget());
-  std::uint64_t count = 0;
-  while (const std::size_t size = stream.next().count) {
-    for (std::size_t i = 0; opening != nullptr && i < size; ++i) {
-      print_line(*opening, members_of(plan, static_cast<std::uint8_t*>(stream.record(i))));
-    }
-    count += size;
-  }
-  return count;
-}
-
 /// The stream of Spark's UnsafeRowSerializer: a BE32 size and that many bytes, again and again.
 class RowReader {
  public:
   explicit RowReader(RawBytes& raw) : raw_(raw) {}
 
-  std::uint64_t read_all(const std::string* opening) {
+  std::uint64_t read_all(const Visitor& visit) {
     std::uint64_t count = 0;
     for (; has(1); ++count) {
       start_ = raw_.count() - rest_.size();
       const auto size = load_be<std::uint32_t>(take(4).data());
       if (size % 8 != 0 || size > INT32_MAX) refuse(fmt::format("no row has {} bytes", size));
-      if (opening != nullptr) {
+      if (visit) {
         const ByteView row = take(size);
-        print_line(*opening, "\"row\":" + to_json(type_of<ByteView>(), &row));
+        visit("\"row\":" + to_json(type_of<ByteView>(), &row));
       } else {
         for (std::size_t left = size; left > 0;) left -= take(std::min(left, 4 * kKiB)).size();
       }
@@ -108,30 +85,56 @@ class RowReader {
   std::uint64_t start_ = 0;
 };
 
-Counts read(const Format& format, const Extent& stored, const std::string* opening) {
-  RawBytes raw(format.codec, stored);
-  std::uint64_t records = 0;
-  if (format.content == Content::records) {
-    records = read_records(*format.plan, raw, opening);
-  } else if (format.content == Content::rows) {
-    records = RowReader(raw).read_all(opening);
-  } else {
-    for (Buffer bytes; raw.read(bytes);) bytes.clear();
+}  // namespace
+
+Visitor line_printer(std::string opening) {
+  return [opening = std::move(opening)](const std::string& members) {
+    if (std::fputs(opening.c_str(), stdout) < 0 || std::fputs(members.c_str(), stdout) < 0 ||
+        std::fputs("}\n", stdout) < 0) {
+      throw_errno("write", "to stdout");
+    }
+  };
+}
+
+std::uint64_t read_records(const Plan& plan, ByteSource& raw, MemoryBudget& budget,
+                           const Visitor& visit) {
+  RecordStream stream(plan, raw, budget);
+  std::uint64_t count = 0;
+  while (const std::size_t size = stream.next().count) {
+    for (std::size_t i = 0; visit && i < size; ++i) {
+      visit(members_of(plan, static_cast<std::uint8_t*>(stream.record(i))));
+    }
+    count += size;
   }
+  return count;
+}
+
+bool is_faros_limit(const Error& error) {
+  return error.code() == ErrorCode::unsupported || error.code() == ErrorCode::out_of_memory;
+}
+
+std::string load_plugins() {
+  return fmt::format("; load the writer's plugins with {}", kPlugins.key);
+}
+
+Counts Format::read(const Extent& stored, const Visitor& visit) const {
+  if (content == Content::opaque) return {raw_bytes(stored)};
+  RawBytes raw(codec, stored);
+  const std::uint64_t records = content == Content::rows
+                                    ? RowReader(raw).read_all(visit)
+                                    : read_records(*plan, raw, raw.budget(), visit);
   return {raw.count(), records};
 }
 
-}  // namespace
-
-Counts Format::count(const Extent& stored) const { return read(*this, stored, nullptr); }
-
-void Format::print(const Extent& stored, const std::string& opening) const {
-  read(*this, stored, &opening);
+std::uint64_t Format::raw_bytes(const Extent& stored) const {
+  RawBytes raw(codec, stored);
+  for (Buffer bytes; raw.read(bytes);) bytes.clear();
+  return raw.count();
 }
 
 bool Format::decodes(const Extent& stored) const {
   try {
-    count(stored);
+    read(stored);
     return true;
   } catch (const Error&) {
     return false;
@@ -149,6 +152,20 @@ std::string Format::start_of(const Extent& stored) const {
     // Whoever decodes it all meets this again, and knows where it is.
   }
   return std::string(as_text(bytes.view()).substr(0, kEnough));
+}
+
+Reading Format::reading_of(std::vector<Opener> streams, bool values) const {
+  return [this, streams = std::move(streams), values](const Serializer& serializer) {
+    const Plan other(serializer, plan->type(), plan->layout());
+    Digest digest;
+    const Visitor add = [&](const std::string& members) { digest.add(members); };
+    for (const Opener& open : streams) {
+      RawBytes raw(codec, open());
+      const std::uint64_t records = read_records(other, raw, raw.budget(), values ? add : nullptr);
+      digest.add(fmt::format("{},", records));
+    }
+    return digest;
+  };
 }
 
 }  // namespace faro::cli

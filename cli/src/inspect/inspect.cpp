@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -11,6 +13,7 @@
 #include "faro/base/text.h"
 #include "faro/shuffle/manager.h"
 #include "inspect/examination.h"
+#include "inspect/object_files.h"
 #include "inspect/recognise.h"
 #include "streams.h"
 
@@ -18,16 +21,11 @@ namespace faro::cli {
 namespace {
 
 constexpr std::string_view kAssumedKryo =
-    "this is read with Spark's default Kryo settings; values are wrong if the writer had others, "
-    "so give its settings with --properties-file";
+    "the Kryo settings that were not given are taken to be Spark's defaults, and these values "
+    "depend on them; --properties-file gives all of the writer's";
 
 [[noreturn]] void wrong_call(const std::string& message) {
   throw Error(ErrorCode::invalid_argument, message + "; see faro inspect --help");
-}
-
-void say(std::string_view message) {
-  std::fflush(stdout);
-  fmt::print(stderr, "faro: {}\n", message);
 }
 
 // A pipe is copied to a file without a name, since it is read twice.
@@ -48,18 +46,24 @@ Extent open_stream(const Call& call, const std::string& path) {
 
 void print_objects(const Call& call, const std::string& path) {
   const Extent stream = open_stream(call, path);
+  const Opener open = [&] { return Extent(stream); };
   std::optional<Format> format;
   try {
     format = format_of_objects(call, stream);
     // Bytes that are damaged or misread may give a few records before they give an error.
-    const Counts counts = format->count(stream);
-    if (counts.records > 0 && assumes_kryo(call, *format)) say(kAssumedKryo);
-    format->print(stream, "{");
+    format->read(stream);
+    if (is_unvouched_kryo(*format) &&
+        confirm_kryo_reading(call, format->reading_of({open}, true))) {
+      say(kAssumedKryo);
+    }
+    format->read(stream, line_printer("{"));
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::bad_data) throw;
-    throw Error(error.code(),
-                fmt::format("{}: {}{}", quote_if_needed(path == "-" ? "stdin" : path), error.what(),
-                            format ? kryo_advice(call, *format, stream) : ""));
+    if (error.code() != ErrorCode::bad_data && !is_faros_limit(error)) throw;
+    const bool advises = format && is_unvouched_kryo(*format) && !format->decodes(stream);
+    throw Error(
+        error.code(),
+        fmt::format("{}: {}{}", quote_if_needed(path == "-" ? "stdin" : path), error.what(),
+                    advises ? kryo_advice(call, error, format->reading_of({open}, false)) : ""));
   }
 }
 
@@ -78,10 +82,10 @@ class Inspection {
     }
     const Examination examination(call_, *output);
     if (call_.has("--records")) {
-      warn_once(*output, examination);
+      warn_once(files, *output, examination);
       examination.print_records();
     } else {
-      examination.add_to(report_for(files, output->partitions()));
+      examination.add_to(reports_[key_of(files, *output)]);
     }
     if (!examination.faults().empty()) fail(examination.faults());
   }
@@ -95,24 +99,37 @@ class Inspection {
                  application.empty() ? "" : " in " + quote_if_needed(application));
       report.print(call_.has("--verbose"));
     }
-    if (failed_ == 0) return;
     std::fflush(stdout);
-    throw Error(ErrorCode::bad_data,
-                fmt::format("faults in {} of {} map outputs", failed_, outputs_));
+    if (failed_ > 0) {
+      throw Error(ErrorCode::bad_data,
+                  fmt::format("faults in {} of {} map outputs", failed_, outputs_));
+    }
+    if (unread_ > 0) {
+      throw Error(
+          ErrorCode::unsupported,
+          fmt::format("the records of {} of {} map outputs are not printed", unread_, outputs_));
+    }
   }
 
  private:
-  ShuffleReport& report_for(const MapFiles& files, std::uint32_t partitions) {
-    return reports_[{files.application, files.id ? files.id->shuffle.value : 0,
-                     files.id ? "" : files.name, partitions}];
+  using Key = std::tuple<std::string, std::uint32_t, std::string, std::uint32_t>;
+
+  static Key key_of(const MapFiles& files, const MapOutput& output) {
+    return {files.application, files.id ? files.id->shuffle.value : 0, files.id ? "" : files.name,
+            output.partitions()};
   }
 
-  void warn_once(const MapOutput& output, const Examination& examination) {
-    if (!examination.format() || !examination.faults().empty()) return;
+  void warn_once(const MapFiles& files, const MapOutput& output, const Examination& examination) {
+    if (output.blocks().empty() || !examination.faults().empty()) return;
+    if (!examination.obstacle().empty()) {
+      ++unread_;
+      if (unread_shuffles_.insert(key_of(files, output)).second) say(examination.obstacle());
+      return;
+    }
     if (output.checksum_names().empty() && !std::exchange(warned_of_checksums_, true)) {
       say("there is no checksum file, so a changed byte can go unnoticed");
     }
-    if (assumes_kryo(call_, *examination.format()) && !std::exchange(warned_of_kryo_, true)) {
+    if (examination.assumes_defaults() && !std::exchange(warned_of_kryo_, true)) {
       say(kAssumedKryo);
     }
   }
@@ -128,10 +145,11 @@ class Inspection {
   }
 
   const Call& call_;
-  std::map<std::tuple<std::string, std::uint32_t, std::string, std::uint32_t>, ShuffleReport>
-      reports_;
+  std::map<Key, ShuffleReport> reports_;
+  std::set<Key> unread_shuffles_;
   std::size_t outputs_ = 0;
   std::size_t failed_ = 0;
+  std::size_t unread_ = 0;
   bool warned_of_checksums_ = false;
   bool warned_of_kryo_ = false;
 };
@@ -152,11 +170,18 @@ void inspect(const Call& call) {
   call.registry.find(ComponentKind::codec, call.conf, kCodec);
   call.registry.find(ComponentKind::serializer, call.conf, kSerializer);
   call.conf.check(kShuffleCompress);
+  const std::vector<std::string>& paths = call.given.at("PATH");
+  const bool for_shuffles = call.has("--shuffle") || call.has("--dataframe");
+  if (call.has("--objects") && (call.has("--records") || for_shuffles || paths.size() > 1)) {
+    wrong_call("--objects takes one file, and none of --records, --shuffle and --dataframe");
+  }
+  if (std::ranges::any_of(paths, holds_object_files)) {
+    if (for_shuffles) wrong_call("--shuffle and --dataframe are not for object files");
+    inspect_object_files(call);
+    return;
+  }
   if (call.has("--objects")) {
-    if (call.has("--records") || call.has("--shuffle") || call.given.at("PATH").size() > 1) {
-      wrong_call("--objects takes one file, and neither --records nor --shuffle");
-    }
-    print_objects(call, call.value("PATH"));
+    print_objects(call, paths.front());
     return;
   }
   Inspection inspection(call);
@@ -169,17 +194,19 @@ void inspect(const Call& call) {
 Command inspect_command() {
   return {
       .name = "inspect",
-      .summary = "Describe and verify the shuffle files of Spark or faro, or print their records",
-      .options = {{.name = "PATH",
-                   .help =
-                       "A shuffle's .index, .data, .checksum.* or .faro file, or scratch folders",
-                   .required = true,
-                   .many = true},
-                  {.name = "--records", .help = "Print the records as lines of JSON"},
-                  {.name = "--objects",
-                   .help = "Print a bare serializer stream as lines of JSON; - is stdin"},
-                  {.name = "--shuffle", .help = "Look only at this shuffle", .value = "ID"},
-                  {.name = "--verbose", .help = "List every partition and every fault"}},
+      .summary = "Describe and verify shuffle files or faro's object files, or print their records",
+      .options =
+          {{.name = "PATH",
+            .help =
+                "A shuffle's .index, .data, .checksum.* or .faro file, an object file, or folders",
+            .required = true,
+            .many = true},
+           {.name = "--records", .help = "Print the records as lines of JSON"},
+           {.name = "--objects",
+            .help = "Print a bare serializer stream as lines of JSON; - is stdin"},
+           {.name = "--shuffle", .help = "Look only at this shuffle", .value = "ID"},
+           {.name = "--dataframe", .help = "Take the shuffles for a DataFrame's"},
+           {.name = "--verbose", .help = "List every partition and every fault"}},
       .run = inspect};
 }
 

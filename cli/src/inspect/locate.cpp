@@ -109,8 +109,8 @@ void add_file(const fs::path& path, std::set<Found>& files) {
       classify(fs::canonical(fs::absolute(path).parent_path()) / path.filename());
   if (!named || !fs::is_regular_file(path)) {
     throw Error(ErrorCode::invalid_argument,
-                fmt::format("{} is not a shuffle's .index, .data, .checksum.* or .faro file, nor a "
-                            "folder; for a bare serializer stream, add --objects",
+                fmt::format("{} is not a shuffle's .index, .data, .checksum.* or .faro file, an "
+                            "object file or a folder; for a bare serializer stream, add --objects",
                             quote_if_needed(path.native())));
   }
   std::set<Found> nearby;

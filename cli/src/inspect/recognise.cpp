@@ -30,6 +30,13 @@ bool is_set(const Call& call, const Setting& setting) {
                   setting.key, quote_if_needed(call.conf.text(setting)), source_of(call, setting)));
 }
 
+std::vector<Extent> extents_of(const std::vector<Block>& blocks) {
+  std::vector<Extent> extents;
+  extents.reserve(blocks.size());
+  for (const Block& block : blocks) extents.push_back(block.open());
+  return extents;
+}
+
 Texts starts_of(const Format& format, const std::vector<Extent>& samples) {
   Texts starts;
   starts.reserve(samples.size());
@@ -117,24 +124,58 @@ Format with_serializer(const Call& call, Format format, const Texts& starts, Lay
   return named(configured.name(), source_of(call, kSerializer));
 }
 
-// A DataFrame's shuffle has rows whatever spark.serializer says.
-Format with_pairs_or_rows(const Call& call, Format format, const std::vector<Extent>& samples) {
-  format.content = Content::rows;
-  format.content_source = kRecognised;
-  if (std::ranges::all_of(samples, [&](const Extent& each) { return format.decodes(each); })) {
-    return format;
-  }
-  const Texts starts = starts_of(format, samples);
-  const Format pairs = with_serializer(call, format, starts, Layout::key_value);
-  const bool damaged_rows =
-      starts.front().starts_with(std::string(2, '\0')) && !pairs.decodes(samples.front());
-  return damaged_rows ? format : pairs;
+Format with_obstacle(const Format& format, std::string obstacle) {
+  return {
+      .codec = format.codec, .codec_source = format.codec_source, .obstacle = std::move(obstacle)};
 }
 
-Format with_shuffle_codec(const Call& call, const std::vector<Extent>& samples) {
+Format with_pairs(const Call& call, const Format& format, const Texts& starts) {
+  const std::string registrator = missing_registrator(call);
+  if (registrator.empty() || !seen_in(call, ComponentKind::serializer, starts).empty()) {
+    return with_serializer(call, format, starts, Layout::key_value);
+  }
+  return with_obstacle(format, fmt::format("the Kryo registrator {} is JVM code; load a twin of it "
+                                           "with {}",
+                                           quote_if_needed(registrator), kPlugins.key));
+}
+
+// A row's size starts with two zeros, and so does Kryo's pair of nulls.
+bool starts_as_row(const std::string& start) {
+  return start.size() >= 4 && start[0] == 0 && start[1] == 0 && start[3] % 8 == 0;
+}
+
+// A DataFrame's shuffle has rows whatever spark.serializer says.
+Format with_pairs_or_rows(const Call& call, Format rows, const std::vector<Block>& samples) {
+  rows.content = Content::rows;
+  rows.content_source = call.has("--dataframe") ? "from --dataframe" : kRecognised;
+  if (call.has("--dataframe")) return rows;
+  const std::vector<Extent> extents = extents_of(samples);
+  const Texts starts = starts_of(rows, extents);
+  const auto fits_kryo = [&](const Extent& each) {
+    return with_values(rows, kryo_without_registrators(call), {}, Layout::key_value).decodes(each);
+  };
+  // Spark's partitioner sends every null key to partition 0.
+  const bool beyond_nulls = samples.back().partition != 0;
+  if (!std::ranges::all_of(extents, [&](const Extent& each) { return rows.decodes(each); })) {
+    const bool damaged_rows = starts_as_row(starts.back()) && !fits_kryo(extents.back());
+    return damaged_rows ? rows : with_pairs(call, rows, starts);
+  }
+  if (beyond_nulls || !starts_as_row(starts.front()) || !fits_kryo(extents.front())) return rows;
+  // A job's file may name Kryo for its RDDs and have DataFrames too, so only --conf decides.
+  const Conf::Entry* named = call.conf.find(kSerializer.key);
+  if (named != nullptr && named->source == "--conf" &&
+      Serializer(call.registry, call.conf).name() == "kryo") {
+    return with_pairs(call, rows, starts);
+  }
+  return with_obstacle(rows,
+                       "these bytes fit both a DataFrame's rows and Kryo's pairs of nulls; add "
+                       "--dataframe or --conf spark.serializer=kryo");
+}
+
+Format with_shuffle_codec(const Call& call, const std::vector<Block>& samples) {
   std::optional<bool> compressed;
   if (is_set(call, kShuffleCompress)) compressed = call.conf.flag(kShuffleCompress);
-  return with_codec(call, samples, compressed);
+  return with_codec(call, extents_of(samples), compressed);
 }
 
 // Calls `make` with the settings that the writer had.
@@ -151,19 +192,20 @@ auto as_written(const Call& call, const Sidecar& sidecar, Make make) {
   } catch (const Error& error) {
     if (error.code() != ErrorCode::invalid_argument) throw;
     // The call was right, and the file asks for more than there is.
-    throw Error(ErrorCode::unsupported,
-                fmt::format("{}; load the writer's plugins with {}", error.what(), kPlugins.key));
+    throw Error(ErrorCode::unsupported, error.what() + load_plugins());
   }
 }
 
 }  // namespace
 
 Format format_of_sidecar(const Call& call, const Sidecar& sidecar,
-                         const std::vector<Extent>& samples) {
+                         const std::vector<Block>& samples) {
   return as_written(call, sidecar, [&](const Conf& conf) {
     Format format{Codec(call.registry, conf), kFromSidecar, Content::opaque, kFromSidecar};
     if (!sidecar.description.contains("type")) {
-      return samples.empty() ? format : with_pairs_or_rows({conf, call.registry}, format, samples);
+      return samples.empty()
+                 ? format
+                 : with_pairs_or_rows({conf, call.registry, call.given}, format, samples);
     }
     const Conf::Entry* layout = conf.find("layout");
     return with_records(
@@ -172,7 +214,7 @@ Format format_of_sidecar(const Call& call, const Sidecar& sidecar,
   });
 }
 
-Format format_of_spark_blocks(const Call& call, const std::vector<Extent>& samples) {
+Format format_of_spark_blocks(const Call& call, const std::vector<Block>& samples) {
   return with_pairs_or_rows(call, with_shuffle_codec(call, samples), samples);
 }
 
@@ -186,13 +228,13 @@ Format format_of_objects(const Call& call, const Extent& stream) {
   return with_serializer(call, format, {format.start_of(stream)}, Layout::objects);
 }
 
-std::vector<Extent> samples_of(const MapOutput& output,
-                               const std::function<bool(std::size_t)>& usable) {
+std::vector<Block> samples_of(const MapOutput& output,
+                              const std::function<bool(std::size_t)>& usable) {
   // More than one, since without checksums the first may be damaged where its magic was.
   constexpr std::size_t kSamples = 3;
-  std::vector<Extent> samples;
+  std::vector<Block> samples;
   for (std::size_t i = 0; i < output.blocks().size() && samples.size() < kSamples; ++i) {
-    if (usable(i)) samples.push_back(output.blocks()[i].open());
+    if (usable(i)) samples.push_back(output.blocks()[i]);
   }
   return samples;
 }
@@ -215,32 +257,9 @@ std::string codec_by_magic(const Call& call, const std::string& start) {
   return seen_in(call, ComponentKind::codec, {start});
 }
 
-bool assumes_kryo(const Call& call, const Format& format) {
-  if (!format.plan || format.plan->serializer().name() != "kryo") return false;
-  const auto& settings = format.plan->serializer().configured().component().settings;
-  return format.content_source != kFromSidecar && !is_set(call, kSerializer) &&
-         std::ranges::none_of(settings, [&](const Setting& each) { return is_set(call, each); });
-}
-
-// It is only advice: more than one choice can decode, each to other values.
-std::string kryo_advice(const Call& call, const Format& format, const Extent& stored) {
-  if (!format.plan || format.plan->serializer().name() != "kryo" ||
-      format.content_source == kFromSidecar)
-    return {};
-  const std::string varints = "spark.kryo.unsafe=false";
-  const std::string untracked = "spark.kryo.referenceTracking=false";
-  for (const Texts& choice : {Texts{varints}, Texts{untracked}, Texts{varints, untracked}}) {
-    Conf conf = call.conf;
-    for (const std::string& assignment : choice) conf.assign(assignment);
-    if (with_values(format, Serializer(call.registry, conf, "kryo"), {}, format.plan->layout())
-            .decodes(stored)) {
-      return fmt::format(" (it would decode with {}, which is right only if the writer had that)",
-                         join(choice, " and "));
-    }
-  }
-  if (!assumes_kryo(call, format)) return {};
-  return " (it was read as Kryo with no registered classes; give the writer's settings with "
-         "--properties-file)";
+bool is_unvouched_kryo(const Format& format) {
+  return format.plan && format.plan->serializer().name() == "kryo" &&
+         format.content_source != kFromSidecar;
 }
 
 }  // namespace faro::cli

@@ -16,13 +16,13 @@ namespace faro::cli {
 /// The samples are a few blocks, and at least one. They tell what a sidecar without a type holds;
 /// without any, such content stays opaque.
 Format format_of_sidecar(const Call& call, const Sidecar& sidecar,
-                         const std::vector<Extent>& samples);
-Format format_of_spark_blocks(const Call& call, const std::vector<Extent>& samples);
+                         const std::vector<Block>& samples);
+Format format_of_spark_blocks(const Call& call, const std::vector<Block>& samples);
 Format format_of_objects(const Call& call, const Extent& stream);
 
 /// A few of the blocks for which `usable` holds, by their index, to recognise a format by.
-std::vector<Extent> samples_of(const MapOutput& output,
-                               const std::function<bool(std::size_t)>& usable);
+std::vector<Block> samples_of(const MapOutput& output,
+                              const std::function<bool(std::size_t)>& usable);
 
 /// These look only at the first bytes of a block, however large it is.
 Codec codec_of(const Call& call, const MapOutput& output);
@@ -30,9 +30,7 @@ Serializer serializer_of_spark_block(const Call& call, ByteView raw);
 /// The name of the codec whose streams start so, or nothing.
 std::string codec_by_magic(const Call& call, const std::string& start);
 
-/// Whether it is Kryo with Spark's defaults only because no setting said anything.
-bool assumes_kryo(const Call& call, const Format& format);
-/// What to add to the error of bytes that do not decode: which Kryo settings they would fit.
-std::string kryo_advice(const Call& call, const Format& format, const Extent& stored);
+/// Whether it is Kryo, with settings that come from the call and so may not be the writer's.
+bool is_unvouched_kryo(const Format& format);
 
 }  // namespace faro::cli

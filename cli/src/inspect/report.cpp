@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <vector>
 
 #include "faro/base/text.h"
@@ -11,12 +12,6 @@
 
 namespace faro::cli {
 namespace {
-
-constexpr const char* kUnknown = "unknown";
-
-std::string size_text(std::uint64_t bytes) {
-  return fmt::format("{} bytes{}", bytes, bytes < kKiB ? "" : " (" + format_size(bytes) + ")");
-}
 
 std::string listed(const std::set<std::string>& texts) {
   return join(std::vector(texts.begin(), texts.end()), " and ");
@@ -27,6 +22,15 @@ double ratio(std::uint64_t a, std::uint64_t b) {
 }
 
 }  // namespace
+
+std::string bytes_text(std::uint64_t bytes) {
+  return fmt::format("{} bytes{}", bytes, bytes < kKiB ? "" : " (" + format_size(bytes) + ")");
+}
+
+void say(std::string_view message) {
+  std::fflush(stdout);
+  fmt::print(stderr, "faro: {}\n", message);
+}
 
 void ShuffleReport::Sum::add(std::uint64_t stored, std::optional<Counts> more) {
   stored_bytes += stored;
@@ -53,9 +57,15 @@ void ShuffleReport::add_output(const MapOutput& output) {
 
 void ShuffleReport::add_format(const Format& format) {
   const char* other = format.content == Content::rows ? "DataFrame rows" : "the engine's own";
-  facts_["serializer"].insert(fmt::format(
-      "{} ({})", format.plan ? format.plan->serializer().name() : other, format.content_source));
+  const std::string name = format.plan ? format.plan->serializer().name() : other;
+  facts_["serializer"].insert(
+      format.obstacle.empty() ? fmt::format("{} ({})", name, format.content_source) : kUnknown);
   facts_["codec"].insert(fmt::format("{} ({})", format.codec.name(), format.codec_source));
+}
+
+void ShuffleReport::add_obstacle(const std::string& obstacle, bool counted) {
+  if (obstacle_.empty()) obstacle_ = obstacle;
+  counted_ = counted_ && counted;
 }
 
 void ShuffleReport::add_block(const Block& block, bool intact, std::optional<Counts> counts) {
@@ -74,7 +84,7 @@ std::string ShuffleReport::skew() const {
   }
   std::string text = fmt::format("the largest partition is {:.2f} times the mean in stored bytes",
                                  ratio(most_bytes, total_.stored_bytes) * partitions_);
-  if (total_.complete && most_records > 0) {
+  if (knows_records(total_) && most_records > 0) {
     text += fmt::format(", {:.2f} in records",
                         ratio(most_records, total_.counts.records) * partitions_);
   }
@@ -101,20 +111,20 @@ void ShuffleReport::print(bool verbose) const {
   rows.push_back(
       {"", "partitions", fmt::format("{} ({} empty)", partitions_, partitions_ - sums_.size())});
   rows.push_back(
-      {"", "records", total_.complete ? std::to_string(total_.counts.records) : kUnknown});
-  rows.push_back({"", "stored", size_text(total_.stored_bytes)});
-  rows.push_back({"", "raw", total_.complete ? size_text(total_.counts.raw_bytes) : kUnknown});
+      {"", "records", knows_records(total_) ? std::to_string(total_.counts.records) : kUnknown});
+  rows.push_back({"", "stored", bytes_text(total_.stored_bytes)});
+  rows.push_back({"", "raw", total_.complete ? bytes_text(total_.counts.raw_bytes) : kUnknown});
   rows.push_back({"", "skew", skew()});
   rows.push_back({"", "checksums", checksums()});
+  if (!obstacle_.empty()) rows.push_back({"", "not decoded", obstacle_});
   print_table(rows);
   if (!sums_.empty()) print_partitions(verbose);
 }
 
 void ShuffleReport::print_partitions(bool verbose) const {
-  constexpr std::size_t kFew = 32;
   constexpr std::size_t kLargest = 10;
   std::vector<std::pair<std::uint32_t, Sum>> shown(sums_.begin(), sums_.end());
-  if (!verbose && shown.size() > kFew) {
+  if (!verbose && shown.size() > kFewRows) {
     std::ranges::stable_sort(shown, std::greater(),
                              [](const auto& each) { return each.second.stored_bytes; });
     shown.resize(kLargest);
@@ -123,7 +133,7 @@ void ShuffleReport::print_partitions(bool verbose) const {
   for (const auto& [partition, sum] : shown) {
     rows.push_back({"", std::to_string(partition), std::to_string(sum.stored_bytes),
                     sum.complete ? std::to_string(sum.counts.raw_bytes) : kUnknown,
-                    sum.complete ? std::to_string(sum.counts.records) : kUnknown});
+                    knows_records(sum) ? std::to_string(sum.counts.records) : kUnknown});
   }
   print_table(rows);
   if (shown.size() < sums_.size()) fmt::print("  These are the largest; --verbose lists all.\n");
