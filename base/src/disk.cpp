@@ -18,17 +18,31 @@ namespace {
 
 int flags_of(OpenMode mode) {
   switch (mode) {
-    case OpenMode::create: return O_RDWR | O_CREAT | O_TRUNC;
-    case OpenMode::append: return O_WRONLY | O_CREAT | O_APPEND;
+    case OpenMode::create:
+    case OpenMode::durable: return O_RDWR | O_CREAT | O_TRUNC;
+    case OpenMode::append:
+    case OpenMode::confidential: return O_WRONLY | O_CREAT | O_APPEND;
     case OpenMode::read: break;
   }
   return O_RDONLY;
 }
 
+int open_descriptor(const std::string& path, OpenMode mode) {
+  const int fd = ::open(path.c_str(), flags_of(mode) | O_CLOEXEC,
+                        mode == OpenMode::confidential ? 0660 : 0666);
+  if (fd < 0 || fd > STDERR_FILENO) return fd;
+  // In the place of a closed standard stream, the file would get what the program prints.
+  const int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  ::close(fd);
+  return moved;
+}
+
 class LocalFile final : public File {
  public:
   LocalFile(std::string path, OpenMode mode)
-      : path_(std::move(path)), fd_(::open(path_.c_str(), flags_of(mode) | O_CLOEXEC, 0666)) {
+      : path_(std::move(path)),
+        fd_(open_descriptor(path_, mode)),
+        durable_(mode == OpenMode::durable) {
     if (fd_ < 0) throw_errno(mode == OpenMode::read ? "open" : "create", path_);
   }
   LocalFile(const LocalFile&) = delete;
@@ -78,17 +92,41 @@ class LocalFile final : public File {
       const ssize_t count = TEMP_FAILURE_RETRY(write(fd_, bytes.data(), bytes.size()));
       if (count < 0) throw_errno("write", path_);
       bytes = bytes.subspan(static_cast<std::size_t>(count));
+      appended_ += count;
     }
+    if (durable_) start_write_back();
+  }
+
+  // EINVAL is the answer of a file system that has no such step, as some have not for folders.
+  void sync() const {
+    if (TEMP_FAILURE_RETRY(fsync(fd_)) != 0 && errno != EINVAL) throw_errno("sync", path_);
+  }
+
+  void sync_file_system() const {
+    if (syncfs(fd_) != 0) throw_errno("sync", path_);
   }
 
   void close() override {
     if (fd_ < 0) return;
+    if (durable_) sync();
     if (::close(std::exchange(fd_, -1)) != 0 && errno != EINTR) throw_errno("write", path_);
   }
 
  private:
+  // It does not wait, and leaves errors to the final sync. A page that is half full stays behind.
+  void start_write_back() {
+    constexpr off_t kStep = 2 * kMiB;
+    const off_t end = appended_ / kStep * kStep;
+    if (end == written_back_) return;
+    sync_file_range(fd_, written_back_, end - written_back_, SYNC_FILE_RANGE_WRITE);
+    written_back_ = end;
+  }
+
   std::string path_;
   int fd_;
+  bool durable_;
+  off_t appended_ = 0;
+  off_t written_back_ = 0;
 };
 
 class LocalDisk final : public Disk {
@@ -113,8 +151,8 @@ void File::read_exactly(std::uint64_t offset, MutableByteView into) const {
 }
 
 Disk& local_disk() {
-  static LocalDisk disk;
-  return disk;
+  static auto* const disk = new LocalDisk;  // A global Context may outlive any static.
+  return *disk;
 }
 
 std::string read_file(const std::string& path, std::size_t limit) {
@@ -125,6 +163,29 @@ void write_file(const std::string& path, ByteView content) {
   LocalFile file(path, OpenMode::create);
   file.append(content);
   file.close();
+}
+
+void sync_folder(const std::string& path) { LocalFile(path, OpenMode::read).sync(); }
+
+void sync_path_to(const std::string& folder) {
+  const auto may = [](const std::string& path, int access) {
+    return faccessat(AT_FDCWD, path.c_str(), access, AT_EACCESS) == 0;
+  };
+  const auto status_of = [](const std::string& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) throw_errno("examine", path);
+    return status;
+  };
+  // This user has made no name in a folder that is closed to them, or on another device.
+  struct stat below = status_of(folder);
+  for (std::string path = folder + "/.."; may(path, W_OK); path += "/..") {
+    const struct stat above = status_of(path);
+    if (above.st_dev != below.st_dev || above.st_ino == below.st_ino) return;
+    // A drop box cannot be opened.
+    if (!may(path, R_OK)) return LocalFile(folder, OpenMode::read).sync_file_system();
+    sync_folder(path);
+    below = above;
+  }
 }
 
 }  // namespace faro

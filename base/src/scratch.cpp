@@ -1,9 +1,12 @@
 #include "faro/base/scratch.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include <array>
+#include <cerrno>
 #include <chrono>
-#include <cstdlib>
 #include <filesystem>
 #include <thread>
 #include <utility>
@@ -26,6 +29,16 @@ void remove_tree(const std::string& folder) noexcept {
   }
 }
 
+std::string random_letters() {
+  constexpr std::string_view kLetters =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+  std::array<std::uint8_t, 6> bytes{};
+  if (getentropy(bytes.data(), bytes.size()) != 0) throw_errno("get", "random bytes");
+  std::string letters;
+  for (const std::uint8_t byte : bytes) letters += kLetters[byte % kLetters.size()];
+  return letters;
+}
+
 }  // namespace
 
 void remove_while_in_use(const std::string& folder) noexcept {
@@ -38,33 +51,45 @@ void remove_while_in_use(const std::string& folder) noexcept {
   remove_tree(folder);
 }
 
-OwnedFolder::OwnedFolder(const std::string& parent, std::string_view prefix) {
+OwnedFolder::OwnedFolder(const std::string& parent, std::string_view prefix, FolderAccess access)
+    : process_(getpid()) {
   std::error_code error;
-  path_ = std::filesystem::absolute(parent, error) / fmt::format("{}XXXXXX", prefix);
+  const std::string stem = std::filesystem::absolute(parent, error) / prefix;
   if (!error) std::filesystem::create_directories(parent, error);
   if (error) {
     throw Error(ErrorCode::io,
                 fmt::format("cannot create {}: {}", quote_if_needed(parent), error.message()));
   }
-  if (mkdtemp(path_.data()) == nullptr) throw_errno("create a folder in", parent);
+  // mkdtemp knows only one mode, and a later chmod would undo what a default ACL grants.
+  while (true) {
+    path_ = stem + random_letters();
+    if (mkdir(path_.c_str(), access == FolderAccess::owner ? 0700 : 0777) == 0) return;
+    if (errno != EEXIST) throw_errno("create a folder in", parent);
+  }
 }
 
 OwnedFolder::OwnedFolder(OwnedFolder&& other) noexcept
-    : path_(std::exchange(other.path_, {})), kept_(other.kept_) {}
+    : path_(std::exchange(other.path_, {})), process_(other.process_), kept_(other.kept_) {}
 
 OwnedFolder::~OwnedFolder() {
-  if (!path_.empty() && !kept_) remove_tree(path_);
+  if (!path_.empty() && !kept_ && process_ == getpid()) remove_tree(path_);
 }
 
 Scratch::Scratch(const std::vector<std::string>& parents, Disk& disk) : disk_(&disk) {
   if (parents.empty()) {
     throw Error(ErrorCode::invalid_argument, fmt::format("{} names no folder", kLocalDir.key));
   }
-  try {
-    for (const std::string& parent : parents) folders_.emplace_back(parent, "faro-");
-  } catch (const Error& error) {
-    throw error.within(kLocalDir.key);
+  std::vector<std::string> causes;
+  for (const std::string& parent : parents) {
+    try {
+      folders_.emplace_back(parent, "faro-");
+    } catch (const Error& error) {
+      causes.emplace_back(error.what());
+      warnings_.push_back(
+          fmt::format("{}: {}; going on with the other folders", kLocalDir.key, error.what()));
+    }
   }
+  if (folders_.empty()) throw Error(ErrorCode::io, join(causes, "; ")).within(kLocalDir.key);
 }
 
 std::vector<std::string> Scratch::folders() const {

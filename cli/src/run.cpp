@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "commands.h"
+#include "faro/base/disk.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
 #include "jobs/jobs.h"
@@ -48,6 +50,22 @@ std::size_t count_option(const Call& call, std::string_view option) {
   return static_cast<std::size_t>(call.number(count));
 }
 
+bool holds_earlier_metrics(const std::string& path) {
+  Bytes bytes(64);
+  bytes.resize(local_disk().open(path, OpenMode::read)->read_at(0, bytes));
+  const std::string_view start = as_text(bytes);
+  return start.starts_with(R"({"seconds":)") && start.find(R"(,"metrics":{)") != start.npos;
+}
+
+// An empty file has nothing to lose, and a terminal or a pipe is not replaced.
+void refuse_to_replace_with_metrics(const std::string& path) {
+  std::error_code missing;
+  const std::uintmax_t size = std::filesystem::file_size(path, missing);
+  if (missing || size == 0 || holds_earlier_metrics(path)) return;
+  wrong_call(fmt::format("{} exists and holds no metrics; give --force to replace it",
+                         quote_if_needed(path)));
+}
+
 void run_job(const Call& call) {
   const Job& job = find_job(call.value("JOB"));
   std::vector<std::string> paths = call.given.at("PATHS");
@@ -71,6 +89,7 @@ void run_job(const Call& call) {
   Conf conf = call.conf;
   if (call.has("--master")) conf.set(kMaster.key, call.value("--master"), "--master");
   if (call.has("--metrics")) conf.set(kMetricsFile.key, call.value("--metrics"), "--metrics");
+  if (!call.has("--force")) refuse_to_replace_with_metrics(conf.text(kMetricsFile));
   run_driver(conf, {.registry = call.registry}, [&](Context& sc) { job.run(sc, arguments); });
 }
 
@@ -98,7 +117,8 @@ Command run_command() {
                        .value = "N"},
                       {.name = "--metrics",
                        .help = "Write the metrics of stages and tasks as JSON",
-                       .value = "FILE"}},
+                       .value = "FILE"},
+                      {.name = "--force", .help = "Let the metrics replace any file"}},
           .run = run_job};
 }
 

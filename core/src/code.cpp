@@ -20,8 +20,8 @@ struct FunctionTable {
 };
 
 FunctionTable& function_table() {
-  static FunctionTable table;
-  return table;
+  static auto* const table = new FunctionTable;  // Tasks may still run during exit.
+  return *table;
 }
 
 // The notes hold the build id, which the linker derives from the whole binary.

@@ -2,21 +2,32 @@
 
 #include <fmt/core.h>
 
+#include <new>
 #include <numeric>
 #include <utility>
 
+#include "descriptors.h"
 #include "driver/driver.h"
 #include "parallelism.h"
 #include "storage/block_store.h"
 
 namespace faro {
+namespace {
+
+std::shared_ptr<Driver> start_driver(const Conf& conf, ContextOptions& options) {
+  hold_standard_descriptors();
+  raise_descriptor_limit();
+  return std::make_shared<Driver>(conf, std::move(options.registry.load(conf)), *options.disk);
+}
+
+}  // namespace
 
 Context::Context(const Conf& conf, ContextOptions options)
-    : driver_(
-          std::make_shared<Driver>(conf, std::move(options.registry.load(conf)), *options.disk)),
-      arguments_(std::move(options.arguments)) {}
+    : driver_(start_driver(conf, options)), arguments_(std::move(options.arguments)) {}
 
 Context::~Context() {
+  // A forked child has none of the threads that the driver's destructor would wait for.
+  if (driver_->inherited()) new (std::nothrow) std::shared_ptr(driver_);
   try {
     stop();
   } catch (...) {

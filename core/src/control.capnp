@@ -181,6 +181,7 @@ struct Bootstrap {
   scratchParents @5 :List(Text);
   staleFolders @6 :List(Text);
   driverHost @7 :Text;
+  commandLine @8 :List(Text);
 
   struct Setting {
     key @0 :Text;

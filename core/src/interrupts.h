@@ -1,20 +1,36 @@
 #pragma once
 
-#include <array>
-#include <csignal>
-#include <functional>
-#include <thread>
+#include <sys/types.h>
 
+#include <functional>
+
+/// What happens when the process ends without unwinding: by std::exit, or by SIGINT, SIGTERM,
+/// SIGHUP or SIGPIPE. A signal still ends it as it would have. None of this holds in a forked
+/// child.
 namespace faro {
 
-/// While it lives, SIGINT, SIGTERM and SIGHUP give the program time to clean up, and then end the
-/// process as they would have. A file above `ulimit -f` is an error, as a full disk is, and no
-/// signal. There is one at a time.
+/// Work that must be done before such an end. While one lives, a file above `ulimit -f` is an
+/// error, as a full disk is, and no signal.
+class Cleanup {
+ public:
+  /// `work` runs at most once, on any thread, while the other threads go on.
+  explicit Cleanup(std::function<void()> work);
+  Cleanup(const Cleanup&) = delete;
+  Cleanup& operator=(const Cleanup&) = delete;
+  /// May not return once the process is ending.
+  ~Cleanup();
+
+ private:
+  std::function<void()> work_;
+  pid_t process_;
+};
+
+/// While it lives, a signal first gives the program a few seconds to come to the destructor, which
+/// a second signal cuts short. There is one at a time.
 class Interrupts {
  public:
-  /// Both run on another thread: `ask` at the signal, and `force` if the program has not come to
-  /// the destructor a few seconds later, or at a second signal.
-  Interrupts(std::function<void()> ask, std::function<void()> force);
+  /// `ask` runs at the signal, on another thread.
+  explicit Interrupts(std::function<void()> ask);
   Interrupts(const Interrupts&) = delete;
   Interrupts& operator=(const Interrupts&) = delete;
   /// Does not return if there was a signal.
@@ -24,12 +40,10 @@ class Interrupts {
   static bool signalled();
 
  private:
-  void watch(const std::function<void()>& ask, const std::function<void()>& force) const;
-
-  std::array<int, 2> pipe_{};
-  std::array<struct sigaction, 3> previous_{};
-  struct sigaction previous_file_size_{};
-  std::thread watcher_;
+  Cleanup watching_{[] {}};
 };
+
+/// For a thread that has nothing left to do while another ends the process.
+[[noreturn]] void await_end_of_process();
 
 }  // namespace faro

@@ -209,6 +209,7 @@ struct Bootstrap {
   std::vector<std::string> scratch_parents;
   std::vector<std::string> stale_folders;  ///< What earlier executors in its place may have left.
   std::string driver_host;  ///< If there is one, it listens on the address that leads there.
+  std::vector<std::string> command_line;  ///< The driver's, for `main`.
 };
 
 Bytes encode(const ToExecutor& message);

@@ -183,6 +183,8 @@ Bytes encode(const Bootstrap& message) {
     auto stale = out.initStaleFolders(length(message.stale_folders));
     for (unsigned i = 0; i < stale.size(); ++i) stale.set(i, message.stale_folders[i]);
     out.setDriverHost(message.driver_host);
+    auto words = out.initCommandLine(length(message.command_line));
+    for (unsigned i = 0; i < words.size(); ++i) words.set(i, message.command_line[i]);
   });
 }
 
@@ -203,6 +205,7 @@ Bootstrap decode_bootstrap(ByteView bytes) {
       message.scratch_parents.push_back(text_of(parent));
     for (const auto folder : in.getStaleFolders()) message.stale_folders.push_back(text_of(folder));
     message.driver_host = text_of(in.getDriverHost());
+    for (const auto word : in.getCommandLine()) message.command_line.push_back(text_of(word));
     return message;
   });
 }

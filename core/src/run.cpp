@@ -69,13 +69,10 @@ void run_driver(const Conf& conf, ContextOptions options, const DriverFunction& 
   // it starts waits for the mutex.
   std::unique_ptr<Context> context;
   std::mutex starting;
-  const auto with_driver = [&](void (Driver::*action)()) {
-    return [&, action] {
-      const std::lock_guard lock(starting);
-      if (context) (context->driver().*action)();
-    };
-  };
-  const Interrupts interrupts(with_driver(&Driver::interrupt), with_driver(&Driver::abandon));
+  const Interrupts interrupts([&] {
+    const std::lock_guard lock(starting);
+    if (context) context->driver().interrupt();
+  });
   {
     const std::lock_guard lock(starting);
     context = std::make_unique<Context>(conf, std::move(options));

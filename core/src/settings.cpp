@@ -20,6 +20,7 @@
 #include "report/reports.h"
 #include "text/encoding.h"
 #include "text/hadoop_settings.h"
+#include "text/output_folder.h"
 
 namespace faro {
 namespace {
@@ -46,7 +47,7 @@ std::vector<Setting> all_settings(const Registry& registry) {
       kMemoryFraction, kMetricsFile,        kPlugins,        kSerializer,    kShuffleCompress,
       kShuffleManager, kSpillCompress,
   };
-  all.insert(all.end(), {kAdapterMemory, kCheckpointCompress, kKeepScratch});
+  all.insert(all.end(), {kAdapterMemory, kCheckpointCompress, kKeepScratch, kOutputSync});
   all.insert(all.end(), {kAppName, kEventLog, kEventLogDir, kRedaction, kShowProgress});
   all.insert(all.end(),
              {kHeartbeatInterval, kHeartbeatTimeout, kLocalityWait, kRddCompress, kSpeculation,

@@ -227,13 +227,17 @@ TEST(Scratch, PathsDifferWhateverTheirPrefixes) {
   EXPECT_EQ(paths.size(), 20U);
 }
 
-TEST(Scratch, AnUnusableFolderNamesTheSettingAndLeavesNothing) {
+TEST(Scratch, SkipsAnUnusableFolderAndFailsIfNoneIsLeft) {
   const TempDir dir;
   for (const std::string& parent : {dir.write("file", ""), std::string()}) {
     EXPECT_TRUE(fails_with(ErrorCode::io, {"spark.local.dir", parent},
-                           [&] { const Scratch scratch({dir / "good", parent}); }));
-    EXPECT_TRUE(fs::is_empty(dir / "good"));
+                           [&] { const Scratch scratch({parent}); }));
+    const Scratch scratch({parent, dir / "good"});
+    EXPECT_EQ(scratch.folders().size(), 1U);
+    EXPECT_TRUE(scratch.folder(0).starts_with(dir / "good"));
+    EXPECT_EQ(scratch.warnings().size(), 1U);
   }
+  EXPECT_TRUE(fs::is_empty(dir / "good"));
   EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"spark.local.dir"},
                          [] { const Scratch scratch(Strings{}); }));
 }

@@ -97,6 +97,7 @@ TEST_F(Cluster, CountsRightWhenAnExecutorIsKilled) {
   const std::string seen = all_that_others_see();
   EXPECT_TRUE(has(seen, "'a name; $(false)'"));
   EXPECT_FALSE(has(seen + proc_file(victim, "environ"), secret));
+  EXPECT_FALSE(has(proc_file(victim, "cmdline"), kHeldWordCount));
   if (on_slurm()) {
     EXPECT_EQ(queue("%C %m"), "2 984M");
   } else {
@@ -153,6 +154,48 @@ TEST_F(Spark, PassesOnWhySparkDidNotStart) {
   const Outcome outcome = count_words("", {"env", "JAVA_HOME=/nowhere"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_TRUE(has(outcome.err, "spark-submit exited with status")) << outcome.err;
+}
+
+TEST_F(Spark, KeepsShufflesInTheWorkersOwnFolders) {
+  const auto shuffle_files = [] {
+    return std::ranges::count_if(
+        paths_below(cluster_variable("FARO_CLUSTER_DIR")),
+        [](const std::string& path) { return has(path, "/faro-") && has(path, "/shuffle_"); });
+  };
+  HeldJob job("spark.executor.cores 1\nspark.cores.max 1\n", {}, false);
+  job.await_executors(1);
+  EXPECT_GT(shuffle_files(), 0);
+  job.finish();
+  EXPECT_EQ(shuffle_files(), 0);
+}
+
+TEST_F(Spark, RefusesAClusterThatEncryptsItsFilesUnlessThatIsOverridden) {
+  const TempDir conf;
+  conf.write("spark-defaults.conf",
+             text_of(cluster_variable("SPARK_CONF_DIR") + "/spark-defaults.conf") +
+                 "spark.io.encryption.enabled true\n");
+  const Words wrapper{"env", "SPARK_CONF_DIR=" + conf.path()};
+  const Outcome outcome = count_words("", wrapper);
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_TRUE(has(outcome.err, "faro does not encrypt its files")) << outcome.err;
+  EXPECT_EQ(count_words("spark.io.encryption.enabled false\nspark.cores.max 1", wrapper).status, 0);
+}
+
+// PrivateData=nodes does not hold for the user of the daemons, so two scripts refuse in its place.
+TEST_F(Slurm, RunsWhereNodesAreHidden) {
+  const TempDir commands;
+  for (const char* name : {"sinfo", "scontrol"}) {
+    fs::permissions(commands.write(name, R"(#!/bin/sh
+[ "$2" = hostnames ] && PATH=${PATH#*:} exec scontrol "$@"
+echo 'slurm_load_node: Access/permission denied' >&2
+exit 1
+)"),
+                    fs::perms::owner_all);
+  }
+  const std::string path = fmt::format("PATH={}:{}", commands.path(), cluster_variable("PATH"));
+  EXPECT_EQ(HeldJob("", {"env", path}).finish().out, "2 cores\n");
+  EXPECT_EQ(HeldJob("", {"salloc", "--nodes=2", "--ntasks=3", "env", path}).finish().out,
+            "3 cores\n");
 }
 
 TEST_F(Slurm, FillsTheAllocationThatItRunsIn) {
@@ -254,9 +297,11 @@ TEST_F(Slurm, LeavesTheQueueAtItsTimeoutAtASignalAndAtItsDeath) {
 }  // namespace faro::test
 
 int main(int argc, char** argv) {
-  faro::serve_if_executor(argc, argv);
-  if (argc > 1 && std::string_view(argv[1]) == faro::test::kHeldWordCount)
+  if (argc > 2 && std::string_view(argv[1]) == faro::test::kHeldWordCount) {
+    faro::test::held_folder = argv[2];
     return faro::run(argc, argv, faro::test::held_word_count);
+  }
+  faro::serve_if_executor(argc, argv);
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();
 }

@@ -23,7 +23,8 @@ using Count = std::pair<std::string_view, long>;
 constexpr int kWords = 40'000;
 std::string nth_word(int n) { return fmt::format("w{}", n * n % 1009); }
 
-bool note_and_wait(const Count&, const std::string& folder) {
+bool note_and_wait(const Count&) {
+  const std::string& folder = held_folder;
   if (fs::exists(folder + "/released")) return true;
   write_file(fmt::format("{}/executors/{}", folder, getpid()), {});
   while (!fs::exists(folder + "/released"))
@@ -41,7 +42,7 @@ void held_word_count(Context& sc) {
         for_each_word(line, [&](std::string_view word) { emit(word, 1); });
       })
       .reduce_by_key(std::plus<>(), 8)
-      .filter(fn<note_and_wait>, folder)
+      .filter(fn<note_and_wait>)
       .save_as_text_file(folder + "/counts", " ");
 }
 
@@ -51,14 +52,15 @@ std::string cluster_variable(const char* name) {
   return value;
 }
 
-HeldJob::HeldJob(const std::string& settings, Words wrapper) {
+HeldJob::HeldJob(const std::string& settings, Words wrapper, bool own_scratch) {
   std::string text;
   for (int n = 0; n < kWords; ++n) text += nth_word(n) + (n % 7 == 0 ? '\n' : ' ');
   folder_.write("words", text);
   fs::create_directory(folder_ / "executors");
+  fs::create_directory(folder_ / "scratch");
+  const std::string scratch = own_scratch ? "spark.local.dir " + folder_ / "scratch" : "";
   const std::string file = folder_.write(
-      "settings", fmt::format("spark.local.dir {}\nspark.faro.cluster.timeout 5min\n{}",
-                              folder_ / "scratch", settings));
+      "settings", fmt::format("{}\nspark.faro.cluster.timeout 5min\n{}", scratch, settings));
   wrapper.insert(wrapper.end(),
                  {fs::read_symlink("/proc/self/exe"), kHeldWordCount, folder_.path(), "--master",
                   cluster_variable("FARO_CLUSTER_MASTER"), "--properties-file", file});

@@ -18,6 +18,8 @@ using Words = std::vector<std::string>;
 inline constexpr const char* kHeldWordCount = "held-word-count";
 /// The driver function behind that argument. Its reduce tasks wait until they are released.
 void held_word_count(Context& sc);
+/// The next argument, which `main` sets before faro::run.
+inline std::string held_folder;
 
 /// From scripts/with-cluster.
 std::string cluster_variable(const char* name);
@@ -26,7 +28,7 @@ std::string cluster_variable(const char* name);
 class HeldJob {
  public:
   /// `settings` are lines of a properties file. The driver runs under `wrapper`.
-  explicit HeldJob(const std::string& settings, Words wrapper = {});
+  explicit HeldJob(const std::string& settings, Words wrapper = {}, bool own_scratch = true);
 
   pid_t driver() const { return process_->id(); }
   /// Waits until that many executors have had a reduce task, and returns them all.

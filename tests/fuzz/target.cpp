@@ -18,8 +18,8 @@ constexpr std::size_t kLargestSeed = 8 * kKiB;
 }  // namespace
 
 std::span<const Target* const> all_targets() {
-  static constexpr std::array kAll{&kJava,    &kKryo,  &kPacked,  &kCodecs,
-                                   &kShuffle, &kEmbed, &kObjects, &kMessages};
+  static constexpr std::array kAll{&kJava,  &kKryo,    &kPacked,   &kCodecs, &kShuffle,
+                                   &kEmbed, &kObjects, &kMessages, &kCgroups};
   return kAll;
 }
 

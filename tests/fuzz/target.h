@@ -27,7 +27,7 @@ struct Target {
   Inputs (*seeds)();
 };
 
-extern const Target kJava, kKryo, kPacked, kCodecs, kShuffle, kEmbed, kObjects, kMessages;
+extern const Target kJava, kKryo, kPacked, kCodecs, kShuffle, kEmbed, kObjects, kMessages, kCgroups;
 std::span<const Target* const> all_targets();
 
 /// The seeds that are small enough to mutate, and the inputs that once showed a fault.

@@ -67,6 +67,7 @@ Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
     count_cores();
     launcher_->start();
     if (master_.in_processes()) start_ticker();
+    cleanup_.emplace([this] { abandon(); });
   } catch (...) {
     loop_.stop();
     throw;
@@ -77,6 +78,9 @@ Driver::~Driver() { loop_.stop(); }
 
 std::vector<std::string> Driver::settle_scratch() {
   std::vector<std::string> parents = scratch_ ? scratch_->folders() : remote_scratch_parents(conf_);
+  if (scratch_) {
+    for (const std::string& warning : scratch_->warnings()) log_(LogLevel::warn, warning);
+  }
   if (conf_.flag(kKeepScratch)) {
     for (const std::string& parent : parents) {
       log_(LogLevel::warn, fmt::format("shuffle files will stay in {}{}", parent,
@@ -99,6 +103,7 @@ void Driver::count_cores() {
 
 // An event that throws has left the schedulers in no known state.
 void Driver::post(std::function<void()> event) {
+  if (abandoned_ || inherited()) return;
   loop_.post([this, event = std::move(event)] {
     try {
       event();
@@ -161,6 +166,8 @@ std::vector<Bytes> Driver::run_job(JobSpec job) {
   try {
     outcome = future.get();
   } catch (const std::future_error&) {
+    // An exception could end the process before its files are gone.
+    if (abandoned_) await_end_of_process();
     outcome = kStopped;  // The loop dropped the event.
   }
   reports_.action_returns();
@@ -199,7 +206,7 @@ void Driver::give_up(const Error& error) {
 void Driver::interrupt() { give_up({ErrorCode::cancelled, "interrupted"}); }
 
 void Driver::stop() {
-  if (stopped_.exchange(true)) return;
+  if (inherited() || stopped_.exchange(true)) return;
   give_up(kStopped);
   loop_.stop();
   ticker_ = {};
@@ -217,24 +224,29 @@ void Driver::await_chores() {
 }
 
 void Driver::abandon() {
+  abandoned_ = true;
   launcher_->kill();
-  remove_folders();
+  remove_folders().release();
 }
 
-void Driver::remove_folders() {
-  const std::lock_guard lock(mutex_);
+std::unique_lock<std::mutex> Driver::remove_folders() {
+  std::unique_lock lock(mutex_);
   for (const std::string& folder : temporary_folders_) remove_while_in_use(folder);
-  if (!scratch_ || conf_.flag(kKeepScratch)) return;
+  if (!scratch_ || conf_.flag(kKeepScratch)) return lock;
   for (const std::string& folder : scratch_->folders()) remove_while_in_use(folder);
+  return lock;
 }
 
-void Driver::set_temporary(const std::string& folder, bool temporary) {
+OwnedFolder Driver::new_staging_folder(const std::string& parent) {
   const std::lock_guard lock(mutex_);
-  if (temporary) {
-    temporary_folders_.insert(folder);
-  } else {
-    temporary_folders_.erase(folder);
-  }
+  OwnedFolder folder(parent, ".faro-output-", FolderAccess::usual);
+  temporary_folders_.insert(folder.path());
+  return folder;
+}
+
+void Driver::forget_temporary(const std::string& folder) {
+  const std::lock_guard lock(mutex_);
+  temporary_folders_.erase(folder);
 }
 
 void Driver::send(ExecutorId executor, Bytes message) {

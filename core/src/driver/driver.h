@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -17,6 +19,7 @@
 #include "executor/worker_pool.h"
 #include "faro/base/log.h"
 #include "faro/core/plans.h"
+#include "interrupts.h"
 #include "launch/launcher.h"
 #include "launch/master.h"
 #include "report/reports.h"
@@ -61,10 +64,12 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
 
   /// Cancels all jobs, and later ones too.
   void interrupt();
-  /// The process is about to end with its work undone: kills the executors and removes the files.
-  void abandon();
-  /// Says whether `stop` and `abandon` are to remove a folder.
-  void set_temporary(const std::string& folder, bool temporary);
+  /// Whether this is the copy in a forked child, which must not touch what is its parent's.
+  bool inherited() const { return getpid() != process_; }
+  /// A hidden folder for the attempts at an output. It goes with the application at the latest.
+  OwnedFolder new_staging_folder(const std::string& parent);
+  /// Says that such a folder is gone.
+  void forget_temporary(const std::string& folder);
 
  private:
   void send(ExecutorId executor, Bytes message) override;
@@ -80,13 +85,18 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   std::vector<std::string> settle_scratch();
   void count_cores();
   void await_chores();
-  void remove_folders();
+  /// The process is about to end with its work undone: kills the executors and removes the files.
+  void abandon();
+  /// Returns the lock that keeps new ones from being made.
+  std::unique_lock<std::mutex> remove_folders();
   void remove_checkpoint(const OwnedFolder* folder);
   void start_ticker();
   void tick();
   void welcome(const Hello& hello);
   Bytes answer(const AskBlocks& ask) const;
 
+  pid_t process_ = getpid();
+  std::atomic<bool> abandoned_ = false;
   Conf conf_;
   Registry registry_;
   Logger log_;
@@ -119,6 +129,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   WorkerPool chores_{1, 8 * kMiB};  // Does what the loop would have to wait for.
   std::unique_ptr<Launcher> launcher_;
   std::jthread ticker_;
+  std::optional<Cleanup> cleanup_;  // Last, since it uses the others.
 };
 
 }  // namespace faro

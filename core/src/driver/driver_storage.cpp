@@ -52,13 +52,13 @@ std::shared_ptr<OwnedFolder> Driver::new_checkpoint_folder(RddId rdd) {
     throw Error(ErrorCode::invalid_argument,
                 "a checkpoint needs a folder: call set_checkpoint_dir on the Context first");
   }
-  auto folder =
-      std::make_unique<OwnedFolder>(checkpoint_dir_, fmt::format("faro-rdd-{}-", rdd.value));
+  auto folder = std::make_unique<OwnedFolder>(
+      checkpoint_dir_, fmt::format("faro-rdd-{}-", rdd.value), FolderAccess::usual);
   temporary_folders_.insert(folder->path());
   // The last holder may be a stage, which ends in the loop.
   return {folder.release(), [weak = weak_from_this()](const OwnedFolder* gone) {
             const auto driver = weak.lock();
-            if (!driver) return delete gone;
+            if (!driver || driver->inherited()) return delete gone;
             driver->chores_.post([owner = driver.get(), gone] { owner->remove_checkpoint(gone); });
           }};
 }

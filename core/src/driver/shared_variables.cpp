@@ -16,8 +16,8 @@ struct Owners {
 };
 
 Owners& owners() {
-  static Owners all;
-  return all;
+  static auto* const all = new Owners;  // A global Context may outlive any static.
+  return *all;
 }
 
 // In local mode a task could reach the driver's state, and would then fail only on a cluster.

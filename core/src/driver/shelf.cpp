@@ -27,12 +27,13 @@ int create_unnamed(const std::vector<std::string>& folders) {
 }  // namespace
 
 Shelf::Item::Item(int file, std::uint64_t offset, ByteView bytes)
-    : file_(file), offset_(offset), size_(bytes.size()) {
+    : process_(getpid()), file_(file), offset_(offset), size_(bytes.size()) {
   for (std::size_t at = 0; at < size_; at += kPiece)
     checksums_.push_back(crc32c(bytes.subspan(at, std::min(kPiece, size_ - at))));
 }
 
 Shelf::Item::~Item() {
+  if (process_ != getpid()) return;  // A forked child shares the file with its parent.
   fallocate(file_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset_),
             static_cast<off_t>(size_));
 }

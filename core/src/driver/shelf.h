@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -29,6 +31,7 @@ class Shelf {
     Bytes whole() const;
 
    private:
+    pid_t process_;
     int file_;
     std::uint64_t offset_;
     std::size_t size_;

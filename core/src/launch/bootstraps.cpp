@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <utility>
 
 #include "faro/base/scratch.h"
+#include "faro/base/text.h"
 #include "faro/core/detail/settings.h"
 #include "faro/net/detail/routes.h"
 #include "faro/net/detail/sealing.h"
+#include "launch/executor_start.h"
 #include "storage/block_store.h"
 
 namespace faro {
@@ -42,6 +45,7 @@ Bootstrap make_bootstrap(const LaunchSpec& spec, const Conf& listening, const Ad
   // An executor's environment may differ, and its settings must not.
   Bootstrap bootstrap{id, place.cores, driver, spec.secret, with_references_resolved(spec.conf)};
   bootstrap.conf.set(kExecutorMemory.key, fmt::format("{}b", place.memory), "spark.master");
+  bootstrap.command_line = program_command_line();
   // A child's folder is inside the driver's. On a cluster it is among other users' files.
   const std::string name = spec.master.remote()
                                ? fmt::format("-executor-{}-{}", id.value, random_name(16))
@@ -62,6 +66,17 @@ void choose_own_address(Bootstrap& bootstrap) {
   if (bootstrap.driver_host.empty()) return;
   bootstrap.conf.set(net::kBindAddress.key, net::own_address_toward(bootstrap.driver_host),
                      "the route to the driver");
+}
+
+void choose_own_folders(Bootstrap& bootstrap, std::string_view of_machine) {
+  const std::vector<std::string> parents = split_list(of_machine);
+  if (parents.empty() || bootstrap.conf.find(kLocalDir.key) != nullptr) return;
+  if (bootstrap.conf.flag(kKeepScratch)) return;  // The cluster empties its folders at the end.
+  for (std::vector<std::string>* folders : {&bootstrap.scratch_parents, &bootstrap.stale_folders}) {
+    for (const std::filesystem::path folder : std::exchange(*folders, {})) {
+      for (const std::string& parent : parents) folders->push_back(parent / folder.filename());
+    }
+  }
 }
 
 }  // namespace faro

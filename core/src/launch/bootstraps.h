@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "launch/cluster.h"
@@ -19,5 +20,8 @@ Bootstrap make_bootstrap(const LaunchSpec& spec, const Conf& listening, const Ad
 
 /// Run by an executor: makes it listen on the address from which it reaches the driver.
 void choose_own_address(Bootstrap& bootstrap);
+/// Run by an executor: moves its scratch into the folders, between commas, that the cluster has on
+/// its machine, unless the application names its own.
+void choose_own_folders(Bootstrap& bootstrap, std::string_view of_machine);
 
 }  // namespace faro

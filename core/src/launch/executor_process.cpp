@@ -1,6 +1,5 @@
 #include "launch/executor_process.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -16,14 +15,15 @@
 #include <optional>
 #include <thread>
 
+#include "descriptors.h"
 #include "driver/heartbeats.h"
 #include "executor/executor.h"
 #include "faro/core/run.h"
-#include "faro/net/detail/sealing.h"
 #include "faro/net/node.h"
 #include "fingerprint.h"
 #include "interrupts.h"
 #include "launch/bootstraps.h"
+#include "launch/executor_start.h"
 
 namespace faro {
 namespace {
@@ -32,54 +32,17 @@ std::atomic<bool> is_driver = false;
 std::atomic<bool> is_orphan = false;  // A child of a driver that has died.
 std::mutex scratch_mutex;  // Held to create the scratch folders, and for good to remove them.
 
-// Returns false if the input ends first.
-bool read_exactly(int input, MutableByteView into) {
-  while (!into.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(read(input, into.data(), into.size()));
-    if (count <= 0) return false;
-    into = into.subspan(static_cast<std::size_t>(count));
-  }
-  return true;
-}
-
 // A driver that dismisses an executor only ends its writing, and keeps the socket open.
 bool hung_up(int input) {
   pollfd socket{.fd = input};
   return poll(&socket, 1, 0) == 1 && (socket.revents & POLLHUP) != 0;
 }
 
-std::optional<Bytes> read_first_message(int input) {
-  constexpr std::size_t kLargest = 64 * kMiB;
-  Bytes bytes(4);
-  const bool sized = read_exactly(input, bytes) && load_le<std::uint32_t>(bytes.data()) <= kLargest;
-  if (sized) bytes.resize(load_le<std::uint32_t>(bytes.data()));
-  return sized && read_exactly(input, bytes) ? std::optional(std::move(bytes)) : std::nullopt;
-}
-
-Bootstrap read_bootstrap(int input) {
-  if (const std::optional<Bytes> message = read_first_message(input))
-    return decode_bootstrap(*message);
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("{} is only for a driver to use", kExecutorFlag));
-}
-
-Bootstrap read_sealed_bootstrap(int input) {
-  const net::SealKeys keys;
-  fmt::print("{}{}\n", kKeyMark, keys.public_hex());
-  std::fflush(stdout);
-  const std::optional<Bytes> message = read_first_message(input);
-  if (!message) std::_Exit(0);  // The application ended while the cluster started this process.
-  Bootstrap bootstrap = decode_bootstrap(keys.unseal(*message));
-  choose_own_address(bootstrap);
-  return bootstrap;
-}
-
 void remove_stale_folders(const Bootstrap& bootstrap) {
   for (const std::string& folder : bootstrap.stale_folders) remove_while_in_use(folder);
 }
 
-// Tasks are not waited for: nobody wants their results, and a user's function may never return.
-[[noreturn]] void quit(const Bootstrap& bootstrap, int status) {
+void remove_own_folders(const Bootstrap& bootstrap) {
   scratch_mutex.lock();
   remove_stale_folders(bootstrap);  // The main thread may not be through with them.
   for (const std::string& folder : bootstrap.scratch_parents) {
@@ -88,6 +51,11 @@ void remove_stale_folders(const Bootstrap& bootstrap) {
     // A driver that was killed has left its own folder, which the last executor finds empty.
     if (is_orphan) rmdir(std::filesystem::path(folder).parent_path().c_str());
   }
+}
+
+// Tasks are not waited for: nobody wants their results, and a user's function may never return.
+[[noreturn]] void quit(const Bootstrap& bootstrap, int status) {
+  remove_own_folders(bootstrap);
   std::fflush(nullptr);
   std::_Exit(status);
 }
@@ -108,6 +76,7 @@ class NetworkExecutor final : ExecutorLink {
              .on_lost_posts = [&](const Address&,
                                   const Error& cause) { fail(bootstrap, cause, LogLevel::info); }},
             log_) {
+    for (const std::string& warning : executor_.scratch().warnings()) log_(LogLevel::warn, warning);
     executor_.connect(node_.address(), node_);
   }
 
@@ -150,22 +119,22 @@ class NetworkExecutor final : ExecutorLink {
   Node node_;
 };
 
-[[noreturn]] void serve(const SetupFunction& setup, bool remote) {
-  // Users' functions and their children must not read or hold the driver's socket.
-  const int input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
-  if (std::freopen("/dev/null", "r", stdin) == nullptr) throw_errno("open", "/dev/null");
+[[noreturn]] void serve(const ExecutorStart& start, const SetupFunction& setup) {
   // The driver's end wakes an executor that was stopped, which then sees its input end.
   prctl(PR_SET_PDEATHSIG, SIGCONT);
-  const Bootstrap bootstrap = remote ? read_sealed_bootstrap(input) : read_bootstrap(input);
-  std::thread([input, bootstrap, remote] {
-    Bytes nothing(1);
-    read_exactly(input, nothing);
-    is_orphan = !remote && hung_up(input);
+  raise_descriptor_limit();
+  Bootstrap bootstrap = start.bootstrap;
+  choose_own_address(bootstrap);
+  if (const char* folders = secure_getenv(kMachineFolders)) choose_own_folders(bootstrap, folders);
+  std::thread([&start, bootstrap] {
+    char nothing = 0;
+    TEMP_FAILURE_RETRY(read(start.lifeline, &nothing, 1));
+    is_orphan = !start.remote && hung_up(start.lifeline);
     quit(bootstrap, 0);
   }).detach();
   // A cluster manager ends a job with a signal, and nobody else can remove the files there.
-  std::optional<Interrupts> interrupts;
-  if (remote) interrupts.emplace([&] { quit(bootstrap, 128 + SIGTERM); }, [] {});
+  std::optional<Cleanup> cleanup;
+  if (start.remote) cleanup.emplace([bootstrap] { remove_own_folders(bootstrap); });
   remove_stale_folders(bootstrap);
   Registry registry;
   if (setup) setup(registry);
@@ -180,19 +149,16 @@ class NetworkExecutor final : ExecutorLink {
 
 bool can_be_executor() { return is_driver; }
 
-void serve_if_executor(int argc, char** argv, const SetupFunction& setup) {
+void serve_if_executor(int /*argc*/, char** /*argv*/, const SetupFunction& setup) {
   program_fingerprint();  // Taken at the same point in every process.
-  const std::string_view flag = argc == 2 ? argv[1] : "";
-  if (flag != kExecutorFlag && flag != kRemoteExecutorFlag) {
-    is_driver = true;
-    return;
-  }
+  hold_standard_descriptors();
+  const ExecutorStart* start = executor_start();
+  is_driver = start == nullptr;
+  if (is_driver) return;
   try {
-    serve(setup, flag == kRemoteExecutorFlag);
+    serve(*start, setup);
   } catch (...) {
-    std::fprintf(stderr, "%s: executor: %s\n", program_invocation_short_name,
-                 current_error().what());
-    std::_Exit(1);
+    fail_as_executor();
   }
 }
 

@@ -11,6 +11,8 @@ inline constexpr const char* kExecutorFlag = "--faro-executor";
 /// first prints kKeyMark and a public key in hex, and its Bootstrap is sealed to that key.
 inline constexpr const char* kRemoteExecutorFlag = "--faro-remote-executor";
 inline constexpr std::string_view kKeyMark = "faro-executor-key ";
+/// The variable in which a cluster manager names a machine's scratch folders, between commas.
+inline constexpr const char* kMachineFolders = "FARO_EXECUTOR_DIRS";
 
 /// Whether this program has passed serve_if_executor, as its executors then will.
 bool can_be_executor();

@@ -2,11 +2,14 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <charconv>
 #include <vector>
 
+#include "faro/base/disk.h"
 #include "faro/base/text.h"
 #include "faro/core/context.h"
+#include "launch/cpu_quota.h"
 #include "launch/request.h"
 #include "launch/standalone.h"
 #include "storage/block_store.h"
@@ -14,10 +17,19 @@
 namespace faro {
 namespace {
 
+std::string text_if_readable(const std::string& path) {
+  try {
+    return read_file(path);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 std::uint32_t available_cores() {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) throw_errno("count", "the cores");
-  return static_cast<std::uint32_t>(CPU_COUNT(&allowed));
+  const auto cores = static_cast<std::uint64_t>(CPU_COUNT(&allowed));
+  return static_cast<std::uint32_t>(std::min(cores, cpu_quota(text_if_readable).value_or(cores)));
 }
 
 // The numbers of "name[1,2]", with 0 for what is no number.

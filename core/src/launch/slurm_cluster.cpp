@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "faro/base/text.h"
+#include "faro/net/detail/routes.h"
 #include "launch/cluster.h"
 #include "launch/executor_process.h"
 #include "launch/remote_executor.h"
@@ -65,6 +66,39 @@ class SlurmStep final : public Lifeline {
   Command command_;  // Last, since its thread uses the others.
 };
 
+// The steps on a node share all that the job has there, and faro counts it out among them. So a new
+// one need not wait until Slurm has seen the end of the old. Each option also overrides what an
+// sbatch script has left in the environment.
+std::vector<std::string> srun_on(std::size_t nodes, const std::string& job_id) {
+  return split_list(
+      fmt::format("srun --jobid={0} --nodes={1} --ntasks={1} --ntasks-per-node=1 "
+                  "--distribution=block --overlap --mem=0 --cpu-bind=none --mpi=none --export=ALL "
+                  "--input=all --output=all --error=all",
+                  job_id, nodes),
+      ' ');
+}
+
+// A node's address is only needed to find this machine's own on the way there. A step is told
+// that one, and of two nodes at least one is another machine.
+std::vector<std::string> describe_hidden_nodes(const LaunchSpec& spec, const SlurmJob& job) {
+  constexpr std::string_view kMark = "faro-driver ";
+  std::vector<std::string> nodes =
+      ask_slurm(spec, {"scontrol", "show", "hostnames", job.job_nodelist});
+  std::vector<std::string> srun = srun_on(std::min<std::size_t>(nodes.size(), 2), job.job_id);
+  srun.insert(srun.end(), {"--job-name=faro-probe", "--cpus-per-task=1", "/bin/sh", "-c",
+                           fmt::format("echo {}$SLURM_LAUNCH_NODE_IPADDR", kMark)});
+  std::string address;
+  for (const std::string& line : ask_slurm(spec, std::move(srun))) {
+    const std::size_t mark = line.find(kMark);
+    if (mark == std::string::npos) continue;
+    address = trim(line.substr(mark + kMark.size()));
+    if (net::own_address_toward(address) != net::kLoopback) break;
+  }
+  for (std::string& node : nodes)
+    node = fmt::format("NodeName={} NodeAddr={}", node, address.empty() ? node : address);
+  return nodes;
+}
+
 class SlurmCluster final : public Cluster {
  public:
   explicit SlurmCluster(const LaunchSpec& spec)
@@ -72,16 +106,18 @@ class SlurmCluster final : public Cluster {
     Request request = Request::parse(spec.conf);
     std::optional<SlurmJob> job = surrounding_slurm_job();
     if (!job) {
-      const Request asked = salloc_request(
-          spec.conf, listed_nodes(ask_slurm(
-                         spec, {"sinfo", "--noheader", "--all", "--Node", "--format=%N %c %m"})));
+      const auto listed = ask_slurm_if_allowed(
+          spec, {"sinfo", "--noheader", "--all", "--Node", "--format=%N %c %m"});
+      const Request asked =
+          salloc_request(spec.conf, listed ? listed_nodes(*listed) : std::vector<SlurmNode>());
       job = own_.emplace(spec, asked).job();
       request.cores = asked.cores;
       request.executors = asked.executors;
     }
     job_id_ = job->job_id;
-    nodes_ = slurm_nodes(
-        *job, ask_slurm(spec, {"scontrol", "--oneliner", "show", "node", job->job_nodelist}));
+    const auto described =
+        ask_slurm_if_allowed(spec, {"scontrol", "--oneliner", "show", "node", job->job_nodelist});
+    nodes_ = slurm_nodes(*job, described ? *described : describe_hidden_nodes(spec, *job));
     places_ = slurm_places(nodes_, request);
   }
 
@@ -90,18 +126,11 @@ class SlurmCluster final : public Cluster {
     return std::exchange(places_, {});
   }
 
-  // The steps on a node share all that the job has there, and faro counts it out among them. So a
-  // new one need not wait until Slurm has seen the end of the old. Each option also overrides what
-  // an sbatch script has left in the environment.
   std::unique_ptr<Lifeline> start(const Place& place) override {
     const SlurmNode& node = *std::ranges::find(nodes_, place.name, &SlurmNode::name);
-    std::vector<std::string> srun = split_list(
-        "srun --job-name=faro-executor --nodes=1 --ntasks=1 --ntasks-per-node=1 "
-        "--distribution=block --overlap --mem=0 --cpu-bind=none --mpi=none --export=ALL "
-        "--input=all --output=all --error=all",
-        ' ');
+    std::vector<std::string> srun = srun_on(1, job_id_);
     srun.insert(srun.end(),
-                {"--jobid=" + job_id_, "--nodelist=" + node.name,
+                {"--job-name=faro-executor", "--nodelist=" + node.name,
                  fmt::format("--cpus-per-task={}", node.cpus), program_, kRemoteExecutorFlag});
     return std::make_unique<SlurmStep>(std::move(srun), node.name, log_);
   }

@@ -41,26 +41,42 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+struct SlurmAnswer {
+  std::vector<std::string> lines;
+  std::vector<std::string> errors;
+  bool success = false;
+};
+
+SlurmAnswer answer_of(const LaunchSpec& spec, std::vector<std::string> words) {
+  const std::string name = words[0];
+  SlurmAnswer answer;
+  std::optional<Command> command;
+  start_slurm_command(
+      command, {.words = std::move(words),
+                .on_output = [&](std::string_view line) { answer.lines.emplace_back(line); },
+                .on_error = [&](std::string_view line) { answer.errors.emplace_back(line); },
+                .on_end = [&](const ChildProcess::End& end) { answer.success = end.success; },
+                .orphan_signal = SIGTERM});
+  await_answer(
+      spec.conf, spec.log, [&] { return "Slurm to answer " + name; },
+      [&] { return command->wait_for(10ms); });
+  return answer;
+}
+
 }  // namespace
 
 std::vector<std::string> ask_slurm(const LaunchSpec& spec, std::vector<std::string> words) {
   const std::string name = words[0];
-  std::vector<std::string> lines;
-  std::vector<std::string> errors;
-  bool success = false;
-  std::optional<Command> command;
-  start_slurm_command(command,
-                      {.words = std::move(words),
-                       .on_output = [&](std::string_view line) { lines.emplace_back(line); },
-                       .on_error = [&](std::string_view line) { errors.emplace_back(line); },
-                       .on_end = [&](const ChildProcess::End& end) { success = end.success; },
-                       .orphan_signal = SIGTERM});
-  await_answer(
-      spec.conf, spec.log, [&] { return "Slurm to answer " + name; },
-      [&] { return command->wait_for(10ms); });
+  const auto [lines, errors, success] = answer_of(spec, std::move(words));
   if (success) return lines;
   throw Error(ErrorCode::io, fmt::format("cannot ask Slurm: {} says {}", name,
                                          quote(join(errors.empty() ? lines : errors, "; "))));
+}
+
+std::optional<std::vector<std::string>> ask_slurm_if_allowed(const LaunchSpec& spec,
+                                                             std::vector<std::string> words) {
+  SlurmAnswer answer = answer_of(spec, std::move(words));
+  return answer.success ? std::optional(std::move(answer.lines)) : std::nullopt;
 }
 
 std::optional<SlurmJob> surrounding_slurm_job() {

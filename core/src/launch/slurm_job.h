@@ -12,6 +12,9 @@ namespace faro {
 
 /// Runs one of Slurm's commands to its end, and returns its lines. Throws if it fails.
 std::vector<std::string> ask_slurm(const LaunchSpec& spec, std::vector<std::string> words);
+/// The same, but nothing if Slurm refuses, as it does with PrivateData.
+std::optional<std::vector<std::string>> ask_slurm_if_allowed(const LaunchSpec& spec,
+                                                             std::vector<std::string> words);
 
 /// The allocation that this process runs in, if any.
 std::optional<SlurmJob> surrounding_slurm_job();

@@ -23,6 +23,10 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::string_view kHolderMark = "faro-holder";
+constexpr const char* kCannotEncrypt =
+    "Spark's own settings have spark.io.encryption.enabled=true, and faro does not encrypt its "
+    "files; put spark.local.dir on an encrypted disk, and give faro "
+    "spark.io.encryption.enabled=false";
 
 // Each word is "x" and hex digits, so that none is empty and any text can be one.
 std::vector<std::string> holder_words(std::string_view line) {
@@ -127,6 +131,7 @@ class SparkCluster final : public Cluster {
           "{} or {}",
           subject, words[2], kExecutorCores.key, kExecutorMemory.key);
     }
+    if (verb == "encrypts") encrypts_ = true;
     if (verb == "removed") places_.erase(subject);
     if (verb == "added") {
       places_.insert(subject);
@@ -174,6 +179,7 @@ class SparkCluster final : public Cluster {
     const auto checked = [&](const std::function<bool()>& done) {
       return [this, done] {
         const std::lock_guard lock(mutex_);
+        if (encrypts_) throw Error(ErrorCode::invalid_argument, kCannotEncrypt);
         if (failure_) throw Error(ErrorCode::failed, *failure_);
         return done();
       };
@@ -210,6 +216,7 @@ class SparkCluster final : public Cluster {
   std::mutex mutex_;
   std::optional<std::uint64_t> memory_;  // Of Spark's executors, once it has the application.
   std::optional<std::string> failure_;
+  bool encrypts_ = false;
   std::string last_remark_;
   std::set<std::string> places_;
   std::vector<Place> new_places_;

@@ -49,9 +49,9 @@ std::vector<std::string> loaded_libraries() {
 
 // faro's own secret is none of Spark's business, unless Spark is to authenticate with it too.
 void add_security(const LaunchSpec& spec, const std::vector<Setting>& own, TextPairs& settings) {
-  constexpr std::array<std::string_view, 5> kGuards{"spark.authenticate", "spark.network.crypto",
+  constexpr std::array<std::string_view, 6> kGuards{"spark.authenticate", "spark.network.crypto",
                                                     "spark.network.sasl", "spark.ssl",
-                                                    "spark.redaction"};
+                                                    "spark.redaction",    "spark.io.encryption"};
   constexpr std::string_view kSecretKey = "spark.authenticate.secret";
   bool authenticates = false;
   bool has_secret = false;

@@ -1,3 +1,4 @@
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -34,7 +35,9 @@ class EventLog final : public Report {
     std::error_code ignored;  // Opening the file gives the reason.
     std::filesystem::create_directories(folder, ignored);
     path_ = std::filesystem::absolute(folder) / id;
-    writer_.emplace(local_disk().open(path_ + kInProgress, OpenMode::create));
+    writer_.emplace(local_disk().open(path_ + kInProgress, OpenMode::confidential));
+    // As in Spark, whatever the umask: the History Server reads it through the group.
+    chmod((path_ + kInProgress).c_str(), 0660);
 
     const std::string name = conf.text(kAppName);
     log(events::log_start());

@@ -23,7 +23,7 @@ class MetricsReport final : public Report {
  public:
   MetricsReport(const std::string& path, Clock clock)
       : path_(std::filesystem::absolute(path)), clock_(std::move(clock)), started_(clock_()) {
-    local_disk().open(path_, OpenMode::append)->close();
+    local_disk().open(path_, OpenMode::confidential)->close();
   }
 
   void stage_started(const StageInfo& stage) override {

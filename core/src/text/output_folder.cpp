@@ -20,6 +20,10 @@ std::string attempt_file(std::string_view staging, AttemptId attempt) {
   return fmt::format("{}/attempt-{}", staging, attempt.value);
 }
 
+std::unique_ptr<File> create_output_file(const std::string& path, bool sync) {
+  return local_disk().open(path, sync ? OpenMode::durable : OpenMode::create);
+}
+
 void refuse_if_there(const std::string& path) {
   struct stat status{};
   if (lstat(path.c_str(), &status) == 0) {
@@ -33,17 +37,16 @@ void refuse_if_there(const std::string& path) {
 }  // namespace
 
 OutputFolder::OutputFolder(Context& context, const std::string& path)
-    : context_(&context), path_(local_path(path)) {
+    : context_(&context), path_(local_path(path)), sync_(context.conf().flag(kOutputSync)) {
   while (path_.size() > 1 && path_.ends_with('/')) path_.pop_back();
   refuse_if_there(path_);
   path_ = fs::absolute(path_);
-  staging_.emplace(fs::path(path_).parent_path(), ".faro-output-");
-  context.driver().set_temporary(staging_->path(), true);
+  staging_.emplace(context.driver().new_staging_folder(fs::path(path_).parent_path()));
 }
 
 OutputFolder::~OutputFolder() {
   remove_while_in_use(staging_->path());  // Cancelled attempts may still run.
-  context_->driver().set_temporary(staging_->path(), false);
+  context_->driver().forget_temporary(staging_->path());
 }
 
 void OutputFolder::fill(const std::shared_ptr<RddNode>& records, std::string name, Code write,
@@ -60,16 +63,18 @@ void OutputFolder::fill(const std::shared_ptr<RddNode>& records, std::string nam
         attempt_file(staging, AttemptId(load_le<std::uint64_t>(winners[part].data()))),
         fmt::format("{}/part-{:05}{}", whole, part, suffix));
   }
-  write_file(whole + "/_SUCCESS", {});
+  create_output_file(whole + "/_SUCCESS", sync_)->close();
+  if (sync_) sync_folder(whole);
   // The rename could replace only an empty folder, made after this check.
   refuse_if_there(path_);
   local_disk().rename(whole, path_);
+  if (sync_) sync_path_to(path_);
 }
 
 std::unique_ptr<File> OutputFolder::create_part(const Compute& compute) {
   compute.result().append_le(compute.attempt().value);
-  return local_disk().open(attempt_file(as_text(compute.arguments().back()), compute.attempt()),
-                           OpenMode::create);
+  return create_output_file(attempt_file(as_text(compute.arguments().back()), compute.attempt()),
+                            compute.conf().flag(kOutputSync));
 }
 
 }  // namespace faro

@@ -11,6 +11,12 @@
 
 namespace faro {
 
+inline constexpr Setting kOutputSync{
+    .key = "spark.faro.output.sync",
+    .kind = SettingKind::flag,
+    .fallback = "true",
+    .doc = "Whether a save waits until its output is on the device, and so survives a power cut."};
+
 /// A folder of part files that appears whole or not at all. Attempts write into a hidden folder
 /// beside it, and the driver moves only the winners' files into the folder that it then renames.
 class OutputFolder {
@@ -32,6 +38,7 @@ class OutputFolder {
  private:
   Context* context_;
   std::string path_;
+  bool sync_;
   std::optional<OwnedFolder> staging_;
 };
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "faro/core/ops/files.h"
@@ -16,6 +17,19 @@ void save_lines(Context& context, const std::shared_ptr<RddNode>& records,
       .fill(records, "save_as_text_file", std::move(code), suffix_of(compression));
 }
 
+// Whole, aligned pages are the cheapest for the page cache.
+ByteView TextBuffer::write_pieces(ByteView more) {
+  const auto rest_after_pieces = [&](ByteView bytes) {
+    for (; bytes.size() >= kTextPerWrite; bytes = bytes.subspan(kTextPerWrite))
+      write_(bytes.first(kTextPerWrite));
+    return bytes;
+  };
+  const std::size_t filling = std::min(more.size(), kTextPerWrite - size() % kTextPerWrite);
+  Buffer::append(more.first(filling));
+  drop_front(size() - rest_after_pieces(view()).size());
+  return rest_after_pieces(more.subspan(filling));
+}
+
 void write_lines(const Compute& compute, FormatLines format) {
   const std::string_view separator = as_text(compute.arguments()[0]);
   const auto compressor = make_compressor(static_cast<Compression>(compute.arguments()[1][0]));
@@ -32,16 +46,12 @@ void write_lines(const Compute& compute, FormatLines format) {
     metrics.output_bytes += bytes.size();
   };
 
-  Buffer text;
+  TextBuffer text([&](ByteView piece) { write(piece, false); });
   SinkOf lines([&](const Batch& batch) {
     metrics.output_records += batch.count;
     for (std::size_t next = 0; next < batch.count;) {
       next = format(batch, next, separator, text);
-      // Whole, aligned pages are the cheapest for the page cache.
-      std::size_t done = 0;
-      for (; text.size() - done >= kTextPerWrite; done += kTextPerWrite)
-        write(text.view().subspan(done, kTextPerWrite), false);
-      text.drop_front(done);
+      text.write_pieces();
     }
   });
   compute.read(lines);

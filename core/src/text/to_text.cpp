@@ -47,12 +47,4 @@ void append_unit(Buffer& out, char16_t unit) {
   byte(0x80 | (code & 0x3f));
 }
 
-void append_hex(Buffer& out, ByteView bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  for (const std::uint8_t byte : bytes) {
-    out.append_le(kDigits[byte / 16]);
-    out.append_le(kDigits[byte % 16]);
-  }
-}
-
 }  // namespace faro::detail

@@ -107,7 +107,10 @@ Instance::Instance(const faro_options& options)
                                                   : conf_.list(kLocalDir)),
       manager_(registry_, conf_, scratch_),
       next_attempt_(random_start()),
-      unserved_(fmt::format("{}{:x}", kUnserved, next_attempt_.load())) {}
+      unserved_(fmt::format("{}{:x}", kUnserved, next_attempt_.load())) {
+  if (!log_) return;
+  for (const std::string& warning : scratch_.warnings()) log_(LogLevel::warn, warning);
+}
 
 bool Instance::inherited() const noexcept { return getpid() != process_; }
 

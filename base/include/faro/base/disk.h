@@ -30,8 +30,11 @@ class File {
 
 enum class OpenMode : std::uint8_t {
   read,
-  create,  ///< Starts empty, and can be read as well.
-  append,  ///< Creates the file if it is missing.
+  create,        ///< Starts empty, and can be read as well.
+  append,        ///< Creates the file if it is missing.
+  durable,       ///< As `create`. It goes to the device as it grows, and `close` waits until it is
+                 ///< there.
+  confidential,  ///< As `append`, but a new file is only for its user and group.
 };
 
 /// The file system, as an interface so that tests can make it fail. It is shared between threads.
@@ -52,6 +55,11 @@ Disk& local_disk();
 std::string read_file(const std::string& path,
                       std::size_t limit = std::numeric_limits<std::size_t>::max());
 void write_file(const std::string& path, ByteView content);
+
+/// Waits until the names in a folder are on the device.
+void sync_folder(const std::string& path);
+/// The same for the names that lead to it, any of which may be new.
+void sync_path_to(const std::string& folder);
 
 }  // namespace faro
 

@@ -17,11 +17,17 @@ namespace faro {
 /// it. Meanwhile its name ends in ".removed", so that name must be the caller's too.
 void remove_while_in_use(const std::string& folder) noexcept;
 
-/// A new folder that only its user can open, removed with its contents on destruction.
+enum class FolderAccess : std::uint8_t {
+  owner,  ///< Only its user can open it.
+  usual,  ///< As for any new folder: the umask or the parent's default ACL decides.
+};
+
+/// A new folder, removed with its contents on destruction. A forked child leaves it alone.
 class OwnedFolder {
  public:
   /// The name is `prefix` and random letters. `parent` is created if it is missing.
-  OwnedFolder(const std::string& parent, std::string_view prefix);
+  OwnedFolder(const std::string& parent, std::string_view prefix,
+              FolderAccess access = FolderAccess::owner);
   OwnedFolder(OwnedFolder&& other) noexcept;
   OwnedFolder& operator=(OwnedFolder&&) = delete;
   ~OwnedFolder();
@@ -33,6 +39,7 @@ class OwnedFolder {
 
  private:
   std::string path_;
+  int process_;  // The id of the one that made it.
   bool kept_ = false;
 };
 
@@ -51,10 +58,13 @@ inline constexpr Setting kKeepScratch{
 /// It is shared between threads.
 class Scratch {
  public:
+  /// Skips the parents that cannot be used, and throws if none is left.
   explicit Scratch(const std::vector<std::string>& parents, Disk& disk = local_disk());
 
   Disk& disk() const { return *disk_; }
   std::vector<std::string> folders() const;
+  /// A warning for each parent that was skipped.
+  const std::vector<std::string>& warnings() const { return warnings_; }
   /// The folder for files of this `key`. Consecutive keys take turns among the folders.
   const std::string& folder(std::uint64_t key) const;
   /// A path that no other call returns.
@@ -65,6 +75,7 @@ class Scratch {
  private:
   Disk* disk_;
   std::vector<OwnedFolder> folders_;
+  std::vector<std::string> warnings_;
   std::atomic<std::uint64_t> next_ = 0;
 };
 

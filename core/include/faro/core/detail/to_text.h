@@ -11,8 +11,8 @@
 
 namespace faro {
 
-template <class T>
-void append_text(Buffer& out, const T& value);
+template <class T, class Out>
+void append_text(Out& out, const T& value);
 
 namespace detail {
 
@@ -20,7 +20,15 @@ namespace detail {
 void append_real(Buffer& out, double number);
 void append_real(Buffer& out, float number);
 void append_unit(Buffer& out, char16_t unit);
-void append_hex(Buffer& out, ByteView bytes);
+
+template <class Out>
+void append_hex(Out& out, ByteView bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  for (const std::uint8_t byte : bytes) {
+    out.append_le(kDigits[byte / 16]);
+    out.append(as_bytes(kDigits.substr(byte % 16, 1)));
+  }
+}
 
 template <class T>
 void append_number(Buffer& out, T number) {
@@ -40,8 +48,8 @@ void append_number(Buffer& out, T number) {
   }
 }
 
-template <Enum T>
-void append_enum(Buffer& out, T value) {
+template <Enum T, class Out>
+void append_enum(Out& out, T value) {
   if constexpr (requires { faro_enum(Tag<T>()); }) {
     for (const Constant& constant : faro_enum(Tag<T>()).second) {
       if (constant.value == static_cast<std::int64_t>(value))
@@ -51,8 +59,8 @@ void append_enum(Buffer& out, T value) {
   append_number(out, static_cast<std::underlying_type_t<T>>(value));
 }
 
-template <class Elements>
-void append_elements(Buffer& out, const Elements& elements) {
+template <class Elements, class Out>
+void append_elements(Out& out, const Elements& elements) {
   std::string_view gap;
   out.append_le('[');
   for (const auto& element : elements) {
@@ -62,8 +70,8 @@ void append_elements(Buffer& out, const Elements& elements) {
   out.append_le(']');
 }
 
-template <Map T>
-void append_entries(Buffer& out, const T& map) {
+template <Map T, class Out>
+void append_entries(Out& out, const T& map) {
   std::string_view gap;
   out.append_le('{');
   for (const auto& [key, value] : map) {
@@ -75,8 +83,8 @@ void append_entries(Buffer& out, const T& map) {
   out.append_le('}');
 }
 
-template <Product T>
-void append_product(Buffer& out, const T& product) {
+template <Product T, class Out>
+void append_product(Out& out, const T& product) {
   if constexpr (Record<T>) {
     const std::string_view name = faro_record(Tag<T>()).jvm.name;
     out.append(as_bytes(name.substr(name.find_last_of(".$") + 1)));
@@ -93,9 +101,10 @@ void append_product(Buffer& out, const T& product) {
 }  // namespace detail
 
 /// Appends a value as Spark's saveAsTextFile would its JVM counterpart: `(a,1)`, `Flight(SFO,20)`,
-/// `[1, 2]`, `{a=1}` and `null`. Bytes are in hex.
-template <class T>
-void append_text(Buffer& out, const T& value) {
+/// `[1, 2]`, `{a=1}` and `null`. Bytes are in hex. `out` is a Buffer, or of a class derived from it
+/// whose own `append` sees whatever can be long.
+template <class T, class Out>
+void append_text(Out& out, const T& value) {
   using namespace detail;
   if constexpr (Map<T>) {
     append_entries(out, value);
@@ -124,8 +133,8 @@ void append_text(Buffer& out, const T& value) {
 }
 
 /// Appends the fields of a pair, tuple or record, and of those inside it, between separators.
-template <class T>
-void append_fields(Buffer& out, const T& value, std::string_view separator) {
+template <class T, class Out>
+void append_fields(Out& out, const T& value, std::string_view separator) {
   if constexpr (detail::Product<T>) {
     bool first = true;
     detail::for_each_field(value, [&](const auto& field) {

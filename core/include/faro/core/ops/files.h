@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "faro/core/compute.h"
@@ -15,9 +17,27 @@ namespace faro {
 namespace detail {
 
 inline constexpr std::size_t kTextPerWrite = 256 * kKiB;
+
+/// Text on its way to a file. It passes a long string on from where that is, without a copy.
+class TextBuffer : public Buffer {
+ public:
+  /// `write` gets kTextPerWrite bytes at a time.
+  explicit TextBuffer(std::function<void(ByteView)> write) : write_(std::move(write)) {}
+
+  void append(ByteView bytes) {
+    if (size() + bytes.size() >= kTextPerWrite) bytes = write_pieces(bytes);
+    Buffer::append(bytes);
+  }
+  /// Writes the whole pieces of its content and of `more` after it. Returns the rest of `more`.
+  ByteView write_pieces(ByteView more = {});
+
+ private:
+  std::function<void(ByteView)> write_;
+};
+
 /// Appends the records from `next` on, until `out` is enough to write. Returns the next one.
 using FormatLines = std::size_t (*)(const Batch& batch, std::size_t next,
-                                    std::string_view separator, Buffer& out);
+                                    std::string_view separator, TextBuffer& out);
 
 /// `write` calls write_lines.
 void save_lines(Context& context, const std::shared_ptr<RddNode>& records,
@@ -27,20 +47,20 @@ void write_lines(const Compute& compute, FormatLines format);
 
 template <class T, bool Separated>
 void compute_lines(const Compute& compute, Sink&) {
-  write_lines(compute,
-              [](const Batch& batch, std::size_t next, std::string_view separator, Buffer& out) {
-                for (const auto records = batch.as<T>();
-                     next < records.size() && out.size() < kTextPerWrite; ++next) {
-                  const T& record = records[next];
-                  if constexpr (Separated) {
-                    append_fields(out, record, separator);
-                  } else {
-                    append_text(out, record);
-                  }
-                  out.append_le('\n');
-                }
-                return next;
-              });
+  write_lines(compute, [](const Batch& batch, std::size_t next, std::string_view separator,
+                          TextBuffer& out) {
+    for (const auto records = batch.as<T>(); next < records.size() && out.size() < kTextPerWrite;
+         ++next) {
+      const T& record = records[next];
+      if constexpr (Separated) {
+        append_fields(out, record, separator);
+      } else {
+        append_text(out, record);
+      }
+      out.append_le('\n');
+    }
+    return next;
+  });
 }
 
 /// `write` calls write_objects.

@@ -8,6 +8,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.util.Utils$;
 
 /**
  * The faro executor that runs beside this Spark executor, whose log gets its output. Its stdin ends
@@ -33,6 +35,8 @@ final class ExecutorProcess {
     builder.environment().merge(
         "LD_LIBRARY_PATH", folder.resolve("lib").toString(), (old, own) -> own + ":" + old);
     builder.environment().put("FARO_PLUGIN_PATH", folder.resolve("plugins").toString());
+    String[] folders = Utils$.MODULE$.getOrCreateLocalRootDirs(SparkEnv.get().conf());
+    builder.environment().put("FARO_EXECUTOR_DIRS", String.join(",", folders));
     builder.environment().remove("_SPARK_AUTH_SECRET"); // How a worker tells Spark's executor.
     process = builder.start();
     Holder.inBackground(this::copyOutput);

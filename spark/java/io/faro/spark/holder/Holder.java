@@ -26,6 +26,7 @@ import org.apache.spark.SparkContext;
  *   input TASK BYTES                 ended TASK CAUSE LAST_WORDS
  *   stop TASK                        failed MESSAGE
  *                                    refused WANTED LARGEST
+ *                                    encrypts
  * </pre>
  */
 public final class Holder {
@@ -83,6 +84,10 @@ public final class Holder {
         .set("spark.dynamicAllocation.enabled", "false")
         .set("spark.ui.showConsoleProgress", "false");
     try {
+      if (conf.getBoolean("spark.io.encryption.enabled", false)) {
+        Line.say("encrypts");
+        return;
+      }
       Path archive = Shipment.pack(files);
       SparkContext started = new SparkContext(Executors.listenTo(conf));
       started.addArchive(archive.toUri() + "#" + Shipment.FOLDER);

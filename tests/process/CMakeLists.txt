@@ -1,0 +1,2 @@
+faro_test(process faro::core)
+add_dependencies(process_test faro)
