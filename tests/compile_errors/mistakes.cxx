@@ -154,3 +154,20 @@ void misused_views() {
   sc.accumulator<std::vector<string_view>>();
   lines.aggregate(string_view(), [](auto, auto b) { return b; }, [](auto a, auto) { return a; });
 }
+
+struct Base {
+  int id;
+};
+FARO_RECORD(Base, "x.Base", id);
+struct InPadding { long a; int b; int c; };
+struct Derived : Base { int listed; int omitted; };
+struct Constructed { Constructed(); int a; int b; };
+struct Both : Base { Both(); int listed; string omitted; };
+
+// Refused: FARO_RECORD leaves out a member
+FARO_RECORD(InPadding, "x.InPadding", a, b); auto& in_padding = faro::type_of<InPadding>();
+FARO_RECORD(Derived, faro::JvmClass("x.Derived").extends<Base>(), listed); auto& derived = faro::type_of<Derived>();
+FARO_RECORD(Both, faro::JvmClass("x.Both").extends<Base>(), listed); auto& both = faro::type_of<Both>();
+
+// Refused: structured binding
+FARO_RECORD(Constructed, "x.Constructed", a); auto& constructed = faro::type_of<Constructed>();

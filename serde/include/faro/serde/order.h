@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <compare>
 #include <cstdint>
 #include <cstring>
 #include <limits>
@@ -20,14 +21,39 @@ int compare(const T& a, const T& b);
 
 namespace detail {
 
+/// The `<=>` that FARO_RECORD adds is a template that takes no conversion, so it does not take
+/// this.
+template <class T>
+struct ConvertsTo {
+  operator const T&() const;
+};
+
 /// Spelled out, these calls do not find the comparisons that FARO_RECORD adds.
 template <class T>
 concept HasOwnOrder = (Record<T> || (Converted<T> && !Keyed<T>)) &&
                       (requires(const T a) { operator<(a, a); } ||
                        requires(const T a) { a.operator<(a); } ||
                        requires(const T a) { a.operator<=>(a); } ||
-                       requires(const T a) { { operator<=>(a, a) } -> std::same_as<std::strong_ordering>; } ||
-                       requires(const T a) { { operator<=>(a, a) } -> std::same_as<std::partial_ordering>; });
+                       requires(const T a) { operator<=>(a, ConvertsTo<T>()); } ||
+                       requires(const T a) {
+                         requires !Record<T> ||
+                                      !std::same_as<decltype(operator<=>(a, a)), std::weak_ordering>;
+                         operator<=>(a, a);
+                       });
+
+/// Whether an order uses the types' own `<`. Without them, it ties only values that are equal.
+enum class OwnOrders : bool { ignored, used };
+template <OwnOrders Own, class T>
+int compare_with(const T& a, const T& b);
+
+/// The order of `compare`, with its ties among unequal values broken.
+struct StrictLess {
+  template <class T>
+  bool operator()(const T& a, const T& b) const {
+    const int order = faro::compare(a, b);
+    return (order != 0 ? order : compare_with<OwnOrders::ignored>(a, b)) < 0;
+  }
+};
 
 /// Bits that are equal for equal numbers, and in their order.
 template <class T>
@@ -79,8 +105,7 @@ template <Converted T>
 StandIn<T> canonical(const T& value) {
   StandIn<T> stand_in = Describe<T>::to(value);
   if constexpr (Keyed<T> && requires { typename T::hasher; }) {
-    std::sort(stand_in.begin(), stand_in.end(),
-              [](const auto& a, const auto& b) { return faro::compare(a, b) < 0; });
+    std::sort(stand_in.begin(), stand_in.end(), StrictLess());
   }
   return stand_in;
 }
@@ -113,15 +138,40 @@ bool equal(const T& a, const T& b) {
 
 namespace detail {
 
-template <Product T>
+template <OwnOrders Own = OwnOrders::used, Product T>
 int compare_fields(const T& a, const T& b) {
   int order = 0;
   [&]<std::size_t... I>(std::index_sequence<I...>) {
     static_cast<void>(
-        (((order = faro::compare(std::get<I>(fields_of(a)), std::get<I>(fields_of(b)))) == 0) &&
+        (((order = compare_with<Own>(std::get<I>(fields_of(a)), std::get<I>(fields_of(b)))) == 0) &&
          ...));
   }(std::make_index_sequence<kFieldCount<T>>());
   return order;
+}
+
+template <OwnOrders Own, class T>
+int compare_with(const T& a, const T& b) {
+  if constexpr (Own == OwnOrders::used && HasOwnOrder<T>) {
+    return three_way(a, b);
+  } else if constexpr (Converted<T>) {
+    return compare_with<Own>(canonical(a), canonical(b));
+  } else if constexpr (Number<T> || Enum<T>) {
+    return three_way(ordered_bits(a), ordered_bits(b));
+  } else if constexpr (Blob<T>) {
+    return as_text(bytes_of(a)).compare(as_text(bytes_of(b)));
+  } else if constexpr (Product<T>) {
+    return compare_fields<Own>(a, b);
+  } else if constexpr (Sequence<T>) {
+    const auto left = elements_of(a);
+    const auto right = elements_of(b);
+    for (std::size_t i = 0; i < left.size() && i < right.size(); ++i) {
+      if (const int order = compare_with<Own>(left[i], right[i])) return order;
+    }
+    return three_way(left.size(), right.size());
+  } else {
+    static_assert(Null<T>, "faro cannot compare this type: add FARO_RECORD or faro::Describe");
+    return 0;
+  }
 }
 
 }  // namespace detail
@@ -129,28 +179,7 @@ int compare_fields(const T& a, const T& b) {
 /// Below 0 if `a` comes first, above 0 if `b` does, and otherwise 0.
 template <class T>
 int compare(const T& a, const T& b) {
-  using namespace detail;
-  if constexpr (HasOwnOrder<T>) {
-    return three_way(a, b);
-  } else if constexpr (Converted<T>) {
-    return faro::compare(canonical(a), canonical(b));
-  } else if constexpr (Number<T> || Enum<T>) {
-    return three_way(ordered_bits(a), ordered_bits(b));
-  } else if constexpr (Blob<T>) {
-    return as_text(bytes_of(a)).compare(as_text(bytes_of(b)));
-  } else if constexpr (Product<T>) {
-    return compare_fields(a, b);
-  } else if constexpr (Sequence<T>) {
-    const auto left = elements_of(a);
-    const auto right = elements_of(b);
-    for (std::size_t i = 0; i < left.size() && i < right.size(); ++i) {
-      if (const int order = faro::compare(left[i], right[i])) return order;
-    }
-    return three_way(left.size(), right.size());
-  } else {
-    static_assert(Null<T>, "faro cannot compare this type: add FARO_RECORD or faro::Describe");
-    return 0;
-  }
+  return detail::compare_with<detail::OwnOrders::used>(a, b);
 }
 
 namespace detail {

@@ -5,6 +5,8 @@
 #include <optional>
 #include <tuple>
 
+#include "faro/serde/detail/members.h"
+#include "faro/serde/detail/record_macros.h"
 #include "faro/serde/hash.h"
 #include "faro/serde/order.h"
 
@@ -16,13 +18,14 @@
 ///     FARO_RECORD(Pixel, faro::JvmClass("example.Pixel").uid(2).extends<Point>(), z, name);
 ///
 /// It stands in the struct's namespace, before the struct's first use with faro. The struct needs a
-/// default constructor. A field that is left out is not stored, as if it were transient.
+/// default constructor. Each member must be named, as it is or inside FARO_TRANSIENT.
 #define FARO_RECORD(Type, jvm_class, ...)                                                         \
   [[maybe_unused]] constexpr auto faro_record(::faro::Tag<Type>) {                                \
     using FaroSelf [[maybe_unused]] = Type;                                                       \
     return ::faro::detail::record(                                                                \
         ::faro::JvmClass(jvm_class) FARO_DETAIL_FOR_EACH(FARO_DETAIL_RECORD_FIELD, __VA_ARGS__)); \
   }                                                                                               \
+  FARO_DETAIL_CHECK_MEMBERS(Type, __VA_ARGS__)                                                    \
   template <::std::same_as<Type> FaroSelf>                                                        \
   bool operator==(const FaroSelf& a, const FaroSelf& b) {                                         \
     return ::faro::equal(a, b);                                                                   \
@@ -32,6 +35,10 @@
     return ::faro::detail::compare_fields(a, b) <=> 0;                                            \
   }                                                                                               \
   static_assert(true)
+
+/// In a FARO_RECORD, a member that is neither stored nor compared. A record that has been
+/// serialized comes back with the member's default.
+#define FARO_TRANSIENT(member) (member)
 
 /// Describes an enum by its JVM class and its constants, in the order of the JVM's ordinals:
 ///
@@ -45,32 +52,6 @@
         jvm_class FARO_DETAIL_FOR_EACH(FARO_DETAIL_ENUM_CONSTANT, __VA_ARGS__)); \
   }                                                                              \
   static_assert(true)
-
-#define FARO_DETAIL_RECORD_FIELD(field) \
-  , ::faro::detail::Field<decltype(&FaroSelf::field)> { #field, &FaroSelf::field }
-#define FARO_DETAIL_ENUM_CONSTANT(name) \
-  , ::faro::detail::Constant { #name, static_cast<::std::int64_t>(FaroSelf::name) }
-
-// Applies a macro to each argument. Each rescan takes one more, so there may be about 340.
-#define FARO_DETAIL_FOR_EACH(macro, ...) \
-  __VA_OPT__(FARO_DETAIL_RESCAN_4(FARO_DETAIL_EACH(macro, __VA_ARGS__)))
-#define FARO_DETAIL_EACH(macro, first, ...) \
-  macro(first) __VA_OPT__(FARO_DETAIL_EACH_LATER FARO_DETAIL_PARENS(macro, __VA_ARGS__))
-#define FARO_DETAIL_EACH_LATER() FARO_DETAIL_EACH
-#define FARO_DETAIL_PARENS ()
-#define FARO_DETAIL_RESCAN_4(...) \
-  FARO_DETAIL_RESCAN_3(           \
-      FARO_DETAIL_RESCAN_3(FARO_DETAIL_RESCAN_3(FARO_DETAIL_RESCAN_3(__VA_ARGS__))))
-#define FARO_DETAIL_RESCAN_3(...) \
-  FARO_DETAIL_RESCAN_2(           \
-      FARO_DETAIL_RESCAN_2(FARO_DETAIL_RESCAN_2(FARO_DETAIL_RESCAN_2(__VA_ARGS__))))
-#define FARO_DETAIL_RESCAN_2(...) \
-  FARO_DETAIL_RESCAN_1(           \
-      FARO_DETAIL_RESCAN_1(FARO_DETAIL_RESCAN_1(FARO_DETAIL_RESCAN_1(__VA_ARGS__))))
-#define FARO_DETAIL_RESCAN_1(...) \
-  FARO_DETAIL_RESCAN_0(           \
-      FARO_DETAIL_RESCAN_0(FARO_DETAIL_RESCAN_0(FARO_DETAIL_RESCAN_0(__VA_ARGS__))))
-#define FARO_DETAIL_RESCAN_0(...) __VA_ARGS__
 
 namespace faro {
 

@@ -56,6 +56,7 @@ void fill_product(faro_type& type) {
 
   type.kind = Record<T> ? FARO_KIND_RECORD : FARO_KIND_TUPLE;
   if constexpr (Record<T>) {
+    faro_record_must_name_each_member(*sample);
     constexpr auto kInfo = faro_record(Tag<T>());
     using Parent = typename decltype(kInfo)::Parent;
     i = 0;
