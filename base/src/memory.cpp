@@ -37,7 +37,7 @@ void Reservation::require(std::size_t size, const char* purpose) {
   if (try_resize(size, Need::required)) return;
   throw Error(ErrorCode::out_of_memory,
               fmt::format("the memory budget has no room for {} of {}; raise "
-                          "spark.executor.memory or run fewer tasks at once",
+                          "spark.executor.memory",
                           format_size(size), purpose));
 }
 

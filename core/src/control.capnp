@@ -21,6 +21,7 @@ struct PlanNode {
   accumulates @6 :Bool;
   withheld @7 :Bool;
   argumentTicket @8 :UInt64;
+  ordered @9 :Bool;
 
   struct Cache {
     id @0 :UInt32;
@@ -91,6 +92,7 @@ struct Failure {
   lostOutput @3 :Output;
   lostMap @4 :UInt32;
   wantsWholePlan @5 :Bool;
+  gaveWay @6 :Bool;
 }
 
 struct BlockNews {

@@ -48,6 +48,7 @@ struct PlanNode {
   std::optional<CachePlan> cache;
   bool accumulates = false;  ///< Whether its function could update an accumulator.
   bool withheld = false;     ///< Its arguments were left out, since a cache stands in for it.
+  bool ordered = false;      ///< See RddNode::ordered.
   /// Unless it is 0, the driver has kept the partitions' arguments, and gives each for this.
   std::uint64_t argument_ticket = 0;
 };
@@ -118,6 +119,7 @@ struct Failure {
   std::uint32_t partition = 0;  ///< The one that the task was at.
   std::optional<Lost> lost;     ///< For a fetch failure.
   bool wants_whole_plan = false;
+  bool gave_way = false;  ///< It gave its memory to other tasks: see TaskMemoryPool.
 };
 
 /// A task has missed a cached block, and came to a withheld node.

@@ -15,6 +15,7 @@ void write(control::Failure::Builder out, const Failure& failure) {
       wire::blob(as_bytes(std::string_view(failure.message).substr(0, kLongestMessage))));
   out.setPartition(failure.partition);
   out.setWantsWholePlan(failure.wants_whole_plan);
+  out.setGaveWay(failure.gave_way);
   if (!failure.lost) return;
   wire::write(out.initLostOutput(), failure.lost->output);
   out.setLostMap(failure.lost->map);
@@ -27,6 +28,7 @@ Failure read(control::Failure::Reader in) {
   Failure failure{known ? code : ErrorCode::failed, text_of(in.getMessage()), in.getPartition()};
   if (in.hasLostOutput()) failure.lost = {wire::read(in.getLostOutput()), in.getLostMap()};
   failure.wants_whole_plan = in.getWantsWholePlan();
+  failure.gave_way = in.getGaveWay();
   return failure;
 }
 

@@ -38,6 +38,7 @@ void write(control::PlanNode::Builder out, const PlanNode& node) {
   for (unsigned i = 0; i < shuffles.size(); ++i) shuffles.set(i, node.shuffles[i].value);
   out.setAccumulates(node.accumulates);
   out.setWithheld(node.withheld);
+  out.setOrdered(node.ordered);
   out.setArgumentTicket(node.argument_ticket);
   if (!node.cache) return;
   auto cache = out.initCache();
@@ -52,6 +53,7 @@ PlanNode read(control::PlanNode::Reader in) {
   for (const std::uint32_t shuffle : in.getShuffles()) node.shuffles.emplace_back(shuffle);
   node.accumulates = in.getAccumulates();
   node.withheld = in.getWithheld();
+  node.ordered = in.getOrdered();
   node.argument_ticket = in.getArgumentTicket();
   if (in.hasCache()) {
     const auto cache = in.getCache();

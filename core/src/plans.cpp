@@ -42,8 +42,16 @@ void decode_records(const Plan& plan, ByteView stream, Sink& out) {
   // A record takes at least a byte.
   const Objects batch(plan.type(), std::min(batch_capacity(plan.type().size), stream.size()));
   Decoder decoder(plan);
-  while (const std::size_t count = decoder.decode(stream, batch.data(), batch.size())) {
-    out.push({batch.data(), count, whole});
+  // The decoder sees a window of the stream, which bounds the bytes of a batch.
+  for (std::size_t window = kBatchBytes;;) {
+    ByteView part = stream.first(std::min(window, stream.size()));
+    const std::size_t offered = part.size();
+    const std::size_t count = decoder.decode(part, batch.data(), batch.size());
+    const bool saw_all = offered == stream.size();
+    stream = stream.subspan(offered - part.size());
+    if (count == 0 && saw_all) break;
+    if (count > 0) out.push({batch.data(), count, whole, offered - part.size()});
+    window = count > 0 ? kBatchBytes : 2 * window;
   }
   decoder.finish(stream);
 }

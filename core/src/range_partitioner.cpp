@@ -26,9 +26,11 @@ class Reservoir final : public Sink {
         encoder_(compute.plans().for_control(*pair.fields[0]->type)),
         size_(quota.first),
         byte_limit_(quota.second),
+        largest_batch_(static_cast<std::size_t>(compute.conf().number(kExecutorMemory)) / 16),
         random_(compute.partition()) {}
 
   void push(const Batch& batch) override {
+    if (batch.bytes > largest_batch_) return;  // One such key would take all the room of a sample.
     auto& [seen, keys] = drawn_;
     for (; next_ < seen + batch.count; advance()) {
       key_.clear();
@@ -75,6 +77,7 @@ class Reservoir final : public Sink {
   Encoder encoder_;
   std::size_t size_;
   std::size_t byte_limit_;
+  std::size_t largest_batch_;
   std::size_t bytes_ = 0;
   std::mt19937_64 random_;
   Drawn drawn_;

@@ -36,10 +36,22 @@ bool make_room(CombineTable& table, std::size_t more_keys, Reservation& memory, 
   return true;
 }
 
+// Adds some of the pairs, and returns the others.
+Batch add_some(CombineTable& table, const Batch& pairs) {
+  const std::size_t taken = table.add(pairs);
+  return {static_cast<const char*>(pairs.data) + taken * table.pair_size(), pairs.count - taken,
+          pairs.backing};
+}
+
 }  // namespace
 
-MapCombiner::MapCombiner(CombineTable& table, Sink& out, const TaskScope& scope)
-    : table_(&table), out_(&out), memory_(scope.memory), trial_length_(kFirstTrial) {}
+MapCombiner::MapCombiner(CombineTable& table, Sink& out, const TaskScope& scope, bool keeps_order)
+    : table_(&table),
+      out_(&out),
+      budget_(&scope.memory),
+      keeps_order_(keeps_order),
+      memory_(scope.memory),
+      trial_length_(kFirstTrial) {}
 
 void MapCombiner::push(const Batch& batch) {
   if (pairs_to_pass_ > 0) {
@@ -47,21 +59,28 @@ void MapCombiner::push(const Batch& batch) {
     table_->pass(batch, *out_);
     return;
   }
-  if (!make_room(*table_, batch.count, memory_, false)) {
-    finish();
-    make_room(*table_, batch.count, memory_, true);
+  Reservation copy(*budget_);
+  reserve_copy(copy, batch, kPurpose);
+  for (Batch rest = batch; rest.count > 0;) {
+    if (!make_room(*table_, rest.count, memory_, false)) {
+      finish();
+      make_room(*table_, rest.count, memory_, true);
+    }
+    const std::size_t before = table_->size();
+    rest = add_some(*table_, rest);
+    trial_keys_ += table_->size() - before;
   }
-  const std::size_t before = table_->size();
-  table_->add(batch);
-  trial_keys_ += table_->size() - before;
   trial_pairs_ += batch.count;
-  if (trial_keys_ < trial_length_) return;
+  if (trial_keys_ >= trial_length_) judge_trial();
+}
 
-  // A new key costs more than the shuffle of a pair. Later keys may repeat more, so the table gets
-  // ever longer trials, which take about a sixteenth of the pairs.
+// A new key costs more than the shuffle of a pair. Later keys may repeat more, so the table gets
+// ever longer trials, which take about a sixteenth of the pairs.
+void MapCombiner::judge_trial() {
   if (4 * trial_keys_ > 3 * trial_pairs_) {
     pairs_to_pass_ = 15 * trial_length_;
     trial_length_ *= 2;
+    if (keeps_order_) finish();
   }
   trial_keys_ = 0;
   trial_pairs_ = 0;
@@ -82,12 +101,14 @@ Combiner::Combiner(const Spec& spec, const TaskScope& scope, unsigned depth)
 void Combiner::push(const Batch& batch) {
   // Buckets cannot divide one key, whose value must then fit. Nor can they help for ever.
   constexpr unsigned kDeepest = 10;
-  const bool can_spill = depth_ < kDeepest && (table_->size() > 1 || depth_ < 2);
-  if (!make_room(*table_, batch.count, memory_, !can_spill || table_->size() == 0)) {
+  Reservation copy(scope_.memory);
+  reserve_copy(copy, batch, kPurpose);
+  for (Batch rest = batch; rest.count > 0; rest = add_some(*table_, rest)) {
+    const bool can_spill = depth_ < kDeepest && (table_->size() > 1 || depth_ < 2);
+    if (make_room(*table_, rest.count, memory_, !can_spill || table_->size() == 0)) continue;
     spill();
-    make_room(*table_, batch.count, memory_, true);
+    make_room(*table_, rest.count, memory_, true);
   }
-  table_->add(batch);
 }
 
 void Combiner::spill() {

@@ -25,10 +25,12 @@ class Gatherer {
   }
 
   void flush() {
-    if (count_ == 0) return;
-    kernels_->gather(batch_.data(), records_.data(), count_);
-    out_->push({batch_.data(), count_, {}});
-    trim_records(batch_, *type_, count_);
+    for (std::size_t done = 0; done < count_;) {
+      const Batch batch = kernels_->gather(batch_.data(), records_.data() + done, count_ - done);
+      out_->push(batch);
+      if (batch.bytes > kBatchBytes) renew(batch_, *type_);
+      done += batch.count;
+    }
     count_ = 0;
   }
 

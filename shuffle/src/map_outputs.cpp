@@ -52,6 +52,19 @@ void MapOutputs::lose(const Address& peer) {
   }
 }
 
+std::vector<OutputId> MapOutputs::lose_all(ShuffleId shuffle) {
+  const std::lock_guard lock(mutex_);
+  std::vector<OutputId> lost;
+  const auto found = shuffles_.find(shuffle);
+  if (found == shuffles_.end()) return lost;
+  for (Map& map : found->second.maps) {
+    if (!map.present) continue;
+    lost.push_back({shuffle, map.status->attempt});
+    found->second.lose(map);
+  }
+  return lost;
+}
+
 void MapOutputs::reset(ShuffleId shuffle) {
   const std::lock_guard lock(mutex_);
   const auto found = shuffles_.find(shuffle);

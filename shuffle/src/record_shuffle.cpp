@@ -8,6 +8,7 @@
 #include "faro/shuffle/block_reader.h"
 #include "faro/shuffle/detail/kernels.h"
 #include "faro/shuffle/detail/record_spill.h"
+#include "faro/shuffle/detail/record_store.h"
 #include "faro/shuffle/map_writer.h"
 #include "reused_records.h"
 
@@ -45,6 +46,7 @@ class RecordWriter::Impl {
   }
 
   void push(const Batch& batch) {
+    reserve_copy(memory_, batch, "serialized records");
     for (std::size_t done = 0; done < batch.count;) {
       std::size_t count = slices_.next(batch.count - done);
       if (grouped_) count = std::min(count, grouped_->size());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "faro/shuffle/detail/record_store.h"
 #include "trim_buffer.h"
 
 namespace faro {
@@ -20,6 +21,7 @@ RecordSpillWriter::RecordSpillWriter(const SpillFormat& format, const TaskScope&
 void RecordSpillWriter::push(const Batch& batch) {
   const std::size_t record_size = encoder_.plan().type().size;
   const std::size_t block = compressor_.block_size();
+  reserve_copy(memory_, batch, "serialized records", block);
   for (std::size_t done = 0; done < batch.count;) {
     const std::size_t count = slices_.next(batch.count - done);
     const std::size_t before = raw_.size();

@@ -9,7 +9,7 @@ RecordStore::RecordStore(const RecordKernels& kernels)
 
 RecordStore::Kept RecordStore::add(const Batch& batch) {
   void* records = arena_.allocate(batch.count * type_->size, type_->alignment);
-  Kept& kept = batches_.emplace_back(Kept{records, 0});
+  Kept& kept = batches_.emplace_back(Kept{records, 0, batch.bytes});
   kernels_->keep(records, batch.data, batch.count, arena_);
   kept.count = batch.count;
   count_ += batch.count;
@@ -36,6 +36,11 @@ bool reserve_or_spill(Reservation& memory, std::size_t bytes, const char* purpos
   if (rounded > kMiB) return memory.try_resize(rounded);
   memory.require(rounded, purpose);
   return true;
+}
+
+void reserve_copy(Reservation& memory, const Batch& batch, const char* purpose, std::size_t held) {
+  if (is_large(batch) && held + batch.bytes > memory.size())
+    memory.require(held + batch.bytes, purpose);
 }
 
 }  // namespace faro

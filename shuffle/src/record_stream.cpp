@@ -9,22 +9,39 @@
 #include "trim_buffer.h"
 
 namespace faro {
+namespace {
+
+bool copies_bytes(const faro_type& type) {
+  switch (type.kind) {
+    case FARO_KIND_STRING:
+    case FARO_KIND_BYTES: return (type.flags & FARO_TYPE_BORROWS) == 0;
+    case FARO_KIND_TUPLE:
+    case FARO_KIND_RECORD:
+      return std::any_of(type.fields, type.fields + type.field_count,
+                         [](const faro_field* field) { return copies_bytes(*field->type); });
+    default: return type.element != nullptr || type.kind == FARO_KIND_DYNAMIC;
+  }
+}
+
+}  // namespace
 
 RecordStream::RecordStream(const Plan& plan, ByteSource& raw, MemoryBudget& budget)
     : decoder_(plan),
       source_(&raw),
       memory_(budget),
-      records_(plan.type(), batch_capacity(plan.type().size)) {}
+      records_(plan.type(), batch_capacity(plan.type().size)),
+      copies_(copies_bytes(plan.type())) {}
 
 Batch RecordStream::next() {
   const faro_type& type = decoder_.plan().type();
   if (std::exchange(own_too_much_, false)) renew(records_, type);
   do {
     if (rest_.empty()) continue;
+    const std::size_t before = rest_.size();
     if (const std::size_t count = decoder_.decode(rest_, records_.data(), records_.size())) {
       count_ += count;
       own_too_much_ = own_too_much(records_, type, count);
-      return {records_.data(), count, raw_.view()};
+      return {records_.data(), count, raw_.view(), before - rest_.size()};
     }
   } while (refill());
   decoder_.finish(rest_);
@@ -42,7 +59,8 @@ bool RecordStream::refill() {
   do {
     source_ended_ = !source_->read(raw_);
     // The end of a large buffer takes no memory until it is written.
-    memory_.require(std::max(raw_.size(), std::min(raw_.capacity(), kMiB)), "serialized records");
+    const std::size_t held = std::max(raw_.size(), std::min(raw_.capacity(), kMiB));
+    memory_.require(copies_ && held > kMiB ? 2 * held : held, "serialized records");
   } while (!source_ended_ && raw_.size() <= wanted);
   rest_ = raw_.view();
   return true;

@@ -4,8 +4,8 @@
 #include <memory>
 #include <utility>
 
-#include "faro/base/bytes.h"
 #include "faro/serde/objects.h"
+#include "faro/shuffle/batch.h"
 
 /// A record that is assigned again and again keeps the memory of the largest value that it has had.
 /// That saves allocations, but no budget counts it, so it must stay small.
@@ -13,7 +13,7 @@ namespace faro {
 
 /// Whether the first `count` records, which must not have been moved from, own too much to keep.
 inline bool own_too_much(const Objects& records, const faro_type& type, std::size_t count) {
-  return type.heap_bytes(&type, records.data(), type.size, count) > 256 * kKiB;
+  return type.heap_bytes(&type, records.data(), type.size, count) > kBatchBytes;
 }
 
 /// Replaces them with new ones, at another address.

@@ -20,6 +20,8 @@ class Sorter::Impl {
 
   void push(const Batch& batch) {
     constexpr std::size_t kMostRecords = UINT32_MAX - kMaxBatch;  // The sort counts in 32 bits.
+    Reservation copy(spec_.scope.memory);
+    reserve_copy(copy, batch, "records to sort");
     store_.add(batch);
     const std::size_t bytes = store_.bytes() + 2 * sizeof(SortEntry) * store_.count();
     if (!reserve_or_spill(memory_, bytes, "records to sort") || store_.count() > kMostRecords)

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "faro/shuffle/detail/kernels.h"
+#include "faro/shuffle/detail/record_store.h"
 #include "reused_records.h"
 
 namespace faro {
@@ -13,6 +14,7 @@ SpillBuckets::SpillBuckets(const RecordKernels& kernels, HashKeys hash_keys, std
     : kernels_(&kernels),
       hash_keys_(hash_keys),
       seed_(detail::mix(seed, 2)),
+      memory_(&scope.memory),
       selected_(kernels.type(), batch_capacity(kernels.type().size)) {
   for (std::size_t i = 0; i < kCount; ++i) {
     writers_.push_back(std::make_unique<RecordSpillWriter>(format, scope));
@@ -21,6 +23,8 @@ SpillBuckets::SpillBuckets(const RecordKernels& kernels, HashKeys hash_keys, std
 
 void SpillBuckets::push(const Batch& batch) {
   const faro_type& type = kernels_->type();
+  Reservation copy(*memory_);
+  reserve_copy(copy, batch, "records to spill");
   std::array<std::uint64_t, kMaxBatch> hashes;
   hash_keys_(batch, seed_, hashes.data());
   std::array<std::array<std::uint32_t, kMaxBatch>, kCount> indexes;

@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "faro/faro.h"
+#include "model/positions.h"
 #include "round.h"
 #include "support/temp_dir.h"
 
@@ -60,6 +61,7 @@ class Play {
       await_executors(sc, round_.executors);
       last = random_pipeline(sc, round_.shape, round_.seed, [&](Both& both) { stop_at(both); });
     });
+    if (last && round_.by_position) judge([&] { check_positions(*last); });
     // The second job meets what the first has left behind, be it damaged files or a failure.
     for (int job = 0; last && job < 2; ++job) judge([&] { check(*last); });
     sc.stop();
@@ -85,7 +87,8 @@ class Play {
 
     if (stop.level != StorageLevel::none) both.rdd.unpersist().persist(stop.level);
     if (stop.checkpoint) both.rdd.checkpoint();
-    both.rdd = with_tripwire(both.rdd, counters_.back().accumulator, traps, folders_);
+    both.rdd =
+        with_tripwire(both.rdd, counters_.back().accumulator, traps, folders_, !round_.by_position);
     if (stop.deal_into > 0) both.rdd = both.rdd.repartition(stop.deal_into);
   }
 
@@ -97,6 +100,15 @@ class Play {
         << last.rdd.to_debug_string();
     for (const Counter& counter : counters_)
       EXPECT_EQ(counter.accumulator.value(), counter.rows) << last.rdd.to_debug_string();
+  }
+
+  // The round's own faults strike during the first reading, and one more comes before the second.
+  void check_positions(const Both& last) {
+    const auto lose_files = [&] {
+      Fault{Fault::Kind::remove, static_cast<std::uint32_t>(round_.seed)}.strike(scratch_.path());
+    };
+    EXPECT_EQ(unsteady_operator(last.rdd, last.rows, lose_files), "") << last.rdd.to_debug_string();
+    ++tally_["checks of positions"];
   }
 
   void judge(const std::function<void()>& work) {
@@ -139,6 +151,7 @@ TEST(Campaign, GivesTheRightRowsOrAClearError) {
   for (const std::string_view fault : Fault::kNames)
     EXPECT_GT(tally[std::string(fault)], 0) << fault << " never struck";
   EXPECT_GT(tally["results"], rounds);
+  EXPECT_GT(tally["checks of positions"], rounds / 10);
 }
 
 }  // namespace

@@ -105,6 +105,7 @@ Round::Round(std::uint64_t number) : seed(number) {
     if (kind == Fault::Kind::freeze) conf.set("spark.storage.blockManagerHeartbeatTimeoutMs", "1s");
     if (kind == Fault::Kind::pause) conf.set("spark.shuffle.io.connectionTimeout", "200ms");
   }
+  by_position = dice.one_in(spills ? 2 : 4);
 }
 
 std::string Round::text() const {
@@ -113,7 +114,7 @@ std::string Round::text() const {
                           "spark.shuffle.manager", "spark.executor.memory"})
     text += " " + conf.find(key)->value;
   for (const Trap& trap : traps) text += fmt::format(" {}@{}", trap.fault.name(), trap.tripwire);
-  return text;
+  return by_position ? text + " by position" : text;
 }
 
 }  // namespace faro::test

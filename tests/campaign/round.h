@@ -30,6 +30,8 @@ struct Round {
   Shape shape{};
   std::vector<Stop> stops;
   std::vector<Trap> traps;
+  /// Whether it checks the operators that go by position, for which its tripwires keep the order.
+  bool by_position = false;
   bool may_fail = false;  ///< Otherwise it has retries enough for all its faults.
 };
 

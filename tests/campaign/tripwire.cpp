@@ -14,7 +14,7 @@
 namespace faro::test {
 namespace {
 
-enum Argument : std::uint8_t { kCount, kScratch, kNotes, kFirstTrap };
+enum Argument : std::uint8_t { kCount, kScratch, kNotes, kRotates, kFirstTrap };
 
 std::string note_of(const Trap& trap, std::uint32_t pass, std::string_view notes) {
   return fmt::format("{}/trap-{}-{}", notes, trap.number, pass);
@@ -48,11 +48,12 @@ void reach(const Compute& compute, Trap::Moment moment) {
 void compute_tripwire(const Compute& compute, Sink& out) {
   const auto count =
       unship<Accumulator<std::int64_t>>(compute.arguments()[kCount], compute.plans());
+  const auto rotates = unship<bool>(compute.arguments()[kRotates], compute.plans());
   bool first = true;
   SinkOf pass([&](const Batch& batch) {
     if (batch.count == 0) return;
     count += static_cast<std::int64_t>(batch.count);
-    const std::size_t cut = compute.attempt().value % batch.count;
+    const std::size_t cut = rotates ? compute.attempt().value % batch.count : 0;
     out.push({batch.as<Row>().data() + cut, batch.count - cut, batch.backing});
     if (std::exchange(first, false)) reach(compute, Trap::Moment::first_batch);
     if (cut > 0) out.push({batch.data, cut, batch.backing});
@@ -65,11 +66,11 @@ void compute_tripwire(const Compute& compute, Sink& out) {
 }  // namespace
 
 Rdd<Row> with_tripwire(const Rdd<Row>& rows, Accumulator<std::int64_t> count,
-                       const std::vector<Trap>& traps, const Folders& folders) {
+                       const std::vector<Trap>& traps, const Folders& folders, bool rotates) {
   Context& sc = rows.context();
   Code code{function_id<compute_tripwire>(),
             {ship(count, sc.plans()), to_bytes(as_bytes(folders.scratch)),
-             to_bytes(as_bytes(folders.notes))}};
+             to_bytes(as_bytes(folders.notes)), ship(rotates, sc.plans())}};
   for (const Trap& trap : traps) code.arguments.push_back(ship(trap, sc.plans()));
   const auto node = sc.new_child(rows.node(), "tripwire", std::move(code));
   node->placement = rows.node()->placement;

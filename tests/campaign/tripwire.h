@@ -31,9 +31,9 @@ struct Folders {
   std::string notes;  ///< Where all processes see which traps have sprung.
 };
 
-/// The same rows, which it counts, in an order that differs between attempts.
+/// The same rows, which it counts, and with `rotates` in an order that differs between attempts.
 Rdd<Row> with_tripwire(const Rdd<Row>& rows, Accumulator<std::int64_t> count,
-                       const std::vector<Trap>& traps, const Folders& folders);
+                       const std::vector<Trap>& traps, const Folders& folders, bool rotates);
 bool has_sprung(const Trap& trap, const Folders& folders);
 
 }  // namespace faro::test

@@ -1,2 +1,2 @@
-add_library(faro_test_model STATIC pipeline.cpp rows.cpp)
+add_library(faro_test_model STATIC pipeline.cpp positions.cpp rows.cpp)
 target_link_libraries(faro_test_model PUBLIC faro::core faro_test_support)

@@ -3,6 +3,7 @@
 #include "application.h"
 #include "faro/faro.h"
 #include "model/pipeline.h"
+#include "model/positions.h"
 
 namespace faro::test {
 namespace {
@@ -48,6 +49,26 @@ INSTANTIATE_TEST_SUITE_P(
                              on("local-cluster[2,1,32]").set("spark.memory.fraction", "0.1"),
                              {3500, 1000, 2, 1},
                              1}),
+    [](const auto& test) { return std::string(test.param.name); });
+
+class Positions : public testing::TestWithParam<Scenario> {};
+
+// Each RDD is read before it is asked for positions, so its shuffles and caches are there already.
+TEST_P(Positions, AreTheSameForEachReader) {
+  const Scenario& scenario = GetParam();
+  Application application(scenario.conf);
+  for (std::size_t seed = 0; seed < scenario.rounds * kinds_of_step(); ++seed) {
+    const Both last = random_pipeline(application.context(), scenario.shape, seed);
+    ASSERT_EQ(last.rdd.count(), last.rows.size());
+    ASSERT_EQ(unsteady_operator(last.rdd, last.rows), "") << "seed " << seed << "\n"
+                                                          << last.rdd.to_debug_string();
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Scenarios, Positions,
+    testing::Values(Scenario{"InMemory", on("local[2]"), {1500, 0, 5, 3}, 1},
+                    Scenario{"SomeReadersSpill", on("local[2]"), {2200, 1000, 1, 1}, 1}),
     [](const auto& test) { return std::string(test.param.name); });
 
 }  // namespace

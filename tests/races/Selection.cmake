@@ -16,6 +16,7 @@ set(left_out
     Files.AnyNumberOfPartitionsTakesTwoOpenFiles
     # These are slow, and differ from tests that do run only in their amount of data.
     */Pipelines.AgreeWithTheModel/AlwaysSpilling */Pipelines.AgreeWithTheModel/SmallExecutors
+    */Positions.*/SomeReadersSpill Order.* Memory.ALargeZero* Memory.AValueThatGrows*
     */Shapes.CollectOfHundredMebibytes/* Run.SpillsWithinItsMemoryAndReportsIt
     Arrow.ALargeArrayPassesInLittleMemory
     # This is slow, and the campaign goes through the same plugins and masters.

@@ -137,8 +137,17 @@ TEST(Network, OneRecordOf100MiBArrives) {
     Peer writer(options);
     Peer reader(options);
     writer.budget.cap(8 * kMiB, 110 * kMiB);
-    reader.budget.cap(8 * kMiB, 110 * kMiB);
     const std::vector maps{write_pairs(writer, 1, 1, pairs), write_pairs(writer, 2, 1, {pairs[0]})};
+
+    // A reader holds it twice: as bytes, and as a string.
+    Peer small(options);
+    small.budget.cap(8 * kMiB, 110 * kMiB);
+    SinkOf ignore([](const Batch&) {});
+    EXPECT_TRUE(fails_with(ErrorCode::out_of_memory, {"serialized records"}, [&] {
+      read_records(small.manager, blocks_of(maps, 0), plan_of(small), small.scope, ignore);
+    }));
+
+    reader.budget.cap(8 * kMiB, 220 * kMiB);
     std::size_t count = 0;
     std::size_t memory_at_last = 0;
     SinkOf check([&](const Batch& batch) {

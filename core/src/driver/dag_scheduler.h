@@ -52,6 +52,8 @@ class DagScheduler {
   void unpersist(RddId rdd);
   /// Drops its blocks, also those that running tasks are yet to store. It stays persisted.
   void renew_cache(RddId rdd);
+  /// Marks a lineage as RddNode::ordered, and drops what was computed in another order.
+  void keep_order(RddNode& last);
   void block_copied(const Copied& copied);
   /// Time has passed, which may end a wait for an executor or make a task slow.
   void tick();
@@ -137,6 +139,7 @@ class DagScheduler {
   /// Returns how often that map's output has been lost, or 0 if this loss is no news.
   std::uint32_t blame_source(const Failure& failure, ExecutorId reader);
   void roll_back(ShuffleId changed);
+  void drop_outputs(ShuffleId shuffle);
 
   const SchedulerEnvironment* environment_;
   MapOutputs* outputs_;

@@ -47,6 +47,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   // Persistence: driver_storage.cpp.
   void persist(const std::shared_ptr<RddNode>& node, StorageLevel level, FunctionId kernels);
   void unpersist(RddId rdd);
+  void keep_order(const std::shared_ptr<RddNode>& node);
   void set_checkpoint_dir(const std::string& folder);
   /// The folder goes with the pointer, or with the application.
   std::shared_ptr<OwnedFolder> new_checkpoint_folder(RddId rdd);

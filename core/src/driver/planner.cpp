@@ -107,6 +107,7 @@ StagePlan plan_stage(StageId stage, const RddNode& last, const Shuffle* output,
       planned.parents.push_back(graph.indexes.at(parent.get()));
     for (const auto& shuffle : node->shuffles) planned.shuffles.push_back(shuffle->id);
     planned.cache = caches.plan(node->id);
+    planned.ordered = node->ordered;
     // Reading a checkpoint must not replace the updates of the function that it stands for.
     planned.accumulates = accumulates && !node->checkpointed;
   }

@@ -111,7 +111,7 @@ void DagScheduler::failed(Stage& stage, const TaskInfo& task, const Failure& fai
     hopeless = tries >= limits_.output_losses;
   } else if (failure.wants_whole_plan) {
     if (stage.withholds) tasks_.replace_plan(task.stage, encoded_plan(stage, task.stage, false));
-  } else {
+  } else if (!failure.gave_way) {
     tasks_.blame(task);
     tries = ++stage.failures[task.index];
     hopeless = tries >= limits_.task_failures || failure.code == ErrorCode::invalid_argument;

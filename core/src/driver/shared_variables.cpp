@@ -127,8 +127,8 @@ SharedId new_broadcast(Context& context, Bytes value) {
   return context.driver().variables().add_broadcast(std::move(value));
 }
 
-const void* broadcast_value(SharedId id, const faro_type& type) {
-  if (TaskVariables* task = TaskVariables::current()) return task->broadcast(id, type);
+const void* broadcast_value(SharedId id, const faro_type& type, AddExtents add_extents) {
+  if (TaskVariables* task = TaskVariables::current()) return task->broadcast(id, type, add_extents);
   return SharedVariables::owner_of(id).broadcast_value(id, type);
 }
 

@@ -91,6 +91,8 @@ Plans& Compute::plans() const { return task_->executor_->plans(); }
 
 AttemptId Compute::attempt() const { return task_->launch_.attempt; }
 
+bool Compute::ordered() const { return node_->ordered; }
+
 SpillFormat Compute::spill_format(const faro_type& type) const {
   return {plans().for_records(type, stored_layout(type)),
           task_->executor_->shuffles().spill_codec()};
@@ -122,7 +124,7 @@ void Compute::write_shuffle(const RecordKernels& kernels, CombineTable* table) c
   if (table == nullptr) {
     read_all(writer);
   } else {
-    MapCombiner combiner(*table, writer, scope());
+    MapCombiner combiner(*table, writer, scope(), ordered());
     read_all(combiner);
     combiner.finish();
   }

@@ -15,6 +15,7 @@ Executor::Executor(const Spec& spec, ExecutorLink& link)
       scratch_(spec.scratch_parents, spec.disk),
       shuffles_(spec.registry, conf_, scratch_),
       blocks_(spec.registry, conf_, plans_, scratch_),
+      memory_(blocks_, static_cast<std::size_t>(conf_.number(kExecutorMemory))),
       chores_(1, 8 * kMiB),
       workers_(spec.cores, Task::kStackSize,
                static_cast<std::size_t>(conf_.number(kExecutorMemory)) / 8) {
@@ -50,7 +51,10 @@ void Executor::handle(ByteView message) {
             const auto found = running_.find(cancel.attempt);
             if (found != running_.end()) found->second.cancel();
           },
-          [&](const DropStage& drop) { stages_.erase(drop.stage); },
+          [&](const DropStage& drop) {
+            stages_.erase(drop.stage);
+            memory_.forget(drop.stage);
+          },
           [&](const DropOutput& drop) {
             chores_.post([this, drop] { shuffles_.remove(drop.output); });
           },

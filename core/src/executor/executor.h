@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "executor/task_memory.h"
 #include "executor/variables.h"
 #include "executor/worker_pool.h"
 #include "faro/base/cancel.h"
@@ -62,7 +63,7 @@ class Executor final : public BlockSource {
   ExecutorId id() const { return id_; }
   const Conf& conf() const { return conf_; }
   Plans& plans() { return plans_; }
-  MemoryBudget& memory() { return blocks_; }
+  TaskMemoryPool& memory() { return memory_; }
   BlockStore& blocks() { return blocks_; }
   BroadcastCopies& broadcasts() { return broadcasts_; }
   Scratch& scratch() { return scratch_; }
@@ -81,6 +82,7 @@ class Executor final : public BlockSource {
   Scratch scratch_;
   ShuffleManager shuffles_;
   BlockStore blocks_;
+  TaskMemoryPool memory_;
   BroadcastCopies broadcasts_;
   Transport* transport_ = nullptr;
   CancelFlag closing_;

@@ -6,24 +6,12 @@
 
 namespace faro {
 
-bool TaskBudget::reserve(std::size_t bytes, std::size_t held, Need need) {
-  if (!shared_->reserve(bytes, held, need)) return false;
-  used_ += bytes;
-  peak_ = std::max(peak_, used_);
-  return true;
-}
-
-void TaskBudget::release(std::size_t bytes) noexcept {
-  shared_->release(bytes);
-  used_ -= bytes;
-}
-
 Task::Task(Executor& executor, const StagePlan& plan, const Launch& launch,
            const CancelFlag& cancel)
     : executor_(&executor),
       plan_(&plan),
       launch_(launch),
-      memory_(executor.memory()),
+      memory_(executor.memory(), cancel),
       scope_{memory_, executor.scratch(), cancel, metrics_},
       partition_(launch.partitions.first),
       variables_(executor, cancel) {}
@@ -54,7 +42,26 @@ void Task::evaluate(const Compute& compute, Sink& out) {
   scope.finish();
 }
 
+// Each node of a stage adds a few frames to the stack.
+std::size_t Task::stack_size() const {
+  constexpr std::size_t kFewNodes = 128;
+  constexpr std::size_t kPerNode = 16 * kKiB;
+  const std::size_t nodes = std::min(plan_->nodes.size(), kDeepestStage);
+  return kStackSize + nodes / kFewNodes * kFewNodes * kPerNode;
+}
+
 Bytes Task::run() {
+  if (stack_size() == kStackSize) return run_on_this_thread();
+  Bytes report;
+  try {
+    WorkerPool(1, stack_size()).post([&] { report = run_on_this_thread(); });
+  } catch (...) {
+    report = encode(Finished{.attempt = launch_.attempt, .failure = current_failure()});
+  }
+  return report;
+}
+
+Bytes Task::run_on_this_thread() {
   const auto start = std::chrono::steady_clock::now();
   const auto report = [&](Finished finished) {
     const std::chrono::nanoseconds took = std::chrono::steady_clock::now() - start;
@@ -68,6 +75,7 @@ Bytes Task::run() {
     return encode(std::move(finished));
   };
   try {
+    memory_.join(*plan_);
     scope_.cancel.check();
     const PlanNode& last = plan_->nodes.front();
     SinkOf nowhere([](const Batch&) {});
@@ -81,6 +89,7 @@ Bytes Task::run() {
   } catch (...) {
     Failure failure = current_failure();
     failure.partition = partition_;
+    failure.gave_way = memory_.gave_way();
     try {
       return report({.failure = failure, .updates = variables_.report(true)});
     } catch (...) {

@@ -7,37 +7,25 @@
 #include <vector>
 
 #include "executor/executor.h"
+#include "executor/task_memory.h"
 #include "faro/base/buffer.h"
 #include "faro/core/compute.h"
 
 namespace faro {
 
-/// A task's share of its executor's budget, which notes the most that it held.
-class TaskBudget final : public MemoryBudget {
- public:
-  explicit TaskBudget(MemoryBudget& shared) : shared_(&shared) {}
-
-  bool reserve(std::size_t bytes, std::size_t held, Need need) override;
-  void release(std::size_t bytes) noexcept override;
-  std::size_t peak() const { return peak_; }
-
- private:
-  MemoryBudget* shared_;
-  std::size_t used_ = 0;
-  std::size_t peak_ = 0;
-};
-
 /// One attempt at some partitions of a stage. It belongs to one thread.
 class Task {
  public:
-  /// Each node of a stage adds a few frames to the stack, which is only mapped until it is used.
   static constexpr std::size_t kDeepestStage = 20'000;
-  static constexpr std::size_t kStackSize = 128 * kMiB;
+  /// Of a worker. A task that needs more runs on a thread of its own.
+  static constexpr std::size_t kStackSize = 8 * kMiB;
 
   Task(Executor& executor, const StagePlan& plan, const Launch& launch, const CancelFlag& cancel);
 
   /// Returns the message that tells the driver how it went.
   Bytes run();
+
+  std::size_t stack_size() const;
 
   static Task& of(const Compute& compute) { return *compute.task_; }
   Executor& executor() const { return *executor_; }
@@ -45,6 +33,7 @@ class Task {
  private:
   friend class Compute;
 
+  Bytes run_on_this_thread();
   /// Pushes a partition, from its cache if it has one.
   void produce(const Compute& compute, Sink& out);
   void evaluate(const Compute& compute, Sink& out);

@@ -75,6 +75,26 @@ std::shared_ptr<void> BroadcastCopies::take(SharedId id) {
   return entry ? entry.mapped() : nullptr;
 }
 
+std::shared_ptr<const detail::Extents> BroadcastCopies::extents(SharedId id, const Objects& value,
+                                                                detail::AddExtents add) {
+  const auto find = [&] {
+    auto extents = std::make_shared<detail::Extents>();
+    add(value.data(), *extents);
+    extents->sort();
+    return extents;
+  };
+  std::unique_lock lock(mutex_);
+  const auto entry = copies_.find(id);
+  const std::shared_ptr<Copy> copy = entry != copies_.end() ? entry->second : nullptr;
+  lock.unlock();
+  if (!copy) return find();
+
+  const std::lock_guard fetching(copy->fetching);
+  if (copy->value.get() != &value) return find();  // It was dropped, and fetched again.
+  if (!copy->extents) copy->extents = find();
+  return copy->extents;
+}
+
 TaskVariables::Use::Use(TaskVariables& task, Scope* scope)
     : task_(std::exchange(running_task, &task)), scope_(std::exchange(running_scope, scope)) {
   detail::broadcast_slots = &task.slots_;
@@ -92,15 +112,25 @@ TaskVariables* TaskVariables::current() { return running_task; }
 
 TaskVariables::Scope* TaskVariables::current_scope() { return running_scope; }
 
-const void* TaskVariables::broadcast(SharedId id, const faro_type& type) {
-  std::shared_ptr<Objects>& held = broadcasts_[id];
+const void* TaskVariables::broadcast(SharedId id, const faro_type& type,
+                                     detail::AddExtents add_extents) {
   try {
-    if (!held) held = executor_->broadcasts().get(*executor_, id, type, *cancel_);
+    if (!broadcasts_.contains(id))
+      broadcasts_[id] = {executor_->broadcasts().get(*executor_, id, type, *cancel_), add_extents};
   } catch (...) {
     failure_ = std::current_exception();
     throw;
   }
-  return slots_.keep(id, held->data());
+  return slots_.keep(id, broadcasts_[id].value->data());
+}
+
+bool TaskVariables::may_be_in_broadcast(ByteView view) {
+  for (auto& [id, held] : broadcasts_) {
+    if (!held.extents)
+      held.extents = executor_->broadcasts().extents(id, *held.value, held.add_extents);
+    if (held.extents->hold(view) || !held.extents->complete()) return true;
+  }
+  return false;
 }
 
 void TaskVariables::check() const {

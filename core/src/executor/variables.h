@@ -30,6 +30,9 @@ class BroadcastCopies {
  public:
   std::shared_ptr<Objects> get(Executor& executor, SharedId id, const faro_type& type,
                                const CancelFlag& cancel);
+  /// Where a value that `get` gave keeps its bytes. Tasks share the answer, which takes a sort.
+  std::shared_ptr<const detail::Extents> extents(SharedId id, const Objects& value,
+                                                 detail::AddExtents add);
   /// The caller chooses where it is freed.
   std::shared_ptr<void> take(SharedId id);
 
@@ -42,6 +45,7 @@ class BroadcastCopies {
   struct Copy {
     std::mutex fetching;
     std::shared_ptr<Objects> value;
+    std::shared_ptr<const detail::Extents> extents;
     std::size_t size = 0;  // `mutex_` guards these two.
     Fetched used;
   };
@@ -79,7 +83,9 @@ class TaskVariables {
   static TaskVariables* current();
   static Scope* current_scope();
 
-  const void* broadcast(SharedId id, const faro_type& type);
+  const void* broadcast(SharedId id, const faro_type& type, detail::AddExtents add_extents);
+  /// Of those that the task has read.
+  bool may_be_in_broadcast(ByteView view);
   /// Throws again if a broadcast could not be had. A function may have caught that, and taken it
   /// for a bad record.
   void check() const;
@@ -91,6 +97,11 @@ class TaskVariables {
   std::vector<PartitionUpdates> report(bool failed) const;
 
  private:
+  struct HeldBroadcast {
+    std::shared_ptr<Objects> value;
+    detail::AddExtents add_extents = nullptr;
+    std::shared_ptr<const detail::Extents> extents;
+  };
   struct Update {
     SharedId id;
     const faro_type* type;
@@ -105,7 +116,7 @@ class TaskVariables {
   Executor* executor_;
   const CancelFlag* cancel_;
   detail::SharedSlots slots_;
-  std::map<SharedId, std::shared_ptr<Objects>> broadcasts_;
+  std::map<SharedId, HeldBroadcast> broadcasts_;
   std::map<std::pair<RddId, std::uint32_t>, Computed> computed_;
   std::vector<Computed*> ended_;
   std::exception_ptr failure_;

@@ -1,5 +1,7 @@
 #include "executor/worker_pool.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <utility>
@@ -18,10 +20,19 @@ constexpr std::size_t kLargestCache = 0;
 constexpr std::size_t kLargestCache = 32 * kMiB;
 #endif
 
+// Under `ulimit -v`, stacks and the heaps that glibc maps for threads leave half of it to data.
+std::size_t most_threads(std::size_t stack_size) {
+  constexpr std::size_t kHeapOfThread = 64 * kMiB;
+  rlimit address_space{};
+  getrlimit(RLIMIT_AS, &address_space);
+  return std::max<std::size_t>(address_space.rlim_cur / 2 / (stack_size + kHeapOfThread), 1);
+}
+
 }  // namespace
 
 WorkerPool::WorkerPool(std::size_t threads, std::size_t stack_size, std::size_t cached_bytes)
     : cache_limit_(std::min(kLargestCache, cached_bytes / threads)) {
+  threads = std::min(threads, most_threads(stack_size));
   threads_.reserve(threads);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);

@@ -71,6 +71,7 @@ void collect_partition(const Compute& compute, const Plan& plan) {
     if (batch.count == 0) return true;
     if (result.empty()) result.append(plan.serializer().header());
     const std::size_t count = std::min<std::uint64_t>(batch.count, left);
+    reserve_copy(memory, batch, "collected records", result.size());
     encoder.encode(batch.data, count, result);
     if (result.size() > kLargestBlob) {
       throw Error(ErrorCode::invalid_argument,

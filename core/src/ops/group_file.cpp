@@ -1,13 +1,16 @@
 #include "ops/group_file.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "faro/base/checksum.h"
 #include "faro/base/text.h"
+#include "storage/block_store.h"
 
 namespace faro::detail {
 
@@ -20,7 +23,7 @@ class GroupFile {
     std::uint32_t checksum;
   };
 
-  explicit GroupFile(Plan plan) : plan_(std::move(plan)) {}
+  GroupFile(Plan plan, std::size_t memory) : plan_(std::move(plan)), memory_(memory) {}
   GroupFile(const GroupFile&) = delete;
   GroupFile& operator=(const GroupFile&) = delete;
   ~GroupFile() {
@@ -32,6 +35,17 @@ class GroupFile {
   }
   void note(ByteView frame, std::size_t count) {
     frames_.push_back({size(), frame.size(), count, crc32c(frame)});
+    count_ += count;
+  }
+
+  // A list of the values is made in order to be serialized or printed, which takes as much again.
+  void check_fits() const {
+    const std::size_t bytes = size() + std::max(size(), count_ * plan_.type().size);
+    if (bytes <= memory_) return;
+    throw Error(ErrorCode::out_of_memory,
+                fmt::format("a group of {} values takes {} to be shuffled, saved or collected; "
+                            "raise spark.executor.memory, or loop over it in flat_map_values",
+                            count_, format_size(bytes)));
   }
 
   // The mapping keeps the bytes when the name is gone, so a group can outlive its task.
@@ -71,7 +85,9 @@ class GroupFile {
   }
 
   Plan plan_;
+  std::size_t memory_;
   std::vector<Frame> frames_;
+  std::size_t count_ = 0;
   std::uint8_t* bytes_ = nullptr;
 };
 
@@ -80,12 +96,14 @@ std::shared_ptr<const GroupFrame> read_frame(const std::shared_ptr<const GroupFi
   return std::make_shared<const GroupFrame>(GroupFrame{file, index, file->read(index)});
 }
 
+void check_fits_in_memory(const GroupFile& file) { file.check_fits(); }
+
 GroupWriter::GroupWriter(const Compute& compute, const faro_type& value)
     : scope_(compute.scope()),
       memory_(scope_.memory),
       path_(scope_.scratch.unique_path("spill_")),
       encoder_(compute.plans().for_control(value)),
-      file_(std::make_shared<GroupFile>(encoder_.plan())) {}
+      file_(std::make_shared<GroupFile>(encoder_.plan(), compute.conf().number(kExecutorMemory))) {}
 
 GroupWriter::~GroupWriter() { scope_.scratch.disk().remove(path_); }
 

@@ -1,9 +1,9 @@
 #include "faro/core/ops/groups.h"
 
-#include <functional>
 #include <optional>
 
 #include "ops/group_file.h"
+#include "ops/key_merge.h"
 #include "ops/keyed_rows.h"
 
 namespace faro::detail {
@@ -123,8 +123,7 @@ std::unique_ptr<Overflow> overflow_of(const Grouping& job, const KeyedRows& tabl
   return overflow;
 }
 
-void group(const Grouping& job, const std::function<void(std::size_t, Sink&)>& read,
-           std::uint64_t seed) {
+void group(const Grouping& job, const ReadSide& read, std::uint64_t seed) {
   std::optional<KeyedRows> table(std::in_place, job.sides, seed, job.compute.scope().memory);
   std::unique_ptr<Overflow> overflow;
   for (std::size_t side = 0; side < job.sides.size(); ++side) {
@@ -148,14 +147,55 @@ void group(const Grouping& job, const std::function<void(std::size_t, Sink&)>& r
   while (!buckets[0].empty()) group(job, read_bucket, mix(seed, 4));
 }
 
+class SortedGroups final : public KeyVisitor {
+ public:
+  explicit SortedGroups(const Grouping& job) : job_(job), rows_(job.sides.size()) {
+    // Between two flushes there is at most a batch of each side, so these never move.
+    pairs_.reserve(job.sides.size() * kMaxBatch);
+  }
+
+  void visit(std::span<const Batch> sides) override {
+    const std::size_t first = pairs_.size();
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+      rows_[side].push_back({pairs_.data() + pairs_.size(), sides[side].count});
+      const std::size_t size = job_.type(side).size;
+      for (std::size_t i = 0; i < sides[side].count; ++i)
+        pairs_.push_back(const_cast<void*>(record_at(sides[side], size, i)));
+    }
+    keys_.push_back(pairs_[first]);
+    if (keys_.size() == kMaxBatch) flush();
+  }
+
+  void flush() override {
+    if (keys_.empty()) return;
+    job_.push(keys_, rows_, job_.out);
+    keys_.clear();
+    pairs_.clear();
+    for (std::vector<GroupRows>& side : rows_) side.clear();
+  }
+
+  void visit_long(const ReadSide& read) override { group(job_, read, job_.compute.seed()); }
+
+ private:
+  const Grouping& job_;
+  std::vector<const void*> keys_;
+  std::vector<void*> pairs_;
+  std::vector<std::vector<GroupRows>> rows_;
+};
+
 }  // namespace
 
 void group_partition(const Compute& compute, std::span<const PairKernels* const> parents,
                      PushGroups push, Sink& out) {
+  const Grouping job{compute, parents, push, out};
+  if (compute.ordered()) {
+    SortedGroups groups(job);
+    return merge_by_key(compute, parents, groups);
+  }
   const auto read = [&](std::size_t side, Sink& to) {
     compute.read(side, compute.partition(), to);
   };
-  group({compute, parents, push, out}, read, compute.seed());
+  group(job, read, compute.seed());
 }
 
 }  // namespace faro::detail

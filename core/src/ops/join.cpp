@@ -3,6 +3,7 @@
 
 #include "faro/core/ops/joins.h"
 #include "ops/keyed_rows.h"
+#include "ops/merge_join.h"
 
 namespace faro::detail {
 namespace {
@@ -18,6 +19,9 @@ struct Side {
 /// Keeps the smaller side in a table and streams the other past it. If the table outgrows memory,
 /// both sides go to buckets by hash, and each two buckets are joined in the same way. Where that
 /// cannot help, as for one frequent key, the table takes a part at a time and the stream is reread.
+///
+/// A subtraction needs only the keys of its right side, so a table of those takes each once. Its
+/// buckets always keep that side, which no frequent key can make large.
 class Join {
  public:
   Join(const Compute& compute, const Side& left, const Side& right, bool matches, Pairing& out,
@@ -26,7 +30,7 @@ class Join {
         out_(out),
         matches_(matches),
         depth_(depth),
-        swapped_(left.size < right.size),
+        swapped_(left.size < right.size && (matches || depth == 0)),
         kept_(swapped_ ? left : right),
         streamed_(swapped_ ? right : left),
         pairs_(out, compute.scope().cancel, swapped_),
@@ -34,7 +38,8 @@ class Join {
 
   void run() {
     start_table();
-    SinkOf keeper([&](const Batch& batch) { keep(batch); });
+    const bool only_keys = !matches_ && !kept_.keeps_alone;
+    SinkOf keeper([&](const Batch& batch) { only_keys ? keep_new_keys(batch) : keep(batch); });
     kept_.read(keeper);
     buckets_ ? join_buckets() : stream(true);
   }
@@ -65,6 +70,20 @@ class Join {
       in_parts_ = true;
       stream(false);
       start_table();
+    }
+  }
+
+  void keep_new_keys(const Batch& batch) {
+    if (buckets_) return buckets_->push(batch);
+    // Keeping may stream the other side, which needs `hits_`.
+    Hits known;
+    table_->index().find(*kept_.kernels, batch, known);
+    const std::size_t size = kept_.kernels->records.type().size;
+    for (std::size_t hit = 0, first = 0; first < batch.count; ++hit) {
+      const std::size_t end = hit < known.count ? known.positions[hit] : batch.count;
+      if (end > first)
+        keep({record_at(batch, size, first), end - first, batch.backing, batch.bytes});
+      first = end + 1;
     }
   }
 
@@ -165,6 +184,7 @@ class Join {
 
 void join_partition(const Compute& compute, JoinKind kind,
                     const std::array<const PairKernels*, 2>& parents, Pairing& out) {
+  if (compute.ordered()) return merge_join(compute, kind, parents, out);
   const auto side = [&](std::size_t parent, bool keeps_alone) {
     return Side{parents[parent], keeps_alone, compute.shuffled_bytes(parent),
                 [&compute, parent](Sink& to) { compute.read(parent, compute.partition(), to); }};

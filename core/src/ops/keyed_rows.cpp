@@ -126,14 +126,17 @@ void KeyIndex::find(const PairKernels& kernels, const Batch& pairs, Hits& hits) 
 
 KeyedRows::KeyedRows(std::span<const PairKernels* const> sides, std::uint64_t seed,
                      MemoryBudget& budget)
-    : memory_(budget), index_(seed) {
+    : budget_(&budget), memory_(budget), index_(seed) {
   for (const PairKernels* kernels : sides) sides_.emplace_back(*kernels);
 }
 
 bool KeyedRows::add(std::size_t side, const Batch& pairs) {
   constexpr std::size_t kMostRows = std::size_t{1} << 30;  // Keys and slots count in 32 bits.
+  constexpr const char* kPurpose = "pairs to group or join";
   if (pairs.count == 0) return true;
   Side& to = sides_[side];
+  Reservation copy(*budget_);
+  reserve_copy(copy, pairs, kPurpose);
   const RecordStore::Kept kept = to.store.add(pairs);
   to.keys.resize(to.store.count());
   index_.add(to.kernels, {kept.records, kept.count}, &to.keys[to.keys.size() - kept.count]);
@@ -147,7 +150,7 @@ bool KeyedRows::add(std::size_t side, const Batch& pairs) {
              one.store.count() * (sizeof(void*) + value_size);
     rows += one.store.count();
   }
-  return reserve_or_spill(memory_, bytes, "pairs to group or join") && rows < kMostRows;
+  return reserve_or_spill(memory_, bytes, kPurpose) && rows < kMostRows;
 }
 
 KeyId KeyedRows::most_frequent_key() const {
@@ -165,9 +168,7 @@ std::size_t KeyedRows::first_side(KeyId key) const {
 }
 
 void KeyedRows::replay(std::size_t side, Sink& out) const {
-  for (const RecordStore::Kept& kept : sides_[side].store.batches()) {
-    out.push({kept.records, kept.count});
-  }
+  for (const RecordStore::Kept& kept : sides_[side].store.batches()) out.push(kept.batch());
 }
 
 void KeyedRows::sort_by_key() {

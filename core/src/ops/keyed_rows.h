@@ -92,6 +92,7 @@ class KeyedRows {
     std::vector<void*> sorted;
   };
 
+  MemoryBudget* budget_;
   Reservation memory_;
   std::deque<Side> sides_;
   KeyIndex index_;

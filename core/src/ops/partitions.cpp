@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <numeric>
-#include <optional>
 
-#include "ops/keyed_rows.h"
+#include "ops/rereadable.h"
 
 namespace faro::detail {
 namespace {
@@ -64,45 +63,6 @@ void compute_coalesce(const Compute& compute, Sink& out) {
 Reads in_crossed(std::uint32_t partition, std::uint32_t on_right) {
   return {{0, partition / on_right}, {1, partition % on_right}};
 }
-
-/// Records to be read many times, in memory if they fit and otherwise on disk.
-class Rereadable final : public Sink {
- public:
-  Rereadable(const Compute& compute, const RecordKernels& kernels)
-      : compute_(compute),
-        type_(kernels.type()),
-        memory_(compute.scope().memory),
-        store_(kernels) {}
-
-  void push(const Batch& batch) override {
-    if (writer_) return writer_->push(batch);
-    store_.add(batch);
-    if (reserve_or_spill(memory_, store_.bytes(), "one side of a cartesian product")) return;
-    writer_.emplace(compute_.spill_format(type_), compute_.scope());
-    replay(*writer_);
-    store_.clear();
-    memory_.try_resize(0);
-  }
-  void finish() {
-    if (writer_) spill_ = writer_->finish();
-    writer_.reset();
-  }
-
-  bool on_disk() const { return spill_.has_value(); }
-  void replay(Sink& out) const {
-    if (spill_)
-      RecordSpillReader(*spill_, compute_.spill_format(type_), compute_.scope()).drain(out);
-    for (const RecordStore::Kept& kept : store_.batches()) out.push({kept.records, kept.count});
-  }
-
- private:
-  const Compute& compute_;
-  const faro_type& type_;
-  Reservation memory_;
-  RecordStore store_;
-  std::optional<RecordSpillWriter> writer_;
-  std::optional<RecordSpill> spill_;
-};
 
 }  // namespace
 
@@ -172,6 +132,7 @@ Node crossed(Context& context, const Node& left, const Node& right, FunctionId c
   node->reads = [on_right = right->partitions](std::uint32_t partition) {
     return in_crossed(partition, on_right);
   };
+  node->reorders = true;
   return node;
 }
 
@@ -180,24 +141,29 @@ Node zipped(Context& context, const Node& left, const Node& right, FunctionId co
     refuse(fmt::format("zip needs equal numbers of partitions, not {} and {}", left->partitions,
                        right->partitions));
   }
+  keep_order(context, left);
+  keep_order(context, right);
   return with_parents(context, "zip", left->partitions, compute, {left, right});
 }
 
-Bytes first_indexes(Context& context, const Node& input) {
-  Buffer indexes;
-  std::uint64_t next = 0;
-  indexes.append_le(next);
-  if (input->partitions > 1) {
-    for (const std::uint64_t size : partition_sizes(context, input))
-      indexes.append_le(next += size);
+Node indexed(Context& context, const Node& input, FunctionId compute) {
+  keep_order(context, input);
+  std::vector<Bytes> ranges;
+  const auto add = [&](IndexRange range) { ranges.push_back(ship(range, context.plans())); };
+  if (input->partitions == 1) {
+    add({});
+  } else {
+    std::int64_t next = 0;
+    for (const std::uint64_t size : partition_sizes(context, input)) {
+      add({next, next + static_cast<std::int64_t>(size)});
+      next += static_cast<std::int64_t>(size);
+    }
   }
-  return to_bytes(indexes.view());
+  return context.new_child(input, "zip_with_index", {compute, {}, by_partition(std::move(ranges))});
 }
 
-void check_end_index(const Compute& compute, std::int64_t end) {
-  const ByteView next =
-      ByteView(compute.arguments()[0]).subspan(sizeof end * (compute.partition() + std::size_t{1}));
-  if (next.empty() || load_le<std::int64_t>(next.data()) == end) return;
+void IndexRange::check(std::int64_t found_end) const {
+  if (end < 0 || found_end == end) return;
   throw Error(ErrorCode::failed,
               "a partition has more or fewer records than zip_with_index counted; make the "
               "functions before it deterministic, or checkpoint their result");
@@ -206,28 +172,22 @@ void check_end_index(const Compute& compute, std::int64_t end) {
 void cross_partitions(const Compute& compute, std::size_t left_size, const RecordKernels& right,
                       Pairing& out) {
   const Reads from = in_crossed(compute.partition(), compute.parent_partitions(1));
-  Rereadable kept(compute, right);
+  Rereadable kept(compute, right, "one side of a cartesian product");
   compute.read(1, from[1].partition, kept);
   kept.finish();
 
+  // One left record at a time gives Spark's order. It takes a pass over the disk for each, which
+  // only a job that depends on the order pays.
+  const std::size_t most_lefts = kept.on_disk() && !compute.ordered() ? kMaxBatch : 1;
   PairBuffer pairs(out, compute.scope().cancel);
-  const std::size_t right_size = right.type().size;
-  const auto cross = [&](const Batch& lefts) {
-    SinkOf with_lefts([&](const Batch& rights) {
-      for (std::size_t i = 0; i < lefts.count; ++i) {
-        for (std::size_t j = 0; j < rights.count; ++j) {
-          pairs.add(record_at(lefts, left_size, i), record_at(rights, right_size, j));
-        }
-      }
-      if (kept.on_disk()) pairs.flush();
-    });
-    kept.replay(with_lefts);
-  };
-  // One left record at a time gives Spark's order, which is not worth a pass over the disk each.
+  std::vector<const void*> lefts;
   SinkOf stream([&](const Batch& batch) {
     pairs.set_backing(batch.backing);
-    if (kept.on_disk()) return cross(batch);
-    for (std::size_t i = 0; i < batch.count; ++i) cross({record_at(batch, left_size, i), 1});
+    for (std::size_t next = 0; next < batch.count;) {
+      for (lefts.clear(); next < batch.count && lefts.size() < most_lefts; ++next)
+        lefts.push_back(record_at(batch, left_size, next));
+      kept.pair_with(lefts, pairs);
+    }
     pairs.flush();
   });
   compute.read(0, from[0].partition, stream);

@@ -1,5 +1,6 @@
 #include "faro/core/records.h"
 
+#include <cxxabi.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -19,26 +20,37 @@ extern "C" {
 namespace faro {
 namespace {
 
-/// As large as a task's, since a parent may be as deep. Only the part that is used takes memory.
+/// Only the part that is used takes memory.
 class Stack {
  public:
-  static constexpr std::size_t kSize = Task::kStackSize;
-
-  Stack()
-      : bottom_(mmap(nullptr, kSize, PROT_READ | PROT_WRITE,
+  explicit Stack(std::size_t size)
+      : size_(size),
+        bottom_(mmap(nullptr, size, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0)) {
     if (bottom_ == MAP_FAILED) throw_errno("map", "a stack");
-    madvise(bottom_, kSize, MADV_NOHUGEPAGE);
+    madvise(bottom_, size, MADV_NOHUGEPAGE);
     mprotect(bottom_, 64 * kKiB, PROT_NONE);
   }
   Stack(const Stack&) = delete;
   Stack& operator=(const Stack&) = delete;
-  ~Stack() { munmap(bottom_, kSize); }
+  ~Stack() { munmap(bottom_, size_); }
 
   void* bottom() const { return bottom_; }
+  std::size_t size() const { return size_; }
 
  private:
+  std::size_t size_;
   void* bottom_;
+};
+
+/// The exceptions that a thread is handling, as the Itanium C++ ABI lays them out.
+struct HandledExceptions {
+  void* caught = nullptr;
+  unsigned uncaught = 0;
+
+  static HandledExceptions& of_thread() {
+    return *reinterpret_cast<HandledExceptions*>(abi::__cxa_get_globals());
+  }
 };
 
 /// One of the two sides that take turns.
@@ -47,12 +59,15 @@ struct Turn {
   const void* bottom = nullptr;
   std::size_t size = 0;
   void* shadow = nullptr;
+  HandledExceptions exceptions;
 
   void enter_from(Turn& other) const {
     if (__sanitizer_finish_switch_fiber == nullptr) return;
     __sanitizer_finish_switch_fiber(shadow, &other.bottom, &other.size);
   }
   void switch_to(Turn& other, bool for_good = false) {
+    // Each side has its own, or the end of one's catch block would destroy the other's exception.
+    exceptions = std::exchange(HandledExceptions::of_thread(), other.exceptions);
     if (__sanitizer_start_switch_fiber != nullptr)
       __sanitizer_start_switch_fiber(for_good ? nullptr : &shadow, other.bottom, other.size);
     swapcontext(&context, &other.context);
@@ -64,10 +79,12 @@ struct Turn {
 
 class BatchPuller::Impl final : public Sink {
  public:
-  Impl(const Compute& compute, std::size_t parent) : compute_(compute), parent_(parent) {
+  // The stack is as large as the task's, since a parent may be as deep.
+  Impl(const Compute& compute, std::function<void(Sink&)> produce)
+      : produce_(std::move(produce)), stack_(Task::of(compute).stack_size()) {
     getcontext(&pusher_.context);
     pusher_.bottom = pusher_.context.uc_stack.ss_sp = stack_.bottom();
-    pusher_.size = pusher_.context.uc_stack.ss_size = Stack::kSize;
+    pusher_.size = pusher_.context.uc_stack.ss_size = stack_.size();
     makecontext(&pusher_.context, start, 0);
   }
   Impl(const Impl&) = delete;
@@ -112,14 +129,13 @@ class BatchPuller::Impl final : public Sink {
 
   [[gnu::noinline]] void read_all() {
     try {
-      compute_.read(parent_, compute_.partition(), *this);
+      produce_(*this);
     } catch (...) {
       failure_ = std::current_exception();
     }
   }
 
-  const Compute& compute_;
-  std::size_t parent_;
+  std::function<void(Sink&)> produce_;
   Stack stack_;
   Turn puller_;
   Turn pusher_;
@@ -131,7 +147,12 @@ class BatchPuller::Impl final : public Sink {
 };
 
 BatchPuller::BatchPuller(const Compute& compute, std::size_t parent)
-    : impl_(std::make_unique<Impl>(compute, parent)) {}
+    : BatchPuller(compute, [&compute, parent](Sink& out) {
+        compute.read(parent, compute.partition(), out);
+      }) {}
+
+BatchPuller::BatchPuller(const Compute& compute, std::function<void(Sink&)> produce)
+    : impl_(std::make_unique<Impl>(compute, std::move(produce))) {}
 
 BatchPuller::~BatchPuller() = default;
 

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <random>
 #include <unordered_set>
 
 namespace faro::detail {
@@ -40,6 +41,11 @@ std::vector<std::uint64_t> pick_indexes(std::uint64_t total, std::uint64_t count
 }
 
 }  // namespace
+
+std::uint64_t random_seed() {
+  std::random_device device;
+  return std::uint64_t{device()} << 32 | device();
+}
 
 Sampler::Sampler(const Compute& compute)
     : rule_(load_le<Rule>(compute.arguments()[0].data())),
@@ -108,6 +114,7 @@ std::vector<Bytes> pick_rule(Context& context, const Node& input, bool with_repl
                 fmt::format("take_sample takes 0 to {} records, not {}", INT32_MAX,
                             static_cast<std::int64_t>(count)));
   }
+  keep_order(context, input);
   const std::vector<std::uint64_t> sizes = partition_sizes(context, input);
   const std::vector<std::uint64_t> picks =
       pick_indexes(std::accumulate(sizes.begin(), sizes.end(), std::uint64_t{0}), count,

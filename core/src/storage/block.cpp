@@ -66,18 +66,28 @@ void Block::start_writer() {
 
 void Block::add(const Batch& batch) {
   if (abandoned_ || batch.count == 0) return;
-  if (!records_) return writer_->push(batch);
+  if (records_ && is_large(batch) && !reserve(records_->bytes() + batch.bytes)) leave_memory();
+  if (!records_) return write(batch);
   records_->add(batch);
-  if (reserve(records_->bytes())) return;
+  if (!reserve(records_->bytes())) leave_memory();
+}
 
+void Block::leave_memory() {
   const std::unique_ptr<RecordStore> kept = std::move(records_);
   abandoned_ = !uses_disk(level_);
   if (!abandoned_) {
     move_to_disk();
     start_writer();
-    for (const auto [records, count] : kept->batches()) writer_->push({records, count});
+    for (const RecordStore::Kept& one : kept->batches()) write(one.batch());
   }
   release(0);
+}
+
+// A frame holds its records twice, as they are serialized and as they are compressed.
+void Block::write(const Batch& batch) {
+  Reservation frame(*store_);
+  if (is_large(batch) && !frame.try_resize(2 * batch.bytes, Need::required)) abandoned_ = true;
+  if (!abandoned_) writer_->push(batch);
 }
 
 void Block::append(ByteView frames) {
@@ -127,16 +137,17 @@ void Block::release(std::size_t keep) {
 
 void Block::read(const faro_type& type, const TaskScope& scope, Sink& out) const {
   if (!records_) return read_frames(*open_frames(), seed(), store_->format(type), scope, out);
-  for (const auto [records, count] : records_->batches()) {
+  for (const RecordStore::Kept& kept : records_->batches()) {
     scope.cancel.check();
-    out.push({records, count});
+    out.push(kept.batch());
   }
 }
 
 std::shared_ptr<const Block> Block::serialized(StorageLevel level, Room room) const {
   auto copy = std::make_shared<Block>(*store_, key_, level, room, records_ ? kernels_ : nullptr);
   if (records_) {
-    for (const auto [records, count] : records_->batches()) copy->add({records, count});
+    // Without their sizes, since this copy frees memory and must not be given up for lack of it.
+    for (const RecordStore::Kept& kept : records_->batches()) copy->add({kept.records, kept.count});
   }
   for (const Bytes& page : pages_) copy->append(page);
   copy->seal();

@@ -49,6 +49,8 @@ class Block : public std::enable_shared_from_this<Block> {
   class OpenPages;
 
   void start_writer();
+  void leave_memory();
+  void write(const Batch& batch);
   bool reserve(std::size_t bytes);
   void release(std::size_t keep);
   void move_to_disk();

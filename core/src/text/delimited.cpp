@@ -61,14 +61,14 @@ void read_delimited(ByteSource& source, const LineRange& range, std::string_view
     const std::size_t last = text.substr(searched).rfind(delimiter);
     if (more && last == std::string_view::npos) continue;
     const std::string_view known = more ? text.substr(0, searched + last + delimiter.size()) : text;
-    if (range.checked && !check_each) check_text(known, range.path, offset);
+    const bool may_be_bad = check_each || (range.checked && !is_text(known));
 
     std::size_t start = offset == 0 ? known.size() - without_bom(known).size() : 0;
     while (start < known.size()) {
       const std::size_t end = known.find(delimiter, start);
       if (more && end == std::string_view::npos) break;
       const std::string_view record = known.substr(start, end - start);
-      if (check_each) check_text(record, range.path, offset + start);
+      if (may_be_bad) records.check(record, range.path, offset + start);
       records.add(record);
       start = std::min(known.size(), start + record.size() + delimiter.size());
     }

@@ -141,6 +141,10 @@ std::unique_ptr<ByteSource> Encoding::converted(ByteSource& source, const std::s
   return std::make_unique<ConvertedSource>(source, name_, path);
 }
 
+bool is_text(std::string_view text) {
+  return text.find('\0') == std::string_view::npos && is_utf8(text);
+}
+
 void check_text(std::string_view text, const std::string& path, std::uint64_t offset) {
   const std::size_t nul = text.find('\0');
   text = text.substr(0, nul);

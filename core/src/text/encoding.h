@@ -36,7 +36,9 @@ class Encoding {
   std::string name_;
 };
 
-/// Throws unless the text, which lies at `offset` in its file, is UTF-8 and has no NUL.
+/// Whether it is UTF-8 and has no NUL.
+bool is_text(std::string_view text);
+/// Throws unless it is. It lies at `offset` in its file.
 void check_text(std::string_view text, const std::string& path, std::uint64_t offset);
 std::string_view without_bom(std::string_view text);
 

@@ -9,6 +9,7 @@
 #include "faro/shuffle/batch.h"
 #include "faro/shuffle/detail/pieces.h"
 #include "faro/shuffle/task_scope.h"
+#include "text/encoding.h"
 
 namespace faro {
 
@@ -45,10 +46,19 @@ class LineBatch {
     if (count_ == lines_.size()) flush();
   }
 
+  /// Passes the earlier lines on before it refuses one, since a reader may need no more.
+  void check(std::string_view line, const std::string& path, std::uint64_t offset) {
+    if (is_text(line)) return;
+    flush();
+    check_text(line, path, offset);
+  }
+
   void flush() {
     if (count_ == 0) return;
     metrics_->input_records += count_;
-    out_->push({lines_.data(), std::exchange(count_, 0), as_bytes(buffer_->text())});
+    const std::string_view last = lines_[count_ - 1];
+    const auto bytes = static_cast<std::size_t>(last.data() + last.size() - lines_[0].data());
+    out_->push({lines_.data(), std::exchange(count_, 0), as_bytes(buffer_->text()), bytes});
   }
 
  private:

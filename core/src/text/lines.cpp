@@ -85,8 +85,15 @@ class LineReader {
   void push_lines(std::size_t size) {
     if (size == 0) return;
     std::string_view lines = text().substr(0, size);
-    if (range_->checked) check_text(lines, range_->path, offset_);
+    const bool has_bad_line = range_->checked && !is_text(lines);
     if (offset_ == 0) lines = without_bom(lines);
+    const auto add = [&](std::string_view line) {
+      if (has_bad_line) [[unlikely]] {
+        const auto at = static_cast<std::uint64_t>(line.data() - text().data());
+        lines_.check(line, range_->path, offset_ + at);
+      }
+      lines_.add(line);
+    };
 
     std::size_t start = 0;
     for (std::size_t block = 0; block < lines.size(); block += 64) {
@@ -97,11 +104,11 @@ class LineReader {
         const std::size_t end = block + static_cast<std::size_t>(std::countr_zero(ends));
         const bool ends_crlf =
             end == start && end > 0 && lines[end] == '\n' && lines[end - 1] == '\r';
-        if (!ends_crlf) lines_.add({lines.data() + start, end - start});
+        if (!ends_crlf) add({lines.data() + start, end - start});
         start = end + 1;
       }
     }
-    if (start < lines.size()) lines_.add(lines.substr(start));
+    if (start < lines.size()) add(lines.substr(start));
     lines_.flush();
     scope_.metrics.input_bytes += size;
     drop(size);

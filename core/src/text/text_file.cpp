@@ -99,7 +99,7 @@ void compute_whole_files(const Compute& compute, Sink& out) {
     scope.metrics.input_records += 1;
     scope.metrics.input_bytes += buffer.size();
     const std::pair record(std::string_view(split.path), without_bom(buffer.text()));
-    out.push({&record, 1, as_bytes(buffer.text())});
+    out.push({&record, 1, as_bytes(buffer.text()), buffer.size()});
   }
 }
 

@@ -57,6 +57,8 @@ class Compute {
   Compute(Task& task, const PlanNode& node, std::uint32_t partition, std::size_t depth = 0)
       : task_(&task), node_(&node), partition_(partition), depth_(depth) {}
 
+  /// Whether the records must come in the same order each time: see RddNode::ordered.
+  bool ordered() const;
   SpillFormat spill_format(const faro_type& type) const;
   /// About how many bytes the shuffles behind a parent hold for this partition, or 0 if unknown.
   std::uint64_t shuffled_bytes(std::size_t parent) const;

@@ -92,7 +92,7 @@ class Context {
     using Record = std::conditional_t<std::same_as<T, const char*>, std::string, T>;
     return parallelize(std::vector<Record>(records.begin(), records.end()), slices);
   }
-  /// The lines of the files, without their ends; `.gz` and `.bz2` are decompressed. It is split as
+  /// The lines of the files, without their ends, decompressed as their names say. It is split as
   /// Spark would, by default into at least two partitions if there are two cores.
   Rdd<std::string_view> text_file(const Paths& paths, std::size_t min_partitions = 0);
   /// The absolute path and the whole text of each file.

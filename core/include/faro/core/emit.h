@@ -29,8 +29,7 @@ class Emit {
     if constexpr (kHasViews<T>) detail::copy_views(record, arena_, buffer_.backing());
     // Views in a type without a description cannot be found, so it moves on while they are good.
     constexpr bool kCanWait = Described<T> || detail::PointerFree<T>;
-    if (!kCanWait || buffer_.full() || (kHasViews<T> && arena_.used() > BatchBuffer<T>::kMostBytes))
-        [[unlikely]] {
+    if (!kCanWait || buffer_.full()) [[unlikely]] {
       flush();
     }
   }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <iterator>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <utility>
 #include <vector>
@@ -29,17 +30,8 @@ struct GroupFrame {
 std::shared_ptr<const GroupFrame> read_frame(const std::shared_ptr<const GroupFile>& file,
                                              std::size_t index);
 
-template <class T, class Visit>
-void for_each_view(T& value, Visit&& visit) {
-  using Plain = std::remove_const_t<T>;
-  if constexpr (View<Plain>) {
-    visit(value);
-  } else if constexpr (kHasViews<Plain> && Product<Plain>) {
-    for_each_field(value, [&](auto& field) { for_each_view(field, visit); });
-  } else if constexpr (kHasViews<Plain>) {
-    for (auto& element : elements_of(value)) for_each_view(element, visit);
-  }
-}
+/// Throws if the values would not fit in memory.
+void check_fits_in_memory(const GroupFile& file);
 
 template <class V>
 class GroupMaker;
@@ -99,9 +91,15 @@ class Group {
   explicit Group(std::vector<V> values) {
     own(std::make_move_iterator(values.begin()), values.size());
   }
-  Group(const Group& other)
-      : values_(other.values_), size_(other.size_), owner_(other.owner_), file_(other.file_) {
-    if (!owner_ && !file_) own(values_, size_);
+  Group(const Group& other) {
+    if (other.owner_ || other.file_) {
+      share(other);
+    } else if (FirstCopy* first = other.first_copy_) {
+      std::call_once(first->made, [&] { first->group.own(other.values_, other.size_); });
+      share(first->group);
+    } else {
+      own(other.values_, other.size_);
+    }
   }
   Group(Group&& other) noexcept { swap(other); }
   Group& operator=(Group other) noexcept {
@@ -143,13 +141,27 @@ class Group {
   friend struct Describe<Group>;
   friend class detail::GroupMaker<V>;
 
+  struct FirstCopy;
+
+  void share(const Group& other) {
+    values_ = other.values_;
+    size_ = other.size_;
+    owned_bytes_ = other.owned_bytes_;
+    owner_ = other.owner_;
+    file_ = other.file_;
+  }
+
   std::span<const V> in_memory() const { return {values_, file_ ? 0 : size_}; }
   std::size_t viewed_bytes() const {
     std::size_t bytes = 0;
-    for (const V& value : in_memory()) {
-      detail::for_each_view(value, [&](const auto& view) { bytes += view.size(); });
-    }
+    for (const V& value : in_memory()) bytes += detail::viewed_bytes(value);
     return bytes;
+  }
+  std::size_t measure() const {
+    constexpr std::size_t kOwner = kHasViews<V> ? 128 : 48;
+    std::size_t bytes = in_memory().size_bytes();
+    for (const V& value : in_memory()) bytes += detail::outer_bytes(value);
+    return empty() ? 0 : bytes + kOwner;
   }
 
   template <class From>
@@ -159,6 +171,7 @@ class Group {
     std::copy_n(from, count, values.get());
     values_ = values.get();
     size_ = count;
+    owned_bytes_ = measure();
     if constexpr (kHasViews<V>) {
       auto both = std::make_shared<std::pair<std::shared_ptr<V[]>, Bytes>>(values, viewed_bytes());
       std::uint8_t* to = both->second.data();
@@ -178,15 +191,26 @@ class Group {
   void swap(Group& other) noexcept {
     std::swap(values_, other.values_);
     std::swap(size_, other.size_);
+    std::swap(owned_bytes_, other.owned_bytes_);
+    std::swap(first_copy_, other.first_copy_);
     owner_.swap(other.owner_);
     file_.swap(other.file_);
   }
 
-  // With neither owner nor file, the values are an operator's, and a copy makes its own.
+  // With neither owner nor file, the values are an operator's, and a copy makes its own. If they
+  // are many, only the first copy does, and the others share that.
   const V* values_ = nullptr;
   std::size_t size_ = 0;
+  std::size_t owned_bytes_ = 0;
+  FirstCopy* first_copy_ = nullptr;
   std::shared_ptr<const void> owner_;
   std::shared_ptr<const detail::GroupFile> file_;
+};
+
+template <class V>
+struct Group<V>::FirstCopy {
+  std::once_flag made;
+  Group group;
 };
 
 /// A group is serialized, hashed and printed as a list, which must then fit in memory.
@@ -195,6 +219,7 @@ struct Describe<Group<V>> {
   using StandIn = std::vector<V>;
 
   static StandIn to(const Group<V>& group) {
+    if (group.file_) detail::check_fits_in_memory(*group.file_);
     StandIn values;
     values.reserve(group.size());
     for (const V& value : group) values.push_back(value);
@@ -203,10 +228,7 @@ struct Describe<Group<V>> {
   static Group<V> from(StandIn values) { return Group<V>(std::move(values)); }
 
   static std::size_t heap_bytes(const Group<V>& group) {
-    constexpr std::size_t kOwner = kHasViews<V> ? 128 : 48;
-    std::size_t bytes = group.in_memory().size_bytes() + group.viewed_bytes();
-    for (const V& value : group.in_memory()) bytes += faro::heap_bytes(value);
-    return group.empty() ? 0 : bytes + kOwner;
+    return group.owner_ ? group.owned_bytes_ : group.measure();
   }
 };
 

@@ -32,6 +32,8 @@ struct PairParts<std::pair<K, V>> {
 template <class F, class T>
 using ResultOf = std::remove_cvref_t<std::invoke_result_t<F&, const T&>>;
 
+std::uint64_t random_seed();
+
 }  // namespace detail
 
 /// The order of faro::compare.
@@ -112,11 +114,14 @@ class Rdd {
   /// It runs a job to count the partitions.
   Rdd<std::pair<T, std::int64_t>> zip_with_index() const;
 
-  // Samples: ops/sample.h. The same seed gives the same records.
+  // Samples: ops/sample.h. The same seed gives the same records. Without one, each call draws one.
 
-  Rdd sample(bool with_replacement, double fraction, std::uint64_t seed = 0) const;
-  std::vector<Rdd> random_split(const std::vector<double>& weights, std::uint64_t seed = 0) const;
-  auto take_sample(bool with_replacement, std::size_t count, std::uint64_t seed = 0) const;
+  Rdd sample(bool with_replacement, double fraction,
+             std::uint64_t seed = detail::random_seed()) const;
+  std::vector<Rdd> random_split(const std::vector<double>& weights,
+                                std::uint64_t seed = detail::random_seed()) const;
+  auto take_sample(bool with_replacement, std::size_t count,
+                   std::uint64_t seed = detail::random_seed()) const;
 
   // Transformations of pairs by their keys: ops/by_key.h.
 

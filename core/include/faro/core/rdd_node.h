@@ -13,8 +13,8 @@
 
 #pragma GCC visibility push(default)
 
-/// The driver's untyped graph. It is plain data. Once a job can see a node, only `persist` and
-/// `checkpoint` change it.
+/// The driver's untyped graph. It is plain data. Once a job can see a node, only `persist`,
+/// `checkpoint` and the operators that go by position change it.
 namespace faro {
 
 using RddId = Id<struct RddTag>;
@@ -46,6 +46,11 @@ struct RddNode {
 
   std::vector<std::shared_ptr<Shuffle>> shuffles;  ///< Written by earlier stages.
   std::shared_ptr<Placement> placement;            ///< Null if keys lie anywhere.
+  /// Whether the order of its records depends on the memory that a task gets, unless `ordered`.
+  bool reorders = false;
+  /// Set once an operator that goes by position reads it, or an RDD that is made from it. Only the
+  /// driver's event loop touches it.
+  bool ordered = false;
   std::atomic<StorageLevel> storage_level = StorageLevel::none;
   std::atomic<bool> checkpointed = false;
   std::shared_ptr<void> blocks;      ///< Its cached partitions go with this.

@@ -8,6 +8,7 @@
 
 #include "faro/core/closure.h"
 #include "faro/core/context.h"
+#include "faro/core/detail/extents.h"
 
 #pragma GCC visibility push(default)
 
@@ -40,7 +41,7 @@ extern thread_local constinit SharedSlots* broadcast_slots;
 extern thread_local constinit SharedSlots* update_slots;
 
 SharedId new_broadcast(Context& context, Bytes value);
-const void* broadcast_value(SharedId id, const faro_type& type);
+const void* broadcast_value(SharedId id, const faro_type& type, AddExtents add_extents);
 void drop_broadcast(SharedId id, bool destroy);
 
 using MergeFunction = void (*)(void* total, const void* part);
@@ -62,7 +63,7 @@ class Broadcast {
   const T& value() const {
     const void* found = detail::broadcast_slots->find(id_);
     if (found == nullptr) [[unlikely]] {
-      found = detail::broadcast_value(id_, type_of<T>());
+      found = detail::broadcast_value(id_, type_of<T>(), detail::add_extents<T>);
     }
     return *static_cast<const T*>(found);
   }

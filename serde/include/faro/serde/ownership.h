@@ -46,6 +46,33 @@ std::size_t heap_bytes(const T& value) {
 
 namespace detail {
 
+template <class T, class Visit>
+void for_each_view(T& value, Visit&& visit) {
+  using Plain = std::remove_const_t<T>;
+  if constexpr (View<Plain>) {
+    visit(value);
+  } else if constexpr (kHasViews<Plain> && Product<Plain>) {
+    for_each_field(value, [&](auto& field) { for_each_view(field, visit); });
+  } else if constexpr (kHasViews<Plain>) {
+    for (auto& element : elements_of(value)) for_each_view(element, visit);
+  }
+}
+
+template <class T>
+std::size_t viewed_bytes(const T& value) {
+  std::size_t bytes = 0;
+  for_each_view(value, [&](const auto& view) { bytes += view.size(); });
+  return bytes;
+}
+
+/// Whether a T can have bytes outside itself, and how many it has: what a deep copy allocates.
+template <class T>
+inline constexpr bool kHasOuterBytes = kHasViews<T> || !std::is_trivially_destructible_v<T>;
+template <class T>
+std::size_t outer_bytes(const T& value) {
+  return heap_bytes(value) + viewed_bytes(value);
+}
+
 /// Points each view in a value, at any depth, to a copy in `arena`. Those inside `lasting` stay.
 template <class T>
 void copy_views(T& value, Arena& arena, ByteView lasting = {}) {

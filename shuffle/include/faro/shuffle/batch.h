@@ -16,6 +16,9 @@ struct Batch {
   std::size_t count = 0;
   /// Bytes that last as long, all readable, in which most views lie. It may be empty.
   ByteView backing{};
+  /// About how many bytes the records own and view, or 0 if that is little. Whoever copies a large
+  /// batch reserves the memory first.
+  std::size_t bytes = 0;
 
   template <class T>
   std::span<const T> as() const {
@@ -25,6 +28,8 @@ struct Batch {
 
 /// No batch has more records than this.
 inline constexpr std::size_t kMaxBatch = 512;
+/// A batch ends with the record that takes its bytes beyond this.
+inline constexpr std::size_t kBatchBytes = 256 * kKiB;
 
 /// How many records of this size make a batch that stays in the cache.
 constexpr std::size_t batch_capacity(std::size_t record_size) {

@@ -29,6 +29,8 @@ class MapOutputs {
   bool lose(OutputId output, std::uint32_t map);
   /// Loses all that a peer serves.
   void lose(const Address& peer);
+  /// Loses each output of a shuffle, and returns them.
+  std::vector<OutputId> lose_all(ShuffleId shuffle);
   /// Loses all of a shuffle, and forgets what its rows were.
   void reset(ShuffleId shuffle);
 

@@ -49,29 +49,28 @@ class BatchBuffer {
       } else {
         *next_ = std::forward<From>(record);
       }
-      bytes_ += heap_bytes(*next_);
     } else {
       new (next_) T(std::forward<From>(record));
     }
+    if constexpr (kCounts) bytes_ += detail::outer_bytes(*next_);
     return *next_++;
   }
-  bool full() const { return next_ == first_ + kCapacity || (kOwns && bytes_ > kMostBytes); }
+  bool full() const { return next_ == first_ + kCapacity || (kCounts && bytes_ > kBatchBytes); }
 
   void flush() {
     const auto count = static_cast<std::size_t>(std::exchange(next_, first_) - first_);
-    if (count > 0) out_->push({first_, count, backing_});
+    const std::size_t bytes = std::exchange(bytes_, 0);
+    if (count > 0) out_->push({first_, count, backing_, bytes});
     if constexpr (kOwns) {
-      if (std::exchange(bytes_, 0) > kMostBytes)
-        std::destroy(first_, std::exchange(built_, first_));
+      if (bytes > kBatchBytes) std::destroy(first_, std::exchange(built_, first_));
     }
   }
   void discard() { next_ = first_; }
 
-  static constexpr std::size_t kMostBytes = 256 * kKiB;
-
  private:
   static constexpr std::size_t kCapacity = batch_capacity(sizeof(T));
   static constexpr bool kOwns = !std::is_trivially_destructible_v<T>;
+  static constexpr bool kCounts = detail::kHasOuterBytes<T>;
 
   Sink* out_;
   T* first_;

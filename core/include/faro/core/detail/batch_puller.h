@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 
 #include "faro/core/compute.h"
@@ -14,6 +15,8 @@ namespace faro {
 class BatchPuller {
  public:
   BatchPuller(const Compute& compute, std::size_t parent);
+  /// Runs `produce` in the parent's place.
+  BatchPuller(const Compute& compute, std::function<void(Sink&)> produce);
   ~BatchPuller();
 
   /// Valid until the next call, and empty at the end. It throws what the parent does.

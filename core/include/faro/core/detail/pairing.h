@@ -5,6 +5,7 @@
 
 #include "faro/core/emit.h"
 #include "faro/shuffle/detail/kernels.h"
+#include "faro/shuffle/detail/sorter.h"
 #include "faro/shuffle/detail/spill_buckets.h"
 
 #pragma GCC visibility push(default)
@@ -18,6 +19,7 @@ struct PairKernels {
   HashKeys hash_keys;
   /// Sets `same[i]` for each two keys, and returns whether all are.
   bool (*equal_keys)(const void* const* a, const void* const* b, std::size_t count, bool* same);
+  Order hash_order;
 };
 
 template <class Pair>
@@ -42,7 +44,8 @@ bool equal_keys(const void* const* a, const void* const* b, std::size_t count, b
 
 template <class Pair>
 inline constexpr PairKernels kPairKernels{kKernels<Pair>, hash_pair_keys<Pair>,
-                                          equal_keys<typename Pair::first_type>};
+                                          equal_keys<typename Pair::first_type>,
+                                          kHashOrder<typename Pair::first_type>};
 
 /// Makes a record of each two, and pushes them all before it returns.
 class Pairing {

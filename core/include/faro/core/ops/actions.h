@@ -75,11 +75,18 @@ void compute_foreach_partition(const Compute& compute, Sink&) {
 }
 
 template <class T>
-struct NeedsLess : std::bool_constant<std::is_floating_point_v<T> || Converted<T> || Pointer<T>> {};
+struct NeedsLess : std::bool_constant<std::is_floating_point_v<T> || Pointer<T>> {};
+template <class T>
+struct MayTie : std::bool_constant<HasOwnOrder<T> || Converted<T> ||
+                                   (Enum<T> && requires(const T a) {
+  operator<(a, a); })> {};
 
 /// A std::map, with the order of faro::compare where `<` would lose keys or not compile.
 template <class K, class V>
-using MapOf = std::map<K, V, std::conditional_t<any_within<NeedsLess, K>(), Less, std::less<K>>>;
+using MapOf = std::map<
+    K, V,
+    std::conditional_t<any_within<MayTie, K>(), StrictLess,
+                       std::conditional_t<any_within<NeedsLess, K>(), Less, std::less<K>>>>;
 
 }  // namespace detail
 

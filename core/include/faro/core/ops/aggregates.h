@@ -55,7 +55,7 @@ void push_partials(const Rdd<T>& partials, const char* name, Sink& out) {
 template <class T, class Total, class F>
 class Fold final : public Sink {
  public:
-  Fold(F add, ByteView zero, Plans& plans) : add_(std::move(add)) {
+  Fold(F add, ByteView zero, Plans& plans) : add_(merge_checked<Total>(std::move(add))) {
     check_merge<F, Total, T>();
     if (zero.empty()) return;
     total_.emplace(decode_borrowed<Total>(plans.for_control(type_of<Total>()), zero, held_).at(0));
@@ -84,11 +84,11 @@ class Fold final : public Sink {
   static void compute(const Compute& partition, Sink& out) {
     Fold fold(function_of<F>(partition), partition.arguments()[1], partition.plans());
     partition.read(fold);
-    if (fold.total_) out.push({&*fold.total_, 1});
+    if (fold.total_) out.push({&*fold.total_, 1, {}, outer_bytes(*fold.total_)});
   }
 
  private:
-  F add_;
+  MergeChecked<Total, F> add_;
   std::optional<Total> total_;
   Arena held_;
   Arena spare_;

@@ -60,6 +60,7 @@ std::shared_ptr<RddNode> met_by_key(const std::string& name, FunctionId compute,
   std::vector<std::shared_ptr<RddNode>> parents{placed(inputs, name, placement)...};
   auto node = context.new_node(name, placement->partitions, {compute});
   node->parents = std::move(parents);
+  node->reorders = true;
   node->placement = placement;
   return node;
 }
@@ -79,7 +80,7 @@ void compute_deal(const Compute& compute, Sink& out) {
 
 /// Makes a record the key of a constant.
 template <auto Value>
-struct KeyFor {
+struct KeyFor : PassesViews {
   template <class T>
   std::pair<T, std::remove_const_t<decltype(Value)>> operator()(const T& record) const {
     return {record, Value};
@@ -102,14 +103,14 @@ template <class C, class Add>
 struct FromZero {
   Arena arena;
   C zero;
-  Add add;
+  MergeChecked<C, Add> add;
 
   static FromZero of(const Compute& compute) {
     Arena arena;
     C zero =
         decode_borrowed<C>(compute.plans().for_control(type_of<C>()), compute.arguments()[0], arena)
             .at(0);
-    return {std::move(arena), std::move(zero), function_of<Add>(compute, 1)};
+    return {std::move(arena), std::move(zero), merge_checked<C>(function_of<Add>(compute, 1))};
   }
   template <class V>
   C operator()(const V& value) {
@@ -136,26 +137,36 @@ std::shared_ptr<RddNode> sorted(Context& context, const std::shared_ptr<RddNode>
   return node;
 }
 
+/// Pushes each key of the parent once. `hash_order` is kHashOrder.
+void combine_partition(const Compute& compute, const Combiner::Spec& spec, Order hash_order,
+                       Sink& out);
+
 /// The steps of combining by key. Their arguments are the three functions, in this order.
 template <class K, class V, class C, class Create, class MergeValue, class MergeCombined>
 struct Combining {
   using Out = std::pair<K, C>;
-  using ValueTable = CombineTableOf<K, V, C, Create, MergeValue>;
-  using CombinedTable = CombineTableOf<K, C, C, Unchanged, MergeCombined>;
 
-  static Create create(const Compute& compute) {
+  static auto create(const Compute& compute) {
     if constexpr (kIsA<Create, FromZero>) {
       return Create::of(compute);
+    } else if constexpr (std::same_as<Create, Unchanged>) {
+      return Unchanged();
     } else {
-      return function_of<Create>(compute, 0);
+      return merge_checked<C>(function_of<Create>(compute, 0));
     }
   }
+
+  using ValueTable = CombineTableOf<K, V, C, decltype(create(std::declval<Compute>())),
+                                    MergeChecked<C, MergeValue>>;
+  using CombinedTable = CombineTableOf<K, C, C, Unchanged, MergeChecked<C, MergeCombined>>;
+
   static std::unique_ptr<CombineTable> value_table(const Compute& compute, std::uint64_t seed) {
-    return std::make_unique<ValueTable>(create(compute), function_of<MergeValue>(compute, 1), seed);
+    return std::make_unique<ValueTable>(
+        create(compute), merge_checked<C>(function_of<MergeValue>(compute, 1)), seed);
   }
   static std::unique_ptr<CombineTable> combined_table(const Compute& compute, std::uint64_t seed) {
-    return std::make_unique<CombinedTable>(Unchanged(), function_of<MergeCombined>(compute, 2),
-                                           seed);
+    return std::make_unique<CombinedTable>(
+        Unchanged(), merge_checked<C>(function_of<MergeCombined>(compute, 2)), seed);
   }
 
   static void write(const Compute& compute, Sink&) {
@@ -172,9 +183,7 @@ struct Combining {
                               kKernels<Out>,
                               compute.spill_format(type_of<Out>()),
                               compute.seed()};
-    Combiner combiner(spec, compute.scope());
-    compute.read(combiner);
-    combiner.drain(out);
+    combine_partition(compute, spec, kHashOrder<K>, out);
   }
 
   /// Pairs that lie in their places already are not shuffled.
@@ -192,9 +201,12 @@ struct Combining {
     if (!same_placement(input->placement.get(), placement.get())) {
       input =
           shuffled<Out>(context, input, name, placement, {function_id<write>(), functions}, true);
+      // The order of a key's values shows in the result, unless the function is commutative.
+      input->shuffles[0]->writer->reorders = !std::same_as<Create, Unchanged>;
       last = function_id<combine<false>>();
     }
     auto node = context.new_child(input, name, {last, functions});
+    node->reorders = true;
     node->placement = placement;
     return {context, node};
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <forward_list>
 #include <memory>
 #include <span>
 #include <vector>
@@ -47,6 +48,7 @@ class GroupMaker {
     group.file_ = rows.file;
     if (rows.file) return group;
     group.values_ = next_;
+    if (rows.count > kFew) group.first_copy_ = &first_copies_.emplace_front();
     for (void* pair : std::span(rows.pairs, rows.count)) {
       *next_++ = std::move(static_cast<std::pair<K, V>*>(pair)->second);
     }
@@ -54,8 +56,11 @@ class GroupMaker {
   }
 
  private:
+  static constexpr std::size_t kFew = 16;
+
   std::unique_ptr<V[]> values_;
   V* next_;
+  std::forward_list<typename Group<V>::FirstCopy> first_copies_;
 };
 
 template <class K, class V>

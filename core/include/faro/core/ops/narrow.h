@@ -1,6 +1,7 @@
 #pragma once
 
 #include "faro/core/compute.h"
+#include "faro/core/detail/view_guard.h"
 #include "faro/core/detail/view_rules.h"
 #include "faro/core/emit.h"
 #include "faro/core/rdd.h"
@@ -16,44 +17,62 @@ F function_of(const Compute& compute, std::size_t argument = 0) {
   return unship<F>(compute.arguments()[argument], compute.plans());
 }
 
+/// Pushes what `fill` has put into a buffer, even if it then throws: a reader such as `first` may
+/// need no more, and then does not fail.
+template <class Out, class Fill>
+void fill_and_flush(Out& buffer, Fill fill) {
+  try {
+    fill();
+  } catch (...) {
+    buffer.flush();
+    throw;
+  }
+  buffer.flush();
+}
+
 /// Calls `step` with each record of the parent. `buffer` is flushed before each batch goes.
 template <class T, class Out, class Step>
-void for_each_record(const Compute& compute, Out& buffer, Step step) {
+void for_each_record(const Compute& compute, Out& buffer, Step step, ViewGuard* guard = nullptr) {
   SinkOf sink([&](const Batch& batch) {
+    if (guard != nullptr) guard->next_batch();
     buffer.set_backing(batch.backing);
-    for (const T& record : batch.as<T>()) step(record);
-    buffer.flush();
+    fill_and_flush(buffer, [&] {
+      for (const T& record : batch.as<T>()) step(record);
+    });
   });
   compute.read(sink);
 }
 
 /// The ways in which compute_map applies a function to a record.
 struct ToRecord {
+  static constexpr const char* kName = "map";
   template <class F, class T>
   static decltype(auto) apply(F& function, const T& record) {
     return function(record);
   }
 };
 struct ToValue {
+  static constexpr const char* kName = "map_values";
   template <class F, class K, class V>
   static std::pair<K, ResultOf<F, V>> apply(F& function, const std::pair<K, V>& pair) {
     return {pair.first, function(pair.second)};
   }
 };
 struct AsKey {
+  static constexpr const char* kName = "key_by, sort_by or group_by";
   template <class F, class T>
   static std::pair<ResultOf<F, T>, T> apply(F& function, const T& record) {
     return {function(record), record};
   }
 };
 
-struct KeyOf {
+struct KeyOf : PassesViews {
   template <class K, class V>
   const K& operator()(const std::pair<K, V>& pair) const {
     return pair.first;
   }
 };
-struct ValueOf {
+struct ValueOf : PassesViews {
   template <class K, class V>
   const V& operator()(const std::pair<K, V>& pair) const {
     return pair.second;
@@ -62,10 +81,11 @@ struct ValueOf {
 
 template <class T, class U, class F, class How = ToRecord>
 void compute_map(const Compute& compute, Sink& out) {
-  F function = function_of<F>(compute);
+  auto function = view_checked<kHasViews<U>>(function_of<F>(compute), How::kName);
   BatchBuffer<U> buffer(out);
-  for_each_record<T>(compute, buffer,
-                     [&](const T& record) { buffer.add(How::apply(function, record)); });
+  for_each_record<T>(
+      compute, buffer, [&](const T& record) { buffer.add(How::apply(function, record)); },
+      guard_of(function));
 }
 
 template <class T, class F>

@@ -7,6 +7,7 @@
 #include "faro/core/detail/pairing.h"
 #include "faro/core/ops/narrow.h"
 #include "faro/core/records.h"
+#include "faro/shuffle/detail/record_store.h"
 
 #pragma GCC visibility push(default)
 
@@ -17,6 +18,9 @@ using Node = std::shared_ptr<RddNode>;
 
 /// Throws unless they are the same.
 void check_context(const Context& ours, const Context& theirs);
+/// For the operators that go by position: from now on, each reader of the node gets the same
+/// records in the same order.
+void keep_order(Context& context, const Node& node);
 /// Runs a job.
 std::vector<std::uint64_t> partition_sizes(Context& context, const Node& node);
 
@@ -26,10 +30,16 @@ Node assume_placed(Context& context, const Node& input, std::shared_ptr<Placemen
 /// `compute` calls cross_partitions or zip_partitions.
 Node crossed(Context& context, const Node& left, const Node& right, FunctionId compute);
 Node zipped(Context& context, const Node& left, const Node& right, FunctionId compute);
-/// The index of each partition's first record, as LE64. It may run a job.
-Bytes first_indexes(Context& context, const Node& input);
-/// Throws unless a partition's indexes end where those of the next begin.
-void check_end_index(const Compute& compute, std::int64_t end);
+/// The indexes of a partition's records. With one partition they are not counted, and have no end.
+struct IndexRange {
+  std::int64_t first = 0;
+  std::int64_t end = -1;
+
+  /// Throws if the records ended elsewhere.
+  void check(std::int64_t found_end) const;
+};
+/// `compute` has an IndexRange as its partition's argument. It may run a job.
+Node indexed(Context& context, const Node& input, FunctionId compute);
 
 void cross_partitions(const Compute& compute, std::size_t left_size, const RecordKernels& right,
                       Pairing& out);
@@ -57,13 +67,13 @@ void compute_zip(const Compute& compute, Sink& out) {
 
 template <class T>
 void compute_indexes(const Compute& compute, Sink& out) {
-  auto index =
-      load_le<std::int64_t>(&compute.arguments()[0][sizeof(std::int64_t) * compute.partition()]);
+  const auto range = unship<IndexRange>(compute.partition_argument(), compute.plans());
+  std::int64_t index = range.first;
   BatchBuffer<std::pair<T, std::int64_t>> buffer(out);
   for_each_record<T>(compute, buffer, [&](const T& record) {
     buffer.add(std::pair<const T&, std::int64_t>(record, index++));
   });
-  check_end_index(compute, index);
+  range.check(index);
 }
 
 template <class T, class U, class F, bool WithIndex>
@@ -71,13 +81,14 @@ void compute_partitions(const Compute& compute, Sink& out) {
   F function = function_of<F>(compute);
   Records<T> records(compute);
   Emit<U> emit(out, compute.scope().cancel);
-  if constexpr (WithIndex) {
-    function(compute.partition(), records, emit);
-  } else {
-    function(records, emit);
-  }
-  records.check();
-  emit.flush();
+  fill_and_flush(emit, [&] {
+    if constexpr (WithIndex) {
+      function(compute.partition(), records, emit);
+    } else {
+      function(records, emit);
+    }
+    records.check();
+  });
 }
 
 template <class T>
@@ -85,16 +96,18 @@ void compute_glom(const Compute& compute, Sink& out) {
   std::vector<Owned<T>> all;
   Reservation memory(compute.scope().memory);
   std::size_t owned = 0;
+  constexpr const char* kPurpose = "a partition that glom holds";
   SinkOf keep([&](const Batch& batch) {
+    reserve_copy(memory, batch, kPurpose, memory.size());
     for (const T& record : batch.as<T>()) {
       Owned<T> copy = to_owned(record);
       owned += heap_bytes(copy);
       all.push_back(std::move(copy));
     }
-    memory.require(owned + all.size() * sizeof(Owned<T>), "a partition that glom holds");
+    memory.require(owned + all.size() * sizeof(Owned<T>), kPurpose);
   });
   compute.read(keep);
-  out.push({&all, 1});
+  out.push({&all, 1, {}, memory.size()});
 }
 
 }  // namespace detail
@@ -151,8 +164,7 @@ Rdd<std::pair<T, U>> Rdd<T>::zip(const Rdd<U>& other) const {
 
 template <class T>
 Rdd<std::pair<T, std::int64_t>> Rdd<T>::zip_with_index() const {
-  return derive<std::pair<T, std::int64_t>, detail::compute_indexes<T>>(
-      "zip_with_index", {detail::first_indexes(*context_, node_)});
+  return {*context_, detail::indexed(*context_, node_, function_id<detail::compute_indexes<T>>())};
 }
 
 }  // namespace faro

@@ -56,8 +56,9 @@ void compute_sampled(const Compute& compute, Sink& out) {
 
 template <class T>
 Rdd<T> Rdd<T>::sample(bool with_replacement, double fraction, std::uint64_t seed) const {
-  return detail::keys_in_place(derive<T, detail::compute_sampled<T>>(
-      "sample", detail::sample_rule(with_replacement, fraction, seed)));
+  std::vector<Bytes> rule = detail::sample_rule(with_replacement, fraction, seed);
+  detail::keep_order(*context_, node_);
+  return detail::keys_in_place(derive<T, detail::compute_sampled<T>>("sample", std::move(rule)));
 }
 
 template <class T>
@@ -69,6 +70,7 @@ std::vector<Rdd<T>> Rdd<T>::random_split(const std::vector<double>& weights,
     parts.push_back(
         detail::keys_in_place(derive<T, detail::compute_sampled<T>>("random_split", rule)));
   }
+  detail::keep_order(*context_, node_);
   return parts;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -51,17 +52,13 @@ class CombineTableOf final : public CombineTable {
   std::size_t size() const override { return size_; }
   std::size_t slots() const override { return memory_.size() / sizeof(Slot); }
   std::size_t slot_size() const override { return sizeof(Slot); }
+  std::size_t pair_size() const override { return sizeof(In); }
   std::optional<std::uint64_t> checksum() const override {
     return Described<Value> ? std::optional(checksum_) : std::nullopt;
   }
 
-  // Measuring takes a walk over everything, so it waits until the guess has grown by half.
   std::size_t owned_bytes() override {
-    if (kOwns && guessed_ > (measured_ + memory_.size()) / 2) {
-      measured_ = guessed_ = 0;
-      for_each_filled([&](Slot& slot) { measured_ += owned_by(slot); });
-      if (stray_) measured_ += heap_bytes(stray_->second);
-    }
+    if (kOwns && must_measure()) measure();
     return arena_.capacity() + measured_ + guessed_;
   }
 
@@ -79,7 +76,7 @@ class CombineTableOf final : public CombineTable {
     memory_ = std::move(memory);
   }
 
-  void add(const Batch& pairs) override {
+  std::size_t add(const Batch& pairs) override {
     constexpr std::size_t kAhead = 12;
     const std::span<const In> in = pairs.as<In>();
     Slot* const table = memory_.as<Slot>();
@@ -89,7 +86,14 @@ class CombineTableOf final : public CombineTable {
     const Probe* const probes = prepare(pairs, [&](const Probe& probe) {
       __builtin_prefetch(table + (probe.hash >> shift), 0, 2);
     });
+    const std::size_t enough = grown() + kBatchBytes;
     for (std::size_t i = 0; i < in.size(); ++i) {
+      if constexpr (detail::kHasOuterBytes<Combined>) {
+        if (i > 0 && (grown() > enough || (kOwns && merges_ >= next_measure_))) [[unlikely]] {
+          take_back(in.subspan(i), probes + i);
+          return i;
+        }
+      }
       if (i + kAhead < in.size()) __builtin_prefetch(table + (probes[i + kAhead].hash >> shift));
       if constexpr (detail::Whole<Key>) {
         if (Cell::is_stray(probes[i])) [[unlikely]] {
@@ -109,6 +113,7 @@ class CombineTableOf final : public CombineTable {
         }
       }
     }
+    return in.size();
   }
 
   void pass(const Batch& pairs, Sink& out) override {
@@ -116,30 +121,40 @@ class CombineTableOf final : public CombineTable {
     if constexpr (std::same_as<Create, Unchanged> && std::same_as<In, Out>) {
       out.push(pairs);
     } else {
-      out_.clear();
-      for (const In& pair : pairs.as<In>()) out_.emplace_back(pair.first, create_(pair.second));
-      out.push({out_.data(), out_.size(), pairs.backing});
+      for (std::span<const In> in = pairs.as<In>(); !in.empty();) {
+        std::size_t bytes = 0;
+        for (out_.clear(); !in.empty() && bytes <= kBatchBytes; in = in.subspan(1))
+          bytes += detail::outer_bytes(out_.emplace_back(in[0].first, create_(in[0].second)));
+        out.push({out_.data(), out_.size(), pairs.backing, bytes});
+      }
     }
   }
 
   void drain(Sink& out) override {
     out_.resize(std::min(size_, batch_capacity(sizeof(Out))));
     std::size_t count = 0;
+    std::size_t bytes = 0;
     const auto flush = [&] {
-      out.push({out_.data(), std::exchange(count, 0), {memory_.data(), memory_.size()}});
+      out.push({out_.data(), count, {memory_.data(), memory_.size()}, bytes});
+      count = bytes = 0;
     };
     for_each_filled([&](Slot& slot) {
       slot.key.move_to(out_[count].first);
       out_[count].second = std::move(slot.value.get());
-      if (++count == out_.size()) flush();
+      bytes += detail::outer_bytes(out_[count]);
+      if (++count == out_.size() || bytes > kBatchBytes) flush();
     });
-    if (stray_) out_[count++] = *std::exchange(stray_, std::nullopt);
+    if (stray_) {
+      out_[count] = *std::exchange(stray_, std::nullopt);
+      bytes += detail::outer_bytes(out_[count++]);
+    }
     if (count > 0) flush();
     destroy_all();
     out_.clear();
     memory_ = Pages();
     arena_ = Arena();
-    size_ = measured_ = guessed_ = 0;
+    size_ = measured_ = guessed_ = merges_ = measured_merges_ = 0;
+    next_measure_ = 1;
   }
 
   static void hash_keys(const Batch& pairs, std::uint64_t seed, std::uint64_t* hashes) {
@@ -164,6 +179,31 @@ class CombineTableOf final : public CombineTable {
     return probes_.data();
   }
 
+  // Undoes `prepare` for pairs that will come again.
+  void take_back(std::span<const In> pairs, const Probe* probes) {
+    if constexpr (Described<Value>) {
+      for (const In& pair : pairs) checksum_ -= faro::hash(pair.second, probes++->hash);
+    }
+  }
+
+  std::size_t grown() const { return arena_.used() + measured_ + guessed_; }
+
+  // Measuring takes a walk over everything. So it waits until the guess has grown by half, or the
+  // merges have doubled, since a merge may add far more than its value's size.
+  bool must_measure() const {
+    return guessed_ > (measured_ + memory_.size()) / 2 || merges_ >= next_measure_;
+  }
+  void measure() {
+    const std::size_t before = std::exchange(measured_, 0);
+    for_each_filled([&](Slot& slot) { measured_ += owned_by(slot); });
+    if (stray_) measured_ += heap_bytes(stray_->second);
+    const std::size_t merges = merges_ - std::exchange(measured_merges_, merges_);
+    growth_per_merge_ =
+        (measured_ - std::min(measured_, before)) / std::max<std::size_t>(merges, 1);
+    guessed_ = 0;
+    next_measure_ = 2 * merges_ + 1;
+  }
+
   void insert(Slot& slot, const Probe& probe, const Value& value) {
     Combined combined = create_(value);
     detail::copy_views(combined, arena_);
@@ -178,12 +218,16 @@ class CombineTableOf final : public CombineTable {
     Combined combined = create_(pair.second);
     detail::copy_views(combined, arena_);
     stray_.emplace(pair.first, std::move(combined));
+    measured_ += heap_bytes(stray_->second);
     ++size_;
   }
 
   void merge_into(Combined& combined, const Value& value) {
     detail::merge_keeping_views(combined, value, merge_, arena_);
-    if constexpr (kOwns) guessed_ += 2 * (sizeof(Value) + heap_bytes(value));
+    if constexpr (!std::is_trivially_destructible_v<Combined>) {
+      guessed_ += std::max(growth_per_merge_, 2 * (sizeof(Value) + heap_bytes(value)));
+      ++merges_;
+    }
   }
 
   static std::size_t owned_by(Slot& slot) {
@@ -222,7 +266,11 @@ class CombineTableOf final : public CombineTable {
   Arena arena_;
   std::size_t size_ = 0;
   std::size_t measured_ = 0;
-  std::size_t guessed_ = 0;
+  std::size_t guessed_ = 0;  // What merges have added since.
+  std::size_t growth_per_merge_ = 0;
+  std::size_t merges_ = 0;
+  std::size_t measured_merges_ = 0;
+  std::size_t next_measure_ = 1;
   std::uint64_t checksum_ = 0;
   std::vector<Probe> probes_;
   std::vector<Out> out_;

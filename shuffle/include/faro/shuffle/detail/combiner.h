@@ -23,6 +23,8 @@ class CombineTable {
   virtual std::size_t size() const = 0;
   virtual std::size_t slots() const = 0;
   virtual std::size_t slot_size() const = 0;
+  /// Of the pairs that it takes.
+  virtual std::size_t pair_size() const = 0;
   /// About how much its keys and values own, outside the slots.
   virtual std::size_t owned_bytes() = 0;
   /// Of all pairs that were added or passed, blind to their order. There is none if values have
@@ -31,8 +33,9 @@ class CombineTable {
 
   /// To a power of two that is above `size`.
   virtual void resize(std::size_t slots) = 0;
-  /// There must be more free slots than pairs.
-  virtual void add(const Batch& pairs) = 0;
+  /// Takes the first pairs, at least one, and returns their number. It stops once it has grown by
+  /// about kBatchBytes. There must be more free slots than pairs.
+  virtual std::size_t add(const Batch& pairs) = 0;
   /// Pushes each pair with its value combined with nothing.
   virtual void pass(const Batch& pairs, Sink& out) = 0;
   /// Pushes each key with its combined value, and gives up all memory.
@@ -43,14 +46,19 @@ class CombineTable {
 /// has, and where few keys repeat it stands aside. It belongs to one thread.
 class MapCombiner final : public Sink {
  public:
-  MapCombiner(CombineTable& table, Sink& out, const TaskScope& scope);
+  /// With `keeps_order`, no value overtakes an earlier one of its key.
+  MapCombiner(CombineTable& table, Sink& out, const TaskScope& scope, bool keeps_order = false);
 
   void push(const Batch& batch) override;
   void finish();
 
  private:
+  void judge_trial();
+
   CombineTable* table_;
   Sink* out_;
+  MemoryBudget* budget_;
+  bool keeps_order_;
   Reservation memory_;
   // The trial ends when this many keys are new, and is judged by the pairs that it took.
   std::uint64_t trial_length_;

@@ -9,6 +9,7 @@
 #include "faro/serde/hash.h"
 #include "faro/serde/ownership.h"
 #include "faro/serde/type_of.h"
+#include "faro/shuffle/batch.h"
 
 #pragma GCC visibility push(default)
 
@@ -21,8 +22,9 @@ struct RecordKernels {
   void (*keep)(void* to, const void* from, std::size_t count, Arena& arena);
   /// Assigns copies of the records at some indexes.
   void (*select)(void* to, const void* from, const std::uint32_t* indexes, std::size_t count);
-  /// Assigns the contents of scattered records, and leaves those with any value.
-  void (*gather)(void* to, void* const* from, std::size_t count);
+  /// Assigns the contents of as many scattered records as make a batch, and leaves those with any
+  /// value.
+  Batch (*gather)(void* to, void* const* from, std::size_t count);
   /// A sum over the records and their partitions, so that their order does not matter.
   std::uint64_t (*checksum)(const void* records, const std::uint32_t* partitions,
                             std::size_t count);
@@ -60,14 +62,18 @@ struct Kernels {
     }
   }
 
-  static void gather(void* to, void* const* from, std::size_t count) {
+  static Batch gather(void* to, void* const* from, std::size_t count) {
     constexpr std::size_t kAhead = 16;
     T* records = static_cast<T*>(to);
-    for (std::size_t i = 0; i < count; ++i) {
+    std::size_t bytes = 0;
+    std::size_t i = 0;
+    for (; i < count && bytes <= kBatchBytes; ++i) {
       if (i + kAhead < count) __builtin_prefetch(from[i + kAhead]);
       records[i] = std::move(*static_cast<T*>(from[i]));
       prefetch_views(records[i]);
+      bytes += outer_bytes(records[i]);
     }
+    return {records, i, {}, bytes};
   }
 
   static std::uint64_t checksum(const void* records, const std::uint32_t* partitions,

@@ -21,6 +21,9 @@ class RecordStore {
   struct Kept {
     void* records;
     std::size_t count;
+    std::size_t bytes;
+
+    Batch batch() const { return {records, count, {}, bytes}; }
   };
 
   explicit RecordStore(const RecordKernels& kernels);
@@ -48,6 +51,12 @@ class RecordStore {
 /// Grows a reservation to at least `bytes`, in steps, for a consumer that spills if this returns
 /// false. The first megabyte is required, so that no consumer spills for ever in tiny parts.
 bool reserve_or_spill(Reservation& memory, std::size_t bytes, const char* purpose);
+
+/// Whether a copy of the batch is too large to be made first and counted afterwards.
+inline bool is_large(const Batch& batch) { return batch.bytes > kMiB; }
+/// Before a large batch is copied, grows a reservation to hold the copy beside `held` bytes.
+void reserve_copy(Reservation& memory, const Batch& batch, const char* purpose,
+                  std::size_t held = 0);
 
 }  // namespace faro
 

@@ -33,6 +33,7 @@ class RecordStream {
   ByteSource* source_;
   Reservation memory_;
   Objects records_;
+  bool copies_;  // Whether records own their bytes, and do not view those of the stream.
   Buffer raw_;
   ByteView rest_;
   bool source_ended_ = false;

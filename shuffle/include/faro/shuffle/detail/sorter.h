@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "faro/serde/order.h"
+#include "faro/serde/hash.h"
 #include "faro/shuffle/batch.h"
 #include "faro/shuffle/detail/kernels.h"
 #include "faro/shuffle/detail/record_spill.h"
@@ -42,6 +42,20 @@ inline constexpr Order kKeyOrder{
       return faro::compare(static_cast<const Pair*>(Ascending ? a : b)->first,
                            static_cast<const Pair*>(Ascending ? b : a)->first);
     }};
+
+/// An order of pairs in which only equal keys tie, whatever `<` their type has. It goes by their
+/// hashes, which are quick to sort. A pair starts with its key, so it serves any type of value.
+template <class Key>
+inline constexpr Order kHashOrder{[](SortEntry* entries, std::size_t count, std::size_t) {
+                                    for (std::size_t i = 0; i < count; ++i)
+                                      entries[i].prefix =
+                                          faro::hash(*static_cast<const Key*>(entries[i].record));
+                                    return false;
+                                  },
+                                  [](const void* a, const void* b) {
+                                    return detail::compare_with<detail::OwnOrders::ignored>(
+                                        *static_cast<const Key*>(a), *static_cast<const Key*>(b));
+                                  }};
 
 /// Sorts any number of records within a budget. Equal ones keep the order in which they came. It
 /// belongs to one thread.

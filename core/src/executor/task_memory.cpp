@@ -1,0 +1,128 @@
+#include "executor/task_memory.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace faro {
+namespace {
+
+// Nothing signals a cancellation, or that a cached block has been freed.
+constexpr std::chrono::milliseconds kLookAgain(10);
+
+// About what a task requires if it spills all that it can.
+std::size_t first_share(const StagePlan& plan) {
+  constexpr std::size_t kPerTask = 8 * kMiB;
+  constexpr std::size_t kPerPartition = 400;
+  return kPerTask + (plan.output ? plan.output->partitions * kPerPartition : 0);
+}
+
+class Counted {
+ public:
+  explicit Counted(std::atomic<std::size_t>& count) : count_(count) { ++count_; }
+  Counted(const Counted&) = delete;
+  Counted& operator=(const Counted&) = delete;
+  ~Counted() { --count_; }
+
+ private:
+  std::atomic<std::size_t>& count_;
+};
+
+}  // namespace
+
+void TaskMemoryPool::forget(StageId stage) {
+  const std::lock_guard lock(mutex_);
+  raised_shares_.erase(stage);
+}
+
+auto TaskMemoryPool::join(const StagePlan& plan, const CancelFlag& cancel) -> Members::iterator {
+  std::unique_lock lock(mutex_);
+  const auto member = queued_.insert(queued_.end(), {plan.stage});
+  while (!cancel.cancelled()) {
+    const auto raised = raised_shares_.find(plan.stage);
+    member->share =
+        std::min(limit_, raised != raised_shares_.end() ? raised->second : first_share(plan));
+    if (member == queued_.begin() && waiting_ == 0 && shares_ + member->share <= limit_) break;
+    changed_.wait_for(lock, kLookAgain);
+  }
+  shares_ += member->share;
+  running_.splice(running_.end(), queued_, member);
+  if (!queued_.empty()) changed_.notify_all();
+  return member;
+}
+
+void TaskMemoryPool::leave(Members::iterator member) noexcept {
+  const std::lock_guard lock(mutex_);
+  shares_ -= member->share;
+  running_.erase(member);
+  ++releases_;
+  changed_.notify_all();
+}
+
+// Whether each task has been denied since memory was last given back.
+bool TaskMemoryPool::is_stuck() const {
+  return std::ranges::all_of(running_,
+                             [&](const Member& member) { return member.denied_at == releases_; });
+}
+
+auto TaskMemoryPool::await(Members::iterator member, std::size_t bytes, std::size_t held,
+                           const CancelFlag& cancel) -> Outcome {
+  std::unique_lock lock(mutex_);
+  const Counted waiting(waiting_);
+  std::optional<Outcome> outcome;
+  while (!outcome) {
+    const std::uint64_t releases = releases_;
+    member->denied_at.reset();
+    lock.unlock();  // The budget may write cached blocks to disk.
+    const bool granted = budget_->reserve(bytes, held, Need::required);
+    lock.lock();
+    member->denied_at = releases;
+    if (granted) {
+      outcome = Outcome::granted;
+    } else if (cancel.cancelled()) {
+      outcome = Outcome::denied;
+    } else if (is_stuck() && member == std::prev(running_.end())) {
+      outcome = running_.size() > 1 ? Outcome::gave_way : Outcome::denied;
+    } else if (releases == releases_) {
+      changed_.wait_for(lock, kLookAgain);
+    }
+  }
+  member->denied_at.reset();
+  if (outcome == Outcome::gave_way) {
+    std::size_t& share = raised_shares_[member->stage];
+    share = std::max({share, 2 * member->share, held + bytes});
+  }
+  return *outcome;
+}
+
+void TaskMemoryPool::release(std::size_t bytes) noexcept {
+  budget_->release(bytes);
+  if (bytes == 0 || waiting_ == 0) return;
+  const std::lock_guard lock(mutex_);
+  ++releases_;
+  changed_.notify_all();
+}
+
+TaskBudget::~TaskBudget() {
+  if (member_) pool_->leave(*member_);
+}
+
+bool TaskBudget::reserve(std::size_t bytes, std::size_t held, Need need) {
+  if (need == Need::optional) {
+    if (pool_->waiting_ > 0 || !pool_->budget_->reserve(bytes, held, need)) return false;
+  } else if (!pool_->budget_->reserve(bytes, held, need)) {
+    if (bytes > pool_->limit_ - held) return false;
+    const TaskMemoryPool::Outcome outcome = pool_->await(*member_, bytes, held, *cancel_);
+    gave_way_ |= outcome == TaskMemoryPool::Outcome::gave_way;
+    if (outcome != TaskMemoryPool::Outcome::granted) return false;
+  }
+  used_ += bytes;
+  peak_ = std::max(peak_, used_);
+  return true;
+}
+
+void TaskBudget::release(std::size_t bytes) noexcept {
+  pool_->release(bytes);
+  used_ -= bytes;
+}
+
+}  // namespace faro
