@@ -57,6 +57,15 @@ class Input : public testing::Test {
   Context sc{local()};
 };
 
+TEST_F(Input, FirstDoesNotFailOnALaterLineThatIsNoText) {
+  const auto lines = sc.text_file(dir.write("in",
+                                            "good\nb\xff"
+                                            "d\n"),
+                                  1);
+  EXPECT_EQ(lines.first(), "good");
+  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {"UTF-8", "byte 6"}, [&] { lines.take(2); }));
+}
+
 TEST_F(Input, AGlobMatchesCharactersAndNotBytes) {
   make({"d-a", "d-ab", "d-é", "d-ü", "d-😀", "d-]"});
   EXPECT_EQ(read("d-?"), (Lines{"d-]", "d-a", "d-é", "d-ü", "d-😀"}));

@@ -4,6 +4,7 @@
 
 #include "faro/base/disk.h"
 #include "programs.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace faro::test {
@@ -36,6 +37,18 @@ TEST(Start, TheSoftLimitOnDescriptorsIsRaised) {
         Program().run({"descriptor-limit", how}, R"(ulimit -Sn 100; ulimit -Hn 900; exec "$@")");
     EXPECT_EQ(outcome.out, "900") << outcome.err;
   }
+}
+
+TEST(Start, ManyThreadsFitInLittleAddressSpace) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer maps terabytes";
+#endif
+  const TempDir dir;
+  const Outcome outcome = run({"sh", "-c", R"(ulimit -v 2000000; exec "$@")", "sh",
+                               build_path("bin/faro"), "run", "wordcount", dir.write("in", "a a\n"),
+                               dir / "out", "--partitions", "1", "--master", "local[64]"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(read_file(dir / "out/part-00000"), "a\t2\n");
 }
 
 TEST(Start, ABadScratchFolderIsSkippedWithAWarning) {

@@ -6,6 +6,7 @@
 #include "faro/base/text.h"
 #include "faro/core/ops/files.h"
 #include "faro/serde/type_text.h"
+#include "faro/shuffle/detail/record_store.h"
 #include "faro/shuffle/detail/record_stream.h"
 #include "objects/decompressed.h"
 #include "objects/object_format.h"
@@ -95,7 +96,9 @@ void write_objects(const Compute& compute, const faro_type& type) {
   Buffer stored;
   std::uint64_t records = 0;
   raw.append(encoder.plan().serializer().header());
+  Reservation memory(compute.scope().memory);
   SinkOf objects([&](const Batch& batch) {
+    reserve_copy(memory, batch, "records to save", batch.bytes);  // Serialized, and compressed.
     encoder.encode(batch.data, batch.count, raw);
     records += batch.count;
     compressor.write(raw.view(), stored);

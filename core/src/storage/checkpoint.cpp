@@ -6,6 +6,7 @@
 #include "executor/task.h"
 #include "faro/base/text.h"
 #include "faro/core/ops/persist.h"
+#include "faro/shuffle/detail/record_store.h"
 #include "storage/frames.h"
 
 namespace faro {
@@ -34,7 +35,12 @@ void write_part(const Compute& compute, Sink&) {
     file->append(frames);
     size += frames.size();
   });
-  compute.read(writer);
+  Reservation memory(compute.scope().memory);
+  SinkOf paid([&](const Batch& batch) {
+    reserve_copy(memory, batch, "records to save", batch.bytes);  // Serialized, and compressed.
+    writer.push(batch);
+  });
+  compute.read(paid);
   writer.finish();
   file->close();
   compute.result().append_le(attempt);
