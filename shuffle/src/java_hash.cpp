@@ -35,4 +35,9 @@ std::uint32_t scala_hash(double number) {
   return static_cast<double>(narrow) == number ? hash_number(narrow) : hash_number(number);
 }
 
+std::uint32_t scala_hash(float number) {
+  // Here 2^31 passes for the largest int as well.
+  return number == 0x1p31F ? std::uint32_t{INT32_MAX} : scala_hash(static_cast<double>(number));
+}
+
 }  // namespace faro::detail

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.stream.Stream;
 import java.util.zip.Checksum;
@@ -97,6 +98,7 @@ public final class Interop {
       switch (conf.get("case.kind")) {
         case "codec" -> codec(folder, conf);
         case "stream" -> stream(folder, conf);
+        case "hash" -> hash(folder, conf);
         default -> shuffle(folder, conf);
       }
     } catch (Exception e) {
@@ -139,6 +141,16 @@ public final class Interop {
              serializer.serializeStream(Files.newOutputStream(folder.resolve("spark.bin")))) {
       for (Object object : objects) out.writeObject(object, ClassTag.Any());
     }
+  }
+
+  private static void hash(Path folder, SparkConf conf) throws IOException {
+    var in = serializer(conf)
+                 .newInstance()
+                 .deserializeStream(Files.newInputStream(folder.resolve("faro.bin")))
+                 .asIterator();
+    List<String> lines = new ArrayList<>();
+    while (in.hasNext()) lines.add(String.valueOf(Objects.hashCode(in.next())));
+    Files.write(folder.resolve("spark-read"), lines);
   }
 
   // Puts faro's files where Spark's own would be, and reads them as a reducer does.

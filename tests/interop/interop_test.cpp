@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <functional>
 #include <limits>
@@ -14,12 +15,14 @@
 #include <random>
 #include <string>
 #include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "faro/base/text.h"
 #include "faro/serde/registrator.h"
 #include "faro/serde/serialize.h"
 #include "faro/serde/type_text.h"
+#include "faro/serde/value.h"
 #include "faro/shuffle/detail/kernels.h"
 #include "faro/shuffle/detail/routers.h"
 #include "faro/shuffle/manager.h"
@@ -27,7 +30,22 @@
 #include "support/process.h"
 
 namespace faro::test {
+struct Span {
+  std::int64_t seconds = 0;
+};
+}  // namespace faro::test
+
+template <>
+struct faro::Describe<faro::test::Span> {
+  using StandIn = std::int64_t;
+  static StandIn to(const test::Span& span) { return span.seconds; }
+  static test::Span from(StandIn seconds) { return {seconds}; }
+};
+
+namespace faro::test {
 namespace {
+
+enum class Miles : std::int64_t {};
 
 using Texts = std::vector<std::string>;
 
@@ -169,6 +187,7 @@ class Cases {
     add_codecs();
     add_streams();
     add_shuffles();
+    add_hashes();
   }
 
   const TempDir& root() const { return root_; }
@@ -252,6 +271,39 @@ class Cases {
           const std::string stream = read_file(folder + "/spark.bin");
           EXPECT_TRUE(same(json_of(deserialize<T>(serializer, as_bytes(stream))), expected));
         });
+  }
+
+  void add_hashes() {
+    const auto [folder, conf] = open("hash", "serializer=java");
+    std::vector<Value> keys;
+    Texts expected;
+    const auto add_one = [&](const auto& key) {
+      keys.push_back(Value::of(key));
+      expected.push_back(std::to_string(java_hash(key)));
+    };
+    // A number hashes in one way alone, and in another in a tuple.
+    const auto add = [&](const auto&... key) { ((add_one(key), add_one(std::pair(key, 1))), ...); };
+    for (std::size_t i = 0; i < 70; ++i) {
+      const std::int64_t n = number(i);
+      const auto power = std::ldexp(i % 3 == 0 ? 1.0F : -1.0F, static_cast<int>(i));
+      const auto maybe = i % 3 == 0 ? std::nullopt : std::optional(n);
+      add(n, static_cast<std::uint8_t>(n), static_cast<char>(n), static_cast<std::uint16_t>(n),
+          static_cast<std::uint32_t>(n), static_cast<std::uint64_t>(n), static_cast<char16_t>(n),
+          n < 0, power, -power, double{power}, -double{power}, fraction(i), Miles{n}, Span{n},
+          maybe, std::optional<std::optional<std::int64_t>>(std::in_place, maybe), std::tuple<>(),
+          std::map<std::string, std::int64_t>{{text(i), n}, {"k", -1}},
+          std::unordered_map<std::int64_t, double>{{n, fraction(i)}},
+          std::vector<Word>{word(i), word(i + 1)}, std::vector{maybe, maybe});
+    }
+    for (std::size_t i = 0, count = keys.size(); i < count; ++i) add(Value(keys[i]));
+    write_file(folder + "/faro.bin", serialize(Serializer(registry_, conf), keys));
+    checks_["hash"].emplace_back("java", [folder = folder, keys, expected] {
+      const Texts found = lines_of(folder + "/spark-read");
+      ASSERT_EQ(found.size(), expected.size()) << found.at(0);
+      for (std::size_t i = 0; i < keys.size(); ++i) {
+        EXPECT_EQ(found[i], expected[i]) << to_json(keys[i]);
+      }
+    });
   }
 
   void add_shuffles() {
@@ -356,6 +408,8 @@ class Interop : public testing::Test {
 TEST_F(Interop, CodecsBothWays) { cases().check("codec"); }
 
 TEST_F(Interop, SerializersBothWays) { cases().check("stream"); }
+
+TEST_F(Interop, KeysHashAsTheClassesThatTheyAreWrittenAs) { cases().check("hash"); }
 
 TEST_F(Interop, SparkReadsFarosShuffles) { cases().check("shuffle"); }
 

@@ -20,6 +20,9 @@ namespace detail {
 std::uint32_t hash_utf16(std::string_view text);
 /// Scala's `##`, which gives equal numbers of different types the same hash.
 std::uint32_t scala_hash(double number);
+std::uint32_t scala_hash(float number);
+/// Of a Value's bytes: its hashCode, or as a field its `##`.
+std::uint32_t hash_tape(ByteView tape, bool as_field);
 
 /// Eight ASCII characters at once. Zeros before the first do not change the sum.
 inline std::uint32_t hash_ascii_word(std::uint64_t word) {
@@ -75,18 +78,58 @@ std::uint32_t hash_number(T number) {
   }
 }
 
+/// Scala's productHash, which is Murmur3 over the hash of a name and those of the fields.
+class ProductHash {
+ public:
+  explicit ProductHash(std::uint32_t name) { add(name); }
+
+  void add(std::uint32_t word) {
+    hash_ = std::rotl(hash_ ^ std::rotl(word * 0xcc9e2d51, 15) * 0x1b873593, 13) * 5 + 0xe6546b64;
+  }
+  std::uint32_t finish(std::size_t fields) const {
+    std::uint32_t hash = hash_ ^ static_cast<std::uint32_t>(fields);
+    hash = (hash ^ hash >> 16) * 0x85ebca6b;
+    hash = (hash ^ hash >> 13) * 0xc2b2ae35;
+    return hash ^ hash >> 16;
+  }
+
+ private:
+  std::uint32_t hash_ = 0xcafebabe;
+};
+
+/// Whether a JVM may see null for a T. An optional of such a type holds it in a Tuple1.
+template <class T>
+constexpr bool is_nullable() {
+  if constexpr (Converted<T>) {
+    return is_nullable<StandIn<T>>();
+  } else {
+    return Null<T> || Optional<T> || Dynamic<T> || std::same_as<T, std::tuple<>>;
+  }
+}
+
+/// Whether a T is written as a HashMap.
+template <class T>
+concept PlainMap = Map<T> && requires { Describe<T>::entry(); };
+
 /// The hash of a field of a tuple or case class.
 template <class T>
 std::uint32_t hash_field(const T& field) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return __builtin_isnan(field) ? hash_number(field) : scala_hash(static_cast<double>(field));
+  if constexpr (Converted<T> && !PlainMap<T>) {
+    return hash_field(canonical(field));
+  } else if constexpr (Enum<T>) {
+    return hash_field(static_cast<std::underlying_type_t<T>>(field));
+  } else if constexpr (Dynamic<T>) {
+    return hash_tape(field.bytes(), true);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return __builtin_isnan(field) ? hash_number(field) : scala_hash(field);
   } else if constexpr (Number<T> && sizeof(T) == 8) {
     const auto low = static_cast<std::int32_t>(field);
     return low == static_cast<std::int64_t>(field) ? static_cast<std::uint32_t>(low)
                                                    : hash_number(field);
-  } else if constexpr (Optional<T>) {
-    return field ? hash_field(*field) : 0;
   } else {
+    if constexpr (Optional<T>) {
+      if (field && !is_nullable<Element<T>>()) return hash_field(*field);
+    }
     return static_cast<std::uint32_t>(java_hash(field));
   }
 }
@@ -107,21 +150,13 @@ constexpr std::uint32_t hash_product_name() {
   return hash;
 }
 
-/// Scala's productHash, which is Murmur3 over the name and the fields.
 template <Product T>
 std::uint32_t hash_product(const T& product) {
   constexpr std::uint32_t kName = hash_product_name<T>();
-  if (kFieldCount<T> == 0) return kName;
-  std::uint32_t hash = 0xcafebabe;
-  const auto add = [&](std::uint32_t word) {
-    hash = std::rotl(hash ^ std::rotl(word * 0xcc9e2d51, 15) * 0x1b873593, 13) * 5 + 0xe6546b64;
-  };
-  add(kName);
-  for_each_field(product, [&](const auto& field) { add(hash_field(field)); });
-  hash ^= static_cast<std::uint32_t>(kFieldCount<T>);
-  hash = (hash ^ hash >> 16) * 0x85ebca6b;
-  hash = (hash ^ hash >> 13) * 0xc2b2ae35;
-  return hash ^ hash >> 16;
+  if (kFieldCount<T> == 0) return Record<T> ? kName : 0;
+  ProductHash hash(kName);
+  for_each_field(product, [&](const auto& field) { hash.add(hash_field(field)); });
+  return hash.finish(kFieldCount<T>);
 }
 
 }  // namespace detail
@@ -132,18 +167,28 @@ template <class T>
 std::int32_t java_hash(const T& key) {
   using namespace detail;
   std::uint32_t hash = 0;
-  if constexpr (Converted<T>) {
+  if constexpr (PlainMap<T>) {
+    for (const auto& [name, value] : key) {
+      hash += static_cast<std::uint32_t>(java_hash(name) ^ java_hash(value));
+    }
+  } else if constexpr (Converted<T>) {
     return java_hash(canonical(key));
   } else if constexpr (Enum<T>) {
     return java_hash(static_cast<std::underlying_type_t<T>>(key));
   } else if constexpr (Number<T>) {
     hash = hash_number(key);
+  } else if constexpr (Dynamic<T>) {
+    hash = hash_tape(key.bytes(), false);
   } else if constexpr (Blob<T>) {
     hash = hash_text(as_text(bytes_of(key)));
   } else if constexpr (Product<T>) {
     hash = hash_product(key);
   } else if constexpr (Optional<T>) {
-    return key ? java_hash(*key) : 0;
+    if (!key) return 0;
+    if (!is_nullable<Element<T>>()) return java_hash(*key);
+    ProductHash wrapped(hash_product_name<std::tuple<bool>>());
+    wrapped.add(hash_field(*key));
+    hash = wrapped.finish(1);
   } else if constexpr (Sequence<T>) {
     hash = 1;
     for (const auto& element : key)
