@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <cstddef>
 
+#include "faro/base/text.h"
 #include "faro/kit/detail/jvm/records.h"
 
 namespace faro::kit::jvm {
@@ -34,7 +36,10 @@ NodeId read_numbers(Cursor& in, Kind kind, std::size_t count, bool big_endian, G
 }
 
 bool Parser::read(ByteView record, std::size_t objects) {
-  if (record.size() < needed_) return false;
+  if (record.size() < needed_) {
+    check_limit(record.size());
+    return false;
+  }
   if (!busy()) {
     values_.clear();
     position_ = 0;
@@ -46,14 +51,24 @@ bool Parser::read(ByteView record, std::size_t objects) {
       if (frames_.empty()) starts_[values_.size()] = position_;
       step(in);
       position_ = static_cast<std::size_t>(in.at - record.data());
+      check_limit(position_);
     }
   } catch (const Incomplete& incomplete) {
     roll_back();
+    check_limit(record.size());
     needed_ = record.size() + incomplete.missing;
     return false;
   }
   needed_ = 0;
   return true;
+}
+
+void Parser::check_limit(std::size_t input_bytes) {
+  if (limit_ == SIZE_MAX) return;
+  const std::size_t held = graph_.weight() + graph_.classes().weight();
+  if (input_bytes + held + values_.size() * Graph::kNodeWeight <= limit_) return;
+  refuse_unsupported("a record, or a java stream between two resets, is above the limit of " +
+                     format_size(limit_) + " in memory; read it in a program of your own");
 }
 
 NodeId Parser::open(Kind kind, const Class* type, std::size_t count, const void* context) {
@@ -63,6 +78,11 @@ NodeId Parser::open(Kind kind, const Class* type, std::size_t count, const void*
   add(id);
   frames_.push_back({id, count, values_.size(), context});
   return id;
+}
+
+std::size_t record_limit(const faro_plan_request& request) {
+  const bool stated = request.struct_size > offsetof(faro_plan_request, record_limit);
+  return stated && request.record_limit != 0 ? request.record_limit : SIZE_MAX;
 }
 
 void RecordDecoder::decode(ByteView input, void* records, std::size_t capacity,

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "faro/base/error.h"
+#include "faro/base/text.h"
 #include "faro/kit/detail/jvm/text.h"
 
 namespace faro::json {
@@ -19,7 +21,13 @@ void put_hex(std::string& out, unsigned byte) {
 
 }  // namespace
 
-void put_string(std::string& out, std::string_view text) {
+void refuse_size(std::size_t limit) {
+  throw Error(ErrorCode::unsupported, "a record is above the limit of " + format_size(limit) +
+                                          " as JSON; read it in a program of your own");
+}
+
+void put_string(std::string& out, std::string_view text, std::size_t limit) {
+  check_size(out.size() + text.size(), limit);
   const ByteView bytes = as_bytes(text);
   out += '"';
   for (std::size_t i = 0; i < bytes.size(); ++i) {
@@ -30,6 +38,7 @@ void put_string(std::string& out, std::string_view text) {
       put_hex(out, unit >> 8);
       put_hex(out, unit);
       if (surrogate) i += 2;
+      check_size(out.size(), limit);
     } else {
       if (text[i] == '"' || text[i] == '\\') out += '\\';
       out += text[i];
@@ -65,7 +74,8 @@ void put_double(std::string& out, double number) {
   out += text.substr(text.find_first_not_of('0', e + 2));
 }
 
-void put_bytes(std::string& out, ByteView bytes) {
+void put_bytes(std::string& out, ByteView bytes, std::size_t limit) {
+  check_size(out.size() + 2 * bytes.size(), limit);
   out += R"({"bytes":")";
   for (const std::uint8_t byte : bytes) put_hex(out, byte);
   out += "\"}";

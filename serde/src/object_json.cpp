@@ -7,8 +7,8 @@
 
 #include "faro/base/text.h"
 #include "faro/kit/stand_ins.h"
+#include "faro/serde/detail/json.h"
 #include "faro/serde/type_text.h"
-#include "faro/serde/value.h"
 #include "json_text.h"
 
 namespace faro {
@@ -58,28 +58,23 @@ void put_constant(std::string& out, const faro_type& type, Object object) {
                           integer_text(*type.element, object)));
 }
 
-void put_text(std::string& out, ByteView bytes) {
-  if (is_utf8(as_text(bytes))) return json::put_string(out, as_text(bytes));
-  json::put_bytes(out, bytes);
-}
-
-void put_dynamic(std::string& out, ByteView tape) {
-  Value value;
-  value.assign(tape);
-  out += to_json(value);
+void put_text(std::string& out, ByteView bytes, std::size_t limit) {
+  if (is_utf8(as_text(bytes))) return json::put_string(out, as_text(bytes), limit);
+  json::put_bytes(out, bytes, limit);
 }
 
 /// Not inlined, so that its temporaries are not on the stack once for each level.
-[[gnu::noinline]] void put_leaf(std::string& out, const faro_type& type, Object object) {
+[[gnu::noinline]] void put_leaf(std::string& out, const faro_type& type, Object object,
+                                std::size_t limit) {
   switch (type.kind) {
     case FARO_KIND_NULL: out += "null"; return;
     case FARO_KIND_BOOL: out += *object != 0 ? "true" : "false"; return;
     case FARO_KIND_F32: return json::put_double(out, load_le<float>(object));
     case FARO_KIND_F64: return json::put_double(out, load_le<double>(object));
     case FARO_KIND_CHAR16: out += "{\"char\":" + integer_text(type, object) + "}"; return;
-    case FARO_KIND_STRING: return put_text(out, bytes_of(type, object));
-    case FARO_KIND_BYTES: return json::put_bytes(out, bytes_of(type, object));
-    case FARO_KIND_DYNAMIC: return put_dynamic(out, bytes_of(type, object));
+    case FARO_KIND_STRING: return put_text(out, bytes_of(type, object), limit);
+    case FARO_KIND_BYTES: return json::put_bytes(out, bytes_of(type, object), limit);
+    case FARO_KIND_DYNAMIC: return detail::append_json(out, bytes_of(type, object), limit);
     case FARO_KIND_ENUM: return put_constant(out, type, object);
     default:
       if (type.kind < FARO_KIND_I8 || type.kind > FARO_KIND_U64) {
@@ -116,10 +111,11 @@ void put_dynamic(std::string& out, ByteView tape) {
 
 class ObjectPrinter {
  public:
-  explicit ObjectPrinter(std::string& out) : out_(out) {}
+  ObjectPrinter(std::string& out, std::size_t limit) : out_(out), limit_(limit) {}
 
   void put(const faro_type& type, Object object) {
     if (++depth_ > kMaxObjectDepth) refuse_depth();
+    json::check_size(out_.size(), limit_);
     if (type.kind == FARO_KIND_TUPLE) {
       put_tuple(type, object);
     } else if (type.kind == FARO_KIND_RECORD) {
@@ -131,7 +127,7 @@ class ObjectPrinter {
     } else if (type.kind == FARO_KIND_MAP || type.kind == FARO_KIND_STAND_IN) {
       put_converted(type, object);
     } else {
-      put_leaf(out_, type, object);
+      put_leaf(out_, type, object, limit_);
     }
     --depth_;
   }
@@ -166,7 +162,7 @@ class ObjectPrinter {
 
   void put_elements(const faro_type& element, faro_span span) {
     const auto* first = static_cast<Object>(span.data);
-    if (element.kind == FARO_KIND_I8) return json::put_bytes(out_, {first, span.size});
+    if (element.kind == FARO_KIND_I8) return json::put_bytes(out_, {first, span.size}, limit_);
     out_ += '[';
     for (std::size_t i = 0; i < span.size; ++i) {
       if (i > 0) out_ += ',';
@@ -194,15 +190,21 @@ class ObjectPrinter {
   }
 
   std::string& out_;
+  std::size_t limit_;
   kit::StandIns stand_ins_;
   std::size_t depth_ = 0;
 };
 
 }  // namespace
 
+void detail::append_json(std::string& out, const faro_type& type, const void* object,
+                         std::size_t limit) {
+  ObjectPrinter(out, limit).put(type, static_cast<Object>(object));
+}
+
 std::string to_json(const faro_type& type, const void* object) {
   std::string out;
-  ObjectPrinter(out).put(type, static_cast<Object>(object));
+  detail::append_json(out, type, object, SIZE_MAX);
   return out;
 }
 

@@ -58,14 +58,14 @@ faro_status run_registrator(const faro_plan_request* self, const char* name, far
 
 }  // namespace
 
-Plan::Plan(Serializer serializer, const faro_type& type, Layout layout)
+Plan::Plan(Serializer serializer, const faro_type& type, Layout layout, std::size_t record_limit)
     : serializer_(std::move(serializer)), type_(&type), layout_(layout) {
   if (layout == Layout::key_value && (type.kind != FARO_KIND_TUPLE || type.field_count != 2)) {
     throw Error(ErrorCode::invalid_argument, "only a pair can be laid out as a key and a value");
   }
   const Serializer::Shared& shared = *serializer_.shared_;
   const PlanRequest request{{sizeof(faro_plan_request), shared.configured.settings(), &type,
-                             static_cast<std::int32_t>(layout), run_registrator},
+                             static_cast<std::int32_t>(layout), run_registrator, record_limit},
                             &shared.registry,
                             &shared.conf};
   void* state = nullptr;

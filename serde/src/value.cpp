@@ -14,9 +14,14 @@ class Value::Nodes : public jvm::Graph {
  public:
   jvm::NodeId read(const Value& value) { return jvm::read_tape(value.bytes(), *this); }
 
-  /// Reads a value that must be of a kind from `first` to `last`.
+  /// Reads a value that must be of a kind from `first` to `last`, or stand for one.
   jvm::Node read(const Value& value, Kind first, Kind last, const char* wanted) {
-    const jvm::Node node = (*this)[read(value)];
+    const jvm::NodeId root = read(value);
+    if ((*this)[root].kind == Kind::object && last != Kind::object) {
+      jvm::Allowance allowance(*this);
+      unwrap(*this, root, allowance);
+    }
+    const jvm::Node node = (*this)[root];
     if (node.kind < first || node.kind > last) {
       jvm::refuse(std::string("expected ") + wanted + " and found " + describe(node));
     }

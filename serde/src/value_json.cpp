@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "faro/kit/detail/jvm/contents.h"
+#include "faro/serde/detail/json.h"
 #include "faro/serde/value.h"
 #include "json_text.h"
 
@@ -24,30 +26,31 @@ void put_number(std::string& out, const jvm::Node& node) {
   }
 }
 
-void put_leaf(std::string& out, const jvm::Node& node) {
+void put_leaf(std::string& out, const jvm::Node& node, std::size_t limit) {
   if (node.kind == Kind::null) {
     out += "null";
   } else if (is_number(node.kind)) {
     put_number(out, node);
   } else if (node.kind == Kind::string) {
-    put_string(out, node.text());
+    put_string(out, node.text(), limit);
   } else if (node.kind == Kind::constant) {
     out += "{\"enum\":";
     put_string(out, node.type->name);
     out += ",\"name\":";
-    put_string(out, node.text());
+    put_string(out, node.text(), limit);
     out += '}';
   } else if (node.kind == Kind::class_object) {
     out += R"({"class":"java.lang.Class","fields":{"name":)";
     put_string(out, node.type->name);
     out += "}}";
   } else if (node.kind == Kind::block || node.element == Kind::i8) {
-    json::put_bytes(out, node.bytes());
+    json::put_bytes(out, node.bytes(), limit);
   } else {
     out += '[';
     for (std::size_t i = 0; i < node.size; ++i) {
       if (i > 0) out += ',';
       put_number(out, node.number_at(i));
+      json::check_size(out.size(), limit);
     }
     out += ']';
   }
@@ -57,17 +60,18 @@ void put_leaf(std::string& out, const jvm::Node& node) {
 /// turns out to have references is printed twice.
 class JsonPrinter {
  public:
-  explicit JsonPrinter(const jvm::Graph& graph) : graph_(graph), states_(graph.size()) {}
+  JsonPrinter(const jvm::Graph& graph, std::string& out, std::size_t limit)
+      : graph_(graph), states_(graph.size()), out_(out), limit_(limit) {}
 
-  std::string print(jvm::NodeId root) {
+  void print(jvm::NodeId root) {
+    const std::size_t before = out_.size();
     walk(root);
     if (has_references_) {
       for (State& state : states_) state = {.needs_id = state.needs_id};
       next_id_ = 0;
-      out_.clear();
+      out_.resize(before);
       walk(root);
     }
-    return std::move(out_);
   }
 
  private:
@@ -87,6 +91,7 @@ class JsonPrinter {
     allowance_ = jvm::Allowance(graph_);
     start(root);
     while (!frames_.empty()) {
+      json::check_size(out_.size(), limit_);
       const jvm::Node& node = graph_[frames_.back().node];
       const std::size_t index = frames_.back().next++;
       if (index == node.size) {
@@ -111,7 +116,7 @@ class JsonPrinter {
     }
     allowance_.spend(node);
     if (!has_children(node.kind)) {
-      put_leaf(out_, node);
+      put_leaf(out_, node, limit_);
       return;
     }
     frames_.push_back({id, 0, state});
@@ -173,15 +178,27 @@ class JsonPrinter {
   std::uint32_t open_objects_ = 0;
   std::uint32_t next_id_ = 0;
   bool has_references_ = false;
-  std::string out_;
+  std::string& out_;
+  std::size_t limit_;
 };
 
 }  // namespace
 
-std::string to_json(const Value& value) {
+void detail::append_json(std::string& out, ByteView tape, std::size_t limit) {
   jvm::Graph graph;
-  const jvm::NodeId root = jvm::read_tape(value.bytes(), graph);
-  return JsonPrinter(graph).print(root);
+  const jvm::NodeId root = jvm::read_tape(tape, graph);
+  jvm::Allowance allowance(graph, limit);
+  for (jvm::NodeId id = 0; id < graph.size(); ++id) {
+    const jvm::Node& node = graph[id];
+    if (node.kind == Kind::object && prints_contents(*node.type)) unwrap(graph, id, allowance);
+  }
+  JsonPrinter(graph, out, limit).print(root);
+}
+
+std::string to_json(const Value& value) {
+  std::string out;
+  detail::append_json(out, value.bytes(), SIZE_MAX);
+  return out;
 }
 
 }  // namespace faro

@@ -86,7 +86,7 @@ void check_folder(Inputs parts, bool repair) {
   std::size_t rows = 0;
   const auto read = [&] { rows = site().context.object_file<Row>(site().folder.path()).count(); };
   // A file names its serializer, its codec and their settings.
-  if (refuses(read, {ErrorCode::invalid_argument})) return;
+  if (refuses(read, {ErrorCode::invalid_argument, ErrorCode::unsupported})) return;
   const std::string first = site().spare / "first";
   const std::string second = site().spare / "second";
   for (const std::string& path : paths) {

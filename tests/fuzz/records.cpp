@@ -85,12 +85,14 @@ Reading read(const Plan& plan, ByteView stream, std::size_t step, std::size_t ca
     }
     refuses([&] { to_json(type, batch.at(count - 1)); });
   };
-  reading.refused = refuses([&] {
-    decoder.finish(feed(stream, step, [&](ByteView& rest) {
-      while (const std::size_t count = decoder.decode(rest, batch.data(), batch.size()))
-        take(count);
-    }));
-  });
+  reading.refused = refuses(
+      [&] {
+        decoder.finish(feed(stream, step, [&](ByteView& rest) {
+          while (const std::size_t count = decoder.decode(rest, batch.data(), batch.size()))
+            take(count);
+        }));
+      },
+      {ErrorCode::unsupported});
   return reading;
 }
 
@@ -104,6 +106,7 @@ void use_value(ByteView tape) {
   refuses([&] {
     if (value.kind() == Value::Kind::object) {
       value.fields();
+      value.items();
     } else if (value.kind() == Value::Kind::map) {
       value.entries();
     } else {
@@ -199,7 +202,7 @@ void RecordFormats::add_stream(Inputs& seeds, std::size_t format, const Bytes& s
     const Objects record(*shapes()[shape].type, 1);
     ByteView rest = stream;
     const auto decode = [&] { Decoder(plan_for(format, shape)).decode(rest, record.data(), 1); };
-    if (shape == kValues || (shape != kFromText && !refuses(decode)))
+    if (shape == kValues || (shape != kFromText && !refuses(decode, {ErrorCode::unsupported})))
       seeds.push_back(make_input({format, shape, 0}, {stream}));
   }
 }

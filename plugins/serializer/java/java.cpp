@@ -23,7 +23,8 @@ constexpr std::array kSettings{Setting{
 struct JavaPlan {
   explicit JavaPlan(const faro_plan_request& request)
       : parts(parts_of(mapping.shape_of(*request.type), request.layout)),
-        stride(request.type->size) {
+        stride(request.type->size),
+        limit(record_limit(request)) {
     const std::int64_t objects = kit::Settings(request.settings).number(kSettings[0]);
     if (objects > 0) period = (static_cast<std::size_t>(objects) - 1) / parts.size() + 1;
     // The first record after a reset defines the classes, and all later ones refer to them.
@@ -33,9 +34,15 @@ struct JavaPlan {
     });
   }
 
+  /// Only a Value can stand for bytes between objects, and a key or a value never does.
+  bool takes_blocks() const {
+    return parts.size() == 1 && parts[0].shape->type->kind == FARO_KIND_DYNAMIC;
+  }
+
   Mapping mapping;
   std::vector<Member> parts;
   std::size_t stride;
+  std::size_t limit;
   std::size_t period = std::numeric_limits<std::size_t>::max();  ///< Records between resets.
   std::optional<Flat> flat;
 };
@@ -88,7 +95,10 @@ class JavaEncoder {
 /// first record that it cannot read, the reader catches up on those and goes on to the next reset.
 class JavaDecoder final : public RecordDecoder {
  public:
-  explicit JavaDecoder(const JavaPlan& plan) : RecordDecoder(plan.parts, plan.stride), plan_(plan) {
+  explicit JavaDecoder(const JavaPlan& plan)
+      : RecordDecoder(plan.parts, plan.stride, plan.limit),
+        plan_(plan),
+        reader_(plan.limit, plan.takes_blocks()) {
     if (plan.flat) flat_.emplace(*plan.flat, Wire());
     reset();
   }

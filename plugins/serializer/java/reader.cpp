@@ -19,6 +19,22 @@ constexpr std::size_t kMaxDescriptorBytes = kMiB;
                   byte == 0xac ? ", as in a second header: java streams do not concatenate" : ""));
 }
 
+bool is_block(Code code) { return code == Code::block || code == Code::long_block; }
+
+void check_field(const Class& owner, Code code) {
+  if ((owner.flags & FARO_CLASS_WRITES_DATA) == 0) return;
+  if (!is_block(code) && code != Code::end_of_data) return;
+  refuse_unsupported("the class " + quote(owner.name) +
+                     " skips defaultWriteObject, so only its own code can read it");
+}
+
+void check_no_annotations(const Definition& type, Code code) {
+  if (code == Code::end_of_data) return;
+  const std::string subject = "the class " + quote(type.name);
+  if (code < Code::null || code > Code::constant) refuse(subject + " is malformed");
+  refuse_unsupported(subject + " has annotations, which Spark does not write");
+}
+
 void check_size(const Cursor& in, const std::uint8_t* start) {
   if (static_cast<std::size_t>(in.at - start) > kMaxDescriptorBytes) {
     refuse("the description of a class is above the limit of 1 MiB");
@@ -37,12 +53,7 @@ void Reader::reset() {
 void Reader::step(Cursor& in) {
   settled_ = handles_.size();
   if (frame() == nullptr) {
-    if (Code{in.peek()} != Code::reset) {
-      read_value(in);
-      return;
-    }
-    in.byte();
-    handles_.clear();  // The graph stays, since it holds the key.
+    step_top(in);
     return;
   }
   const Node& parent = graph()[frame()->node];
@@ -51,7 +62,10 @@ void Reader::step(Cursor& in) {
     step_data(in);
   } else if (index == frame()->count) {
     close_object();
-  } else if (parent.kind == Kind::array || parent.type->slots[index].kind == Kind::null) {
+  } else if (parent.kind == Kind::array) {
+    read_value(in);
+  } else if (parent.type->slots[index].kind == Kind::null) {
+    check_field(*parent.type->slots[index].owner, Code{in.peek()});
     read_value(in);
   } else if (const Kind kind = parent.type->slots[index].kind; kind == Kind::data) {
     open(Kind::data, nullptr, 0);
@@ -60,17 +74,35 @@ void Reader::step(Cursor& in) {
   }
 }
 
+void Reader::step_top(Cursor& in) {
+  const Code code{in.peek()};
+  if (code == Code::reset) {
+    in.byte();
+    handles_.clear();  // The graph stays, since it holds the key.
+  } else if (!is_block(code)) {
+    read_value(in);
+  } else if (takes_blocks_) {
+    const ByteView block = read_block(in);
+    add(nodes().add_numbers(Kind::i8, block.data(), block.size()));
+  } else {
+    refuse("expected an object and found primitives, which only a faro::Value can hold");
+  }
+}
+
+ByteView Reader::read_block(Cursor& in) {
+  const bool is_short = Code{in.byte()} == Code::block;
+  const ByteView block = in.take(is_short ? in.byte() : checked_length(in.big<std::uint32_t>()));
+  return as_bytes(nodes().arena().copy(as_text(block)));
+}
+
 void Reader::step_data(Cursor& in) {
   const Code code{in.peek()};
   if (code == Code::end_of_data) {
     in.byte();
     nodes().adopt(frame()->node, children());
     close();
-  } else if (code == Code::block || code == Code::long_block) {
-    in.byte();
-    const ByteView block =
-        in.take(code == Code::block ? in.byte() : checked_length(in.big<std::uint32_t>()));
-    add(nodes().add_bytes(Kind::block, as_bytes(nodes().arena().copy(as_text(block)))));
+  } else if (is_block(code)) {
+    add(nodes().add_bytes(Kind::block, read_block(in)));
   } else {
     read_value(in);
   }
@@ -135,6 +167,10 @@ void Reader::read_object(Cursor& in) {
     return;
   }
   const Class& type = *handle.type;
+  if (type.flags == FARO_CLASS_EXTERNAL) {
+    refuse_unsupported("the class " + quote(type.name) +
+                       " is in version 1 of the protocol, so only its own code can read it");
+  }
   if (!has_objects(type)) {
     refuse(fmt::format("the class {}, with the flags {:#04x}, cannot have this object",
                        quote(type.name), type.flags));
@@ -213,10 +249,7 @@ Reader::Handle Reader::read_descriptors(Cursor& in) {
     handles_.emplace_back();
     chain.emplace_back(
         handle, code == Code::descriptor ? read_descriptor(in, start) : read_proxy(in, start));
-    if (Code{in.byte()} != Code::end_of_data) {
-      refuse("the class " + quote(chain.back().second.name) +
-             " is malformed, or has annotations, which Spark does not write");
-    }
+    check_no_annotations(chain.back().second, Code{in.byte()});
   }
   if (code != Code::null && code != Code::reference) unexpected(code, "a class");
   Handle known = code == Code::null ? Handle() : read_handle(in);

@@ -10,6 +10,8 @@ namespace faro::kryo {
 namespace {
 
 constexpr std::size_t kMaxDimensions = 255;
+/// A stream can name any number of classes.
+constexpr std::size_t kMaxFormBytes = 32 * kMiB;
 
 std::string not_described(std::string_view name) {
   return fmt::format(
@@ -18,10 +20,49 @@ std::string not_described(std::string_view name) {
       quote_if_needed(name), kRegistrator.key);
 }
 
-Coding coding_of(std::string_view word) {
-  if (word == "positive") return Coding::positive;
-  if (word == "fixed") return Coding::fixed;
-  return word == "bare" ? Coding::bare : Coding::usual;
+/// In the order of Coding.
+constexpr std::string_view kCodings[] = {
+    "usual",    "positive",  "fixed",    "bare",       "text",         "sized",
+    "untagged", "tag",       "wrapped",  "clock",      "offset",       "manifest",
+    "gaps",     "java_list", "java_map", "scala_list", "counted_list", "counted_map"};
+static_assert(std::size(kCodings) == static_cast<std::size_t>(Coding::counted_map) + 1);
+
+struct KnownField : Field {
+  Coding coding = Coding::usual;
+};
+
+std::vector<KnownField> parse_fields(std::string_view fields) {
+  std::vector<KnownField> parsed;
+  for (const std::string& text : split_list(fields)) {
+    const std::vector<std::string> words = split_list(text, ' ');
+    KnownField field{{words[0], std::string(kObjectSignature)}};
+    for (const std::string& word : std::span(words).subspan(1)) {
+      if (const auto* found = std::ranges::find(kCodings, word); found != std::end(kCodings)) {
+        field.coding = static_cast<Coding>(found - kCodings);
+      } else {
+        field.signature =
+            word == "String" || word == "Class" ? signature_of("java.lang." + word) : word;
+      }
+    }
+    parsed.push_back(std::move(field));
+  }
+  return parsed;
+}
+
+/// Of the content of a collection that is a part of an object. Null for other codings.
+const Form* inner_form(Coding coding) {
+  static const Form kJavaList{.name = "list", .kind = Kind::list, .style = Style::java_list};
+  static const Form kJavaMap{.name = "map", .kind = Kind::map, .style = Style::java_map};
+  static const Form kScalaList{.name = "list", .kind = Kind::list, .style = Style::scala_list};
+  static const Form kScalaMap{.name = "map", .kind = Kind::map, .style = Style::scala_map};
+  switch (coding) {
+    case Coding::java_list: return &kJavaList;
+    case Coding::java_map: return &kJavaMap;
+    case Coding::scala_list:
+    case Coding::counted_list: return &kScalaList;
+    case Coding::counted_map: return &kScalaMap;
+    default: return nullptr;
+  }
 }
 
 }  // namespace
@@ -38,16 +79,28 @@ const Form& Forms::of(const Node& node) {
   return *form;
 }
 
-const Form& Forms::find_numbered(std::uint32_t id) {
+const Form& Forms::find(std::uint32_t id) {
   const std::string_view name = setup_.name_of(id);
   if (name.empty()) {
-    refuse(fmt::format("no class has the id {}; set {} and {} as the writer had them", id,
-                       kClassesToRegister.key, kRegistrator.key));
+    refuse_unsupported(fmt::format("no class has the id {}; set {} and {} as the writer had them",
+                                   id, kClassesToRegister.key, kRegistrator.key));
   }
-  const Form& form = find(name);
-  if (form.kind == Kind::null && !setup_.registered_by_user(name) && id >= kBeforeUsers) {
+  return find(name);
+}
+
+const Class& Forms::class_named(const Form& form, bool is_primitive) {
+  if (form.name.starts_with('[')) return *form.type;
+  std::string name = form.name;
+  if (is_primitive && is_number(form.kind)) name = primitive(form.kind).name;
+  if (is_primitive && name == "java.lang.Void") name = "void";
+  return pool_.intern({name, FARO_CLASS_SERIALIZABLE | FARO_CLASS_NO_UID});
+}
+
+const Form& Forms::find_numbered(std::uint32_t id) {
+  const Form& form = find(id);
+  if (form.kind == Kind::null && !setup_.registered_by_user(form.name) && id >= kBeforeUsers) {
     // A user's class takes the place of one of these, so the id is the surer fact.
-    refuse(fmt::format(
+    refuse_unsupported(fmt::format(
         "cannot read the class with the id {}; if the writer registered classes, set {} and {} as "
         "it had them; otherwise {}",
         id, kClassesToRegister.key, kRegistrator.key, form.obstacle));
@@ -59,6 +112,10 @@ const Form& Forms::find_numbered(std::uint32_t id) {
 // It recurses over the types of fields and the dimensions of an array, which are few.
 const Form& Forms::find(std::string_view name) {
   if (const auto found = by_name_.find(name); found != by_name_.end()) return *found->second;
+  bytes_ += sizeof(Form) + name.size();
+  if (bytes_ > kMaxFormBytes) {
+    refuse_unsupported("its classes take more than " + format_size(kMaxFormBytes));
+  }
   auto made = std::make_unique<Form>(Form{std::string(name), setup_.id_of(name)});
   Form& form = *made;
   by_name_.emplace(form.name, std::move(made));
@@ -78,30 +135,54 @@ void Forms::fill(Form& form) {
     form.is_final = true;
     return;
   }
+  if (form.name == class_name({.kind = Kind::class_object})) {
+    form.kind = Kind::class_object;
+    form.is_final = true;
+    return;
+  }
   if (fill_tuple(form)) return;
 
   const Builtin* builtin = find_builtin(form.name);
-  const Shape* description = setup_.description(form.name);
+  const KnownClass* parts = find_parts(form.name);
+  const bool by_user = setup_.registered_by_user(form.name);
   const bool lost =
-      builtin != nullptr && builtin->lost_if_registered && setup_.registered_by_user(form.name);
-  form.style = builtin != nullptr ? builtin->style : Style::fields;
-  form.is_final = builtin != nullptr && builtin->is_final;
+      by_user && (parts != nullptr ? parts->lost_if_registered
+                                   : builtin != nullptr && builtin->lost_if_registered);
+  form.style = parts != nullptr     ? Style::parts
+               : builtin != nullptr ? builtin->style
+                                    : Style::fields;
+  form.is_final = parts != nullptr ? parts->is_final : builtin != nullptr && builtin->is_final;
   if (lost) form.style = form.name.ends_with('$') ? Style::singleton : Style::fields;
 
-  if (form.style == Style::custom) {
+  if (form.style == Style::fields) {
+    fill_plain(form);
+  } else if (parts != nullptr) {
+    fill_parts(form, *parts);
+  } else if (form.style == Style::custom) {
     form.obstacle =
         fmt::format("faro does not know how Kryo writes a {}; use the java serializer", form.name);
-  } else if (form.style == Style::parts) {
-    fill_parts(form, *find_fields(form.name));
   } else if (form.style == Style::singleton && !lost) {
     fill_object(form, "");
-  } else if (form.style != Style::fields) {
+  } else if (builtin != nullptr) {
     fill_collection(form, *builtin);
-  } else if (description != nullptr) {
+  }
+}
+
+// A class that has no serializer of its own.
+void Forms::fill_plain(Form& form) {
+  if (const Shape* description = setup_.description(form.name)) {
     fill_described(form, *description);
-  } else if (const KnownFields* known = find_fields(form.name)) {
+  } else if (const KnownClass* known = find_fields(form.name)) {
     form.is_final = known->is_final;
     fill_object(form, known->fields);
+  } else if (const KnownClass* enumeration = find_enum(form.name)) {
+    form.kind = Kind::constant;
+    form.is_final = true;
+    form.type = &pool_.enumeration(form.name);
+    form.constants = split_list(enumeration->fields);
+  } else if (form.name.ends_with('$') && !form.name.starts_with("scala.collection.")) {
+    // A Scala object is written as nothing, unless it is a collection.
+    fill_object(form, "");
   } else {
     form.obstacle = not_described(form.name);
   }
@@ -180,25 +261,22 @@ void Forms::fill_described(Form& form, const Shape& shape) {
 
 void Forms::fill_object(Form& form, std::string_view fields) {
   Definition definition{form.name, FARO_CLASS_SERIALIZABLE | FARO_CLASS_NO_UID};
-  for (const std::string& field : split_list(fields)) {
-    const std::vector<std::string> words = split_list(field, ' ');
-    definition.fields.push_back({words[0], words[1]});
-  }
+  for (const KnownField& field : parse_fields(fields))
+    definition.fields.push_back({field.name, field.signature});
   sort_fields(definition.fields);
   form.kind = Kind::object;
   form.type = &pool_.intern(std::move(definition));
 }
 
-void Forms::fill_parts(Form& form, const KnownFields& known) {
-  form.is_final = known.is_final;
+void Forms::fill_parts(Form& form, const KnownClass& known) {
   fill_object(form, known.fields);
   const Class& type = *form.type;
-  for (const std::string& field : split_list(known.fields)) {
-    const std::vector<std::string> words = split_list(field, ' ');
-    const auto place = std::ranges::find_if(
-        type.by_name, [&](std::uint32_t slot) { return type.slots[slot].field->name == words[0]; });
-    form.parts.push_back(
-        {static_cast<std::uint32_t>(place - type.by_name.begin()), coding_of(words.back())});
+  for (const KnownField& field : parse_fields(known.fields)) {
+    const auto place = std::ranges::find_if(type.by_name, [&](std::uint32_t slot) {
+      return type.slots[slot].field->name == field.name;
+    });
+    if (field.name == "size") form.size_part = form.parts.size();
+    form.parts.push_back({static_cast<std::uint32_t>(place - type.by_name.begin()), field.coding});
   }
 }
 
@@ -209,7 +287,8 @@ void Forms::find_fields_of(Form& form) {
   for (const Form::Part& part : form.parts) {
     const Slot& slot = form.type->slots[form.type->by_name[part.rank]];
     const Form* declared = is_number(slot.kind) ? nullptr : &find(class_of(slot.field->signature));
-    form.children.push_back(declared != nullptr && declared->is_final ? declared : nullptr);
+    form.children.push_back(declared != nullptr && declared->is_final ? declared
+                                                                      : inner_form(part.coding));
   }
 }
 

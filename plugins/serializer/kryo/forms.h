@@ -34,18 +34,20 @@ struct Form {
   /// The form of each of those fields; of a tuple's elements; or of all of an array's. Null where
   /// each has a tag, or is primitive.
   std::vector<const Form*> children;
-  std::vector<std::string_view> constants;
+  std::size_t size_part = 0;  ///< The place among the parts of a field `size`.
+  std::vector<std::string> constants;
   std::string obstacle;  ///< Why its objects cannot be coded.
 
   const Form& usable() const {
-    if (kind == Kind::null) refuse(obstacle);
+    if (kind == Kind::null) refuse_unsupported(obstacle);
     return *this;
   }
   /// Whether its objects can stand for null themselves.
   bool has_null() const {
     return kind == Kind::string || kind == Kind::constant || kind == Kind::numbers ||
-           kind == Kind::array;
+           kind == Kind::array || kind == Kind::class_object || is_text();
   }
+  bool is_text() const { return !parts.empty() && parts[0].coding == Coding::text; }
   /// Whether a reference to the node may stand where this class is declared. An array may be of a
   /// subclass, and a tuple that is still being read has no size yet.
   bool can_refer_to(const Node& node) const {
@@ -60,30 +62,36 @@ class Forms {
  public:
   explicit Forms(const Setup& setup) : setup_(setup) {}
 
-  /// These throw bad_data, and say what to do, for a class that cannot be coded.
+  /// These throw `unsupported`, and say what to do, for a class that cannot be coded.
   const Form& named(std::string_view name) { return find(name).usable(); }
   const Form& numbered(std::uint32_t id) {
     return id < by_id_.size() && by_id_[id] != nullptr ? *by_id_[id] : find_numbered(id);
   }
+  /// These two are for a class that is only named, and may have no objects that can be coded.
+  const Form& find(std::string_view name);
+  const Form& find(std::uint32_t id);
+  /// The class that a java.lang.Class of this form stands for.
+  const Class& class_named(const Form& form, bool is_primitive);
   const Form& of(const Node& node);
   const Form& tuple(std::size_t size) {
     return of({.kind = Kind::tuple, .size = static_cast<std::uint32_t>(size)});
   }
 
  private:
-  const Form& find(std::string_view name);
   const Form& find_numbered(std::uint32_t id);
   void fill(Form& form);
+  void fill_plain(Form& form);
   void fill_array(Form& form);
   bool fill_tuple(Form& form);
   void fill_collection(Form& form, const Builtin& builtin);
   void fill_described(Form& form, const Shape& shape);
   void fill_object(Form& form, std::string_view fields);
-  void fill_parts(Form& form, const KnownFields& known);
+  void fill_parts(Form& form, const KnownClass& known);
   void find_fields_of(Form& form);
 
   const Setup& setup_;
   ClassPool pool_;
+  std::size_t bytes_ = 0;  // Of the forms.
   std::unordered_map<std::string_view, std::unique_ptr<Form>> by_name_;
   std::array<const Form*, 512> by_id_{};
   /// Of nodes without a class: by kind, and then by element or by size.

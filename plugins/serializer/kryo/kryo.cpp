@@ -9,7 +9,10 @@ namespace {
 
 struct KryoPlan {
   explicit KryoPlan(const faro_plan_request& request)
-      : setup(request), parts(parts_of(setup.shape(), request.layout)), stride(request.type->size) {
+      : setup(request),
+        parts(parts_of(setup.shape(), request.layout)),
+        stride(request.type->size),
+        limit(record_limit(request)) {
     Writer writer(setup);
     flat = Flat::trace(parts, stride, 1, [&](const Graph& graph, NodeId root, Sink& out) {
       writer.write(graph, root, out);
@@ -25,6 +28,7 @@ struct KryoPlan {
   Setup setup;
   std::vector<Member> parts;
   std::size_t stride;
+  std::size_t limit;
   std::optional<Flat> flat;
 };
 
@@ -62,7 +66,9 @@ class KryoEncoder {
 class KryoDecoder final : public RecordDecoder {
  public:
   explicit KryoDecoder(const KryoPlan& plan)
-      : RecordDecoder(plan.parts, plan.stride), plan_(plan), reader_(plan.setup) {
+      : RecordDecoder(plan.parts, plan.stride, plan.limit),
+        plan_(plan),
+        reader_(plan.setup, plan.limit) {
     if (plan.flat) flat_.emplace(*plan.flat, plan.setup.wire());
   }
 

@@ -2,7 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "faro/base/text.h"
+
 namespace faro::kryo {
+namespace {
+
+bool can_be_class_name(std::string_view name) {
+  return !name.empty() &&
+         std::ranges::all_of(as_bytes(name), [](std::uint8_t c) { return c > ' '; });
+}
+
+}  // namespace
 
 void Reader::step(Cursor& in) {
   if (frame() == nullptr) {
@@ -31,20 +43,6 @@ void Reader::step(Cursor& in) {
   }
 }
 
-void Reader::read_field(Cursor& in, const Form& form, std::size_t index) {
-  const auto [rank, coding] = form.parts[index];
-  const Kind kind = form.type->slots[form.type->by_name[rank]].kind;
-  if (is_number(kind)) {
-    add(nodes().add_number(kind, wire_.get_number(in, kind, coding)));
-  } else if (coding == Coding::bare) {
-    const NodeId part = read_leaf(in, *form.children[index]);
-    if (part == kNullNode) refuse("a " + form.name + " has no content");
-    add(part);
-  } else {
-    read_value(in, form.children[index]);
-  }
-}
-
 void Reader::close_object(const Form& form) {
   scratch_.resize(children().size());
   for (std::size_t i = 0; i < scratch_.size(); ++i) {
@@ -69,40 +67,49 @@ void Reader::read_value(Cursor& in, const Form* declared) {
   const Form* form = declared != nullptr ? &declared->usable() : read_tag(in);
   if (form == nullptr) {
     add(kNullNode);
-    return;
+  } else {
+    read_marked(in, *form, declared != nullptr);
   }
-  const bool tracked = setup_.tracks_references() && !is_number(form->kind);
-  const bool marked = tracked || (declared != nullptr && !form->has_null());
+}
+
+void Reader::read_marked(Cursor& in, const Form& form, bool declared) {
+  const bool tracked = setup_.tracks_references() && !is_number(form.kind);
+  const bool marked = tracked || (declared && !form.has_null());
   const std::uint32_t marker = marked ? get_varint(in) : kNew;
   if (marker == kNew) {
-    const NodeId id = read_content(in, *form);
+    const NodeId id = read_content(in, form);
     if (tracked) shared_.push_back(id);
-  } else if (marker == kNull && declared != nullptr) {
+  } else if (marker == kNull && declared) {
     add(kNullNode);
   } else if (tracked && marker - kFirstNumber < shared_.size()) {
     const NodeId id = shared_[marker - kFirstNumber];
-    if (declared != nullptr && !declared->can_refer_to(graph()[id])) {
-      refuse(fmt::format("a {} refers to {}", form->name, describe(graph()[id])));
+    if (declared && !form.can_refer_to(graph()[id])) {
+      refuse(fmt::format("a {} refers to {}", form.name, describe(graph()[id])));
     }
     add(id);
   } else {
-    refuse(fmt::format("a {} has the marker {}, which refers to nothing; check {}", form->name,
+    refuse(fmt::format("a {} has the marker {}, which refers to nothing; check {}", form.name,
                        marker, kReferenceTracking.key));
   }
 }
 
-const Form* Reader::read_tag(Cursor& in) {
+const Form* Reader::read_tag(Cursor& in, bool for_object) {
   const std::uint32_t tag = get_varint(in);
   if (tag == kNull) return nullptr;
-  if (tag != kNew) return &forms_.numbered(tag - kFirstNumber);
+  if (tag != kNew)
+    return for_object ? &forms_.numbered(tag - kFirstNumber) : &forms_.find(tag - kFirstNumber);
 
   const std::uint32_t number = get_varint(in);
-  if (number < names_.size()) return names_[number];
+  if (number < names_.size()) return for_object ? &names_[number]->usable() : names_[number];
   Text name;
   if (number > names_.size() || !Wire::get_string(in, nodes().arena(), name)) {
     refuse(fmt::format("the class name number {} has not been given", number));
   }
-  const Form& form = forms_.named(name.text);
+  const Form& form = forms_.find(name.text);
+  if (for_object && form.kind == Kind::null) {
+    if (!can_be_class_name(name.text)) refuse("no class can have the name " + quote(name.text));
+    refuse_unsupported(form.obstacle);
+  }
   if (!form.id && setup_.requires_registration()) {
     refuse(fmt::format("the class {} is not registered, and {} is true", form.name,
                        kRegistrationRequired.key));
@@ -110,7 +117,19 @@ const Form* Reader::read_tag(Cursor& in) {
   return names_.emplace_back(&form);
 }
 
+NodeId Reader::read_class(Cursor& in) {
+  const Form* named = read_tag(in, false);
+  const bool is_primitive = in.byte() == 1;
+  if (named == nullptr) return kNullNode;
+  return nodes().add_parent(Kind::class_object, &forms_.class_named(*named, is_primitive));
+}
+
 NodeId Reader::read_content(Cursor& in, const Form& form) {
+  if (form.is_text() && in.peek() == kNullString) {
+    in.byte();
+    add(kNullNode);
+    return kNullNode;
+  }
   std::size_t count = form.children.size();
   if ((form.kind == Kind::list || form.kind == Kind::map) && form.style != Style::singleton) {
     count = form.style == Style::java_list ? checked_length(get_varint(in)) : wire_.get_size(in);
@@ -129,6 +148,7 @@ NodeId Reader::read_leaf(Cursor& in, const Form& form) {
   std::size_t length = 0;
   switch (form.kind) {
     case Kind::array: return kNullNode;
+    case Kind::class_object: return read_class(in);
     case Kind::tuple: return read_bare_tuple(in, form);
     case Kind::string: {
       Text string;
@@ -143,8 +163,7 @@ NodeId Reader::read_leaf(Cursor& in, const Form& form) {
       return nodes().add_bytes(Kind::constant, as_bytes(form.constants[length]), form.type);
     case Kind::numbers:
       if (!Wire::get_length(in, length)) return kNullNode;
-      if (wire_.is_varint(form.numbers[0])) return read_varints(in, form.numbers[0], length);
-      return read_numbers(in, form.numbers[0], length, !wire_.unsafe(), nodes());
+      return read_array(in, form.numbers[0], length, Coding::usual);
     default: return nodes().add_number(form.kind, wire_.get_number(in, form.kind));
   }
 }
@@ -159,7 +178,8 @@ NodeId Reader::read_bare_tuple(Cursor& in, const Form& form) {
   return tuple;
 }
 
-NodeId Reader::read_varints(Cursor& in, Kind kind, std::size_t count) {
+NodeId Reader::read_array(Cursor& in, Kind kind, std::size_t count, Coding coding) {
+  if (!wire_.is_varint(kind)) return read_numbers(in, kind, count, !wire_.unsafe(), nodes());
   for (Cursor ahead({in.at + scanned_bytes_, in.end}); scanned_count_ < count; ++scanned_count_) {
     ahead.need(count - scanned_count_);
     get_varlong(ahead);
@@ -169,7 +189,8 @@ NodeId Reader::read_varints(Cursor& in, Kind kind, std::size_t count) {
 
   const std::size_t width = primitive(kind).width;
   std::uint8_t* const numbers = nodes().arena().allocate(count * width + sizeof(std::uint64_t));
-  for (std::size_t i = 0; i < count; ++i) store_le(numbers + i * width, wire_.get_number(in, kind));
+  for (std::size_t i = 0; i < count; ++i)
+    store_le(numbers + i * width, wire_.get_number(in, kind, coding));
   return nodes().add_numbers(kind, numbers, count);
 }
 

@@ -11,24 +11,34 @@ namespace faro::kryo {
 /// Reads any object whose classes the setup knows.
 class Reader final : public Parser {
  public:
-  explicit Reader(const Setup& setup) : setup_(setup), wire_(setup.wire()), forms_(setup) {}
+  Reader(const Setup& setup, std::size_t limit)
+      : Parser(limit), setup_(setup), wire_(setup.wire()), forms_(setup) {}
 
  private:
   void start_record() override { nodes().clear(); }
   void step(Cursor& in) override;
   void roll_back() override { names_.resize(settled_names_); }
 
+  // These are in fields.cpp.
   void read_field(Cursor& in, const Form& form, std::size_t index);
+  void read_number(Cursor& in, const Form& form, Kind kind, Coding coding);
+  void read_clock(Cursor& in);
+  void read_wrapped(Cursor& in, const Form& wrapper);
+  std::size_t stated_size(const Form& form);
+
   void close_object(const Form& form);
   void close_scala_map();
   /// `declared` is null where the value has a tag.
   void read_value(Cursor& in, const Form* declared);
-  const Form* read_tag(Cursor& in);
+  void read_marked(Cursor& in, const Form& form, bool declared);
+  /// Null for null. The class may be one that faro cannot read, unless it is `for_object`.
+  const Form* read_tag(Cursor& in, bool for_object = true);
+  NodeId read_class(Cursor& in);
   /// Adds the value, and returns it.
   NodeId read_content(Cursor& in, const Form& form);
   NodeId read_leaf(Cursor& in, const Form& form);
   NodeId read_bare_tuple(Cursor& in, const Form& form);
-  NodeId read_varints(Cursor& in, Kind kind, std::size_t count);
+  NodeId read_array(Cursor& in, Kind kind, std::size_t count, Coding coding);
 
   const Setup& setup_;
   Wire wire_;

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <string_view>
 
-#include "builtins.h"
 #include "faro/kit/detail/jvm/stream.h"
 #include "faro/kit/detail/jvm/text.h"
+#include "known_classes.h"
 
 /// Kryo 4, as Spark configures it.
 namespace faro::kryo {
@@ -16,6 +16,7 @@ using namespace kit::jvm;
 inline constexpr std::uint32_t kNull = 0;
 inline constexpr std::uint32_t kNew = 1;  ///< As a tag, a class that goes by its name.
 inline constexpr std::uint32_t kFirstNumber = 2;
+inline constexpr std::uint8_t kNullString = 0x80;
 
 /// Seven bits a byte, but the ninth holds eight.
 inline std::uint8_t* put_varint(std::uint8_t* out, std::uint64_t value) {

@@ -14,31 +14,31 @@ void put_count(std::uint64_t count, Sink& out) {
   out.reach(put_varint(out.room(Sink::kSlack), count));
 }
 
-[[noreturn]] void cannot_write(const Form& form, const std::string& reason) {
-  refuse(fmt::format("cannot write this {}: {}", form.name, reason));
-}
-
 [[noreturn]] void refuse_unregistered(const Form& form) {
   throw Error(ErrorCode::invalid_argument,
               fmt::format("the class {} is not registered, and {} is true; add it to {}", form.name,
                           kRegistrationRequired.key, kClassesToRegister.key));
 }
 
-void check_object(const Node& node, const Form& form, const Graph& graph) {
+}  // namespace
+
+void Writer::cannot_write(const Form& form, const std::string& reason) {
+  refuse(fmt::format("cannot write this {}: {}", form.name, reason));
+}
+
+void Writer::check_object(const Node& node, const Form& form) const {
   if (node.type == form.type) return;
   if (node.type->field_names != form.type->field_names ||
       node.type->by_name.size() != form.type->by_name.size()) {
     cannot_write(form, fmt::format("it has the fields {}, and is described with {}",
                                    quote(node.type->field_names), quote(form.type->field_names)));
   }
-  for (const NodeId child : graph.children(node)) {
-    if (graph[child].kind == Kind::data && graph[child].size > 0) {
+  for (const NodeId child : graph_->children(node)) {
+    if ((*graph_)[child].kind == Kind::data && (*graph_)[child].size > 0) {
       cannot_write(form, "it has data of its own class's making; use the java serializer");
     }
   }
 }
-
-}  // namespace
 
 void Writer::write(const Graph& graph, NodeId root, Sink& out) {
   graph_ = &graph;
@@ -67,30 +67,6 @@ void Writer::step(Sink& out) {
     put(graph_->children(node)[index], node.kind == Kind::array ? form->children[0] : nullptr, out);
   } else {
     put_field(node, *form, index, out);
-  }
-}
-
-void Writer::put_field(const Node& object, const Form& form, std::size_t index, Sink& out) {
-  const auto [rank, coding] = form.parts[index];
-  const NodeId child = graph_->children(object)[object.type->by_name[rank]];
-  const Node& value = (*graph_)[child];
-  const Slot& slot = form.type->slots[form.type->by_name[rank]];
-  if (!is_number(slot.kind) && coding == Coding::usual) {
-    put(child, form.children[index], out);
-  } else if (is_number(slot.kind) && value.kind == slot.kind) {
-    const std::uint8_t* end =
-        wire_.put_number(out.room(Sink::kSlack), value.kind, value.bits, coding);
-    // The fast path knows only the usual coding.
-    coding == Coding::usual ? out.reach(end, child) : out.reach(end);
-  } else if (value.kind != Kind::null && coding == Coding::bare &&
-             &forms_.of(value) == form.children[index]) {
-    allowance_.spend(value);
-    put_content(child, *form.children[index], out);
-  } else {
-    cannot_write(form, fmt::format("its {} field {} holds {}",
-                                   is_number(slot.kind) ? primitive(slot.kind).name
-                                                        : form.children[index]->name,
-                                   slot.field->name, describe(value)));
   }
 }
 
@@ -129,9 +105,10 @@ void Writer::put(NodeId id, const Form* declared, Sink& out) {
 }
 
 void Writer::put_null(const Form* declared, Sink& out) const {
-  const bool as_string =
-      declared != nullptr && declared->kind == Kind::string && !setup_.tracks_references();
-  out.big<std::uint8_t>(as_string ? 0x80 : kNull);
+  const bool own = declared != nullptr && !setup_.tracks_references();
+  const bool as_string = own && (declared->kind == Kind::string || declared->is_text());
+  out.big<std::uint8_t>(as_string ? kNullString : kNull);
+  if (own && declared->kind == Kind::class_object) out.big(false);
 }
 
 void Writer::put_tag(const Form& form, Sink& out) {
@@ -157,6 +134,8 @@ void Writer::put_content(NodeId id, const Form& form, Sink& out) {
     out.reach(Wire::put_string(room, node.text(), true), id);
   } else if (node.kind == Kind::numbers) {
     put_numbers(id, out);
+  } else if (node.kind == Kind::class_object) {
+    put_class(*node.type, out);
   } else if (node.kind == Kind::constant) {
     const auto found = std::ranges::find(form.constants, node.text());
     if (found == form.constants.end()) cannot_write(form, "it has no " + quote(node.text()));
@@ -164,6 +143,15 @@ void Writer::put_content(NodeId id, const Form& form, Sink& out) {
   } else {
     out.reach(wire_.put_number(out.room(Sink::kSlack), node.kind, node.bits), id);
   }
+}
+
+// A primitive type has the id of its box, and a flag.
+void Writer::put_class(const Class& type, Sink& out) {
+  const auto* number = std::ranges::find(kPrimitives, type.name, &Primitive::name);
+  const char* box = type.name == "void" ? "java.lang.Void" : nullptr;
+  if (number != std::end(kPrimitives)) box = number->box;
+  put_tag(forms_.find(box != nullptr ? box : type.name), out);
+  out.big(box != nullptr);
 }
 
 void Writer::put_numbers(NodeId id, Sink& out) const {
@@ -184,13 +172,8 @@ void Writer::put_numbers(NodeId id, Sink& out) const {
 
 void Writer::open(NodeId id, const Form& form, Sink& out) {
   const Node& node = (*graph_)[id];
-  if (frames_.size() == kMaxDepth) {
-    if (setup_.tracks_references()) refuse_depth(kMaxDepth);
-    refuse(fmt::format("a value nests deeper than {} levels, or has a cycle, which needs {}",
-                       kMaxDepth, kReferenceTracking.key));
-  }
   if (node.kind == Kind::object) {
-    check_object(node, form, *graph_);
+    check_object(node, form);
   } else if (node.kind == Kind::array) {
     out.reach(Wire::put_length(out.room(Sink::kSlack), node.size));
   } else if (form.style == Style::singleton) {
@@ -199,6 +182,15 @@ void Writer::open(NodeId id, const Form& form, Sink& out) {
     put_count(node.size, out);
   } else if (node.kind != Kind::tuple) {
     out.reach(wire_.put_size(out.room(Sink::kSlack), node.size / (node.kind == Kind::map ? 2 : 1)));
+  }
+  enter(id, form);
+}
+
+void Writer::enter(NodeId id, const Form& form) {
+  if (frames_.size() == kMaxDepth) {
+    if (setup_.tracks_references()) refuse_depth(kMaxDepth);
+    refuse(fmt::format("a value nests deeper than {} levels, or has a cycle, which needs {}",
+                       kMaxDepth, kReferenceTracking.key));
   }
   frames_.push_back({id, 0, &form});
 }

@@ -126,7 +126,8 @@ const Class& ClassPool::intern(Definition definition) {
   find_elements(*type);
   bytes_ += 2 * (sizeof(Class) + key.size() + type->slots.size() * sizeof(Slot)) +
             type->field_names.size();
-  if (bytes_ > kMaxPoolBytes) refuse("its classes take more than " + format_size(kMaxPoolBytes));
+  if (bytes_ > kMaxPoolBytes)
+    refuse_unsupported("its classes take more than " + format_size(kMaxPoolBytes));
   return *classes_.emplace(std::move(key), std::move(type)).first->second;
 }
 

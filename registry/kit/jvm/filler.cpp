@@ -77,7 +77,7 @@ void Filler::start_batch() {
 
 void Filler::fill(const Shape& shape, void* object, const Graph& graph, NodeId id) {
   graph_ = &graph;
-  allowance_ = Allowance(graph);
+  allowance_ = Allowance(graph, limit_);
   try {
     start(&shape, object, id);
     while (!frames_.empty()) step();
@@ -92,57 +92,86 @@ void Filler::fill(const Shape& shape, void* object, const Graph& graph, NodeId i
 void Filler::step() {
   Frame& frame = frames_.back();
   const Shape& shape = *frame.shape;
-  const Node& node = (*graph_)[frame.node];
+  const bool record = shape.kind == Kind::object;
   if (frame.stand_in) {
     const faro_type& type = *shape.type;
     call(type.from_stand_in, &type, frame.base, type.size, std::size_t{1}, frame.stand_in.get());
     frames_.pop_back();
-  } else if (frame.next == (node.kind == Kind::object ? shape.members.size() : node.size)) {
+  } else if (frame.next == (record ? shape.members.size() : frame.children.size())) {
     frames_.pop_back();
   } else {
     const std::size_t index = frame.next++;
-    const bool record = node.kind == Kind::object;
     const Member child = child_of(shape, record ? shape.jvm_class->by_name[index] : index);
     start(child.shape, frame.base + child.offset,
-          graph_->children(node)[record ? node.type->by_name[index] : index]);
+          frame.children[record ? (*graph_)[frame.node].type->by_name[index] : index]);
   }
 }
 
 void Filler::start(const Shape* shape, void* object, NodeId id) {
-  const Node& node = (*graph_)[id];
   for (;; shape = shape->element) {
     const faro_type& type = *shape->type;
     if (type.kind == FARO_KIND_OPTIONAL) {
+      id = inside_option(*shape, id);
+      const Node& node = (*graph_)[id];
       object = resize(type, object, node.kind == Kind::null ? 0 : 1);
       if (node.kind == Kind::null) return;
       if (!shape->wraps) continue;
       if (node.kind != Kind::tuple || node.size != 1) mismatch(*shape, node);
-      open(*shape, object, id);
+      open(*shape, object, id, view(*shape, id));
       return;
     }
     if (type.kind != FARO_KIND_STAND_IN && type.kind != FARO_KIND_MAP) break;
 
     frames_.push_back(
-        {shape, static_cast<std::byte*>(object), id, 0, depth(), make_stand_in(*type.element)});
+        {shape, static_cast<std::byte*>(object), id, {}, 0, depth(), make_stand_in(*type.element)});
     object = frames_.back().stand_in.get();
     if (type.kind == FARO_KIND_MAP) {
-      if (node.kind != Kind::map) mismatch(*shape, node);
-      open(*shape, resize(*type.element, object, node.size / 2), id);
+      const Contents found = view(*shape, id);
+      if (found.node.kind != Kind::map) mismatch(*shape, found.node);
+      open(*shape, resize(*type.element, object, found.node.size / 2), id, found);
       return;
     }
   }
   start_plain(*shape, object, id);
 }
 
+NodeId Filler::inside_option(const Shape& optional, NodeId id) const {
+  const Node& node = (*graph_)[id];
+  if (node.kind != Kind::object || optional.wraps) return id;
+  const Shape* wanted = optional.element;
+  while (wanted->type->kind == FARO_KIND_STAND_IN) wanted = wanted->element;
+  if (wanted->kind == Kind::object && wanted->jvm_class->name == node.type->name) return id;
+  return option_of(*graph_, node).value_or(id);
+}
+
+Contents Filler::view(const Shape& shape, NodeId id) {
+  const Node& node = (*graph_)[id];
+  if (!has_children(node.kind)) return {node};
+  if (node.kind == Kind::object && shape.kind != Kind::object) {
+    if (std::optional<Contents> found = contents_of(*graph_, node, allowance_, arena_)) {
+      // The values of a row are an array.
+      if (shape.kind == Kind::tuple && found->node.kind == Kind::array)
+        found->node.kind = Kind::tuple;
+      return *found;
+    }
+  }
+  return {node, graph_->children(node)};
+}
+
 void Filler::start_plain(const Shape& shape, void* object, NodeId id) {
   const faro_type& type = *shape.type;
-  const Node& node = (*graph_)[id];
+  if (type.kind == FARO_KIND_DYNAMIC) {
+    const ByteView tape = tape_.write(*graph_, id, allowance_);
+    copied_ += tape.size();  // Each has its own copy of its classes.
+    assign(type, object, tape);
+    return;
+  }
+  const Contents found = view(shape, id);
+  const Node& node = found.node;
   if (is_number(shape.kind)) {
     fill_number(shape, object, node);
-  } else if (type.kind == FARO_KIND_DYNAMIC) {
-    assign(type, object, tape_.write(*graph_, id, allowance_));
   } else if (type.kind == FARO_KIND_ARRAY || type.kind == FARO_KIND_LIST) {
-    start_sequence(shape, object, id);
+    start_sequence(shape, object, id, found);
   } else if (node.kind != shape.kind || (node.kind == Kind::numbers && node.element != Kind::i8) ||
              (node.kind == Kind::tuple && node.size != type.field_count)) {
     mismatch(shape, node);
@@ -156,14 +185,14 @@ void Filler::start_plain(const Shape& shape, void* object, NodeId id) {
     fill_constant(shape, object, node);
   } else if (node.kind != Kind::null) {
     if (node.kind == Kind::object) check_record(shape, *graph_, node);
-    open(shape, object, id);
+    open(shape, object, id, found);
   }
 }
 
-void Filler::start_sequence(const Shape& shape, void* object, NodeId id) {
+void Filler::start_sequence(const Shape& shape, void* object, NodeId id, const Contents& found) {
   const faro_type& type = *shape.type;
   const Shape& element = *shape.element;
-  const Node& node = (*graph_)[id];
+  const Node& node = found.node;
   if (node.kind != Kind::numbers && node.kind != Kind::array && node.kind != Kind::list) {
     mismatch(shape, node);
   }
@@ -175,7 +204,7 @@ void Filler::start_sequence(const Shape& shape, void* object, NodeId id) {
   auto* elements = static_cast<std::byte*>(
       type.kind == FARO_KIND_LIST ? resize(type, object, node.size) : object);
   if (node.kind != Kind::numbers) {
-    open(shape, elements, id);
+    open(shape, elements, id, found);
     return;
   }
   allowance_.spend(node);
@@ -188,17 +217,17 @@ void Filler::start_sequence(const Shape& shape, void* object, NodeId id) {
   }
 }
 
-void Filler::open(const Shape& shape, void* base, NodeId id) {
-  const Node& node = (*graph_)[id];
+void Filler::open(const Shape& shape, void* base, NodeId id, const Contents& found) {
   if (depth() == kMaxTypedDepth) {
     if (std::none_of(frames_.begin(), frames_.end(),
                      [&](const Frame& frame) { return frame.node == id && !frame.stand_in; })) {
       refuse_depth(kMaxTypedDepth);
     }
-    refuse(describe(node) + " is part of a cycle, which only a faro::Value can hold");
+    refuse(describe((*graph_)[id]) + " is part of a cycle, which only a faro::Value can hold");
   }
-  allowance_.spend(node);
-  frames_.push_back({&shape, static_cast<std::byte*>(base), id, 0, depth() + 1, nullptr});
+  allowance_.spend(found.node);
+  frames_.push_back(
+      {&shape, static_cast<std::byte*>(base), id, found.children, 0, depth() + 1, nullptr});
 }
 
 void Filler::assign(const faro_type& type, void* object, ByteView bytes) {

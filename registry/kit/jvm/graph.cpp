@@ -86,10 +86,15 @@ void Graph::refuse_size() {
 }
 
 void Allowance::refuse() const {
-  jvm::refuse("its shared references expand to more than " + format_size(limit_));
+  throw Error(is_callers_ ? ErrorCode::unsupported : ErrorCode::bad_data,
+              "its shared references expand to more than " + format_size(limit_));
 }
 
 void refuse(std::string_view message) { throw Error(ErrorCode::bad_data, std::string(message)); }
+
+void refuse_unsupported(std::string_view message) {
+  throw Error(ErrorCode::unsupported, std::string(message));
+}
 
 void refuse_depth(std::size_t limit) {
   refuse("a value nests deeper than the limit of " + std::to_string(limit) + " levels");

@@ -4,15 +4,12 @@
 
 #include "faro/abi/serializer.h"
 #include "faro/base/error.h"
+#include "faro/kit/detail/jvm/graph.h"
 
 namespace faro::kit::jvm {
 namespace {
 
 constexpr std::string_view kStringArray = "[Ljava.lang.String;";
-
-[[noreturn]] void unsupported(const std::string& message) {
-  throw Error(ErrorCode::unsupported, message);
-}
 
 std::span<const faro_field* const> fields_of(const faro_type& type) {
   return {type.fields, type.field_count};
@@ -74,7 +71,7 @@ const Shape& Mapping::shape_of(const faro_type& type) {
   if (!added) return *entry->second;
   Shape& shape = *(entry->second = std::make_unique<Shape>(Shape{&type}));
   if (type.kind < FARO_KIND_NULL || type.kind > FARO_KIND_STAND_IN) {
-    unsupported("it does not know types of kind " + std::to_string(type.kind));
+    refuse_unsupported("it does not know types of kind " + std::to_string(type.kind));
   }
   shape.kind = kind_for(type);
   if (type.element != nullptr) shape.element = &shape_of(*type.element);
@@ -83,8 +80,8 @@ const Shape& Mapping::shape_of(const faro_type& type) {
     fill_record(shape);
   } else if (shape.kind == Kind::tuple) {
     if (type.field_count > kMaxTuple) {
-      unsupported("a JVM has no tuple of " + std::to_string(type.field_count) +
-                  " elements; use a record, or at most 22");
+      refuse_unsupported("a JVM has no tuple of " + std::to_string(type.field_count) +
+                         " elements; use a record, or at most 22");
     }
     for (const faro_field* field : fields_of(type)) {
       shape.members.push_back({&shape_of(*field->type), field->offset});
@@ -127,7 +124,7 @@ void Mapping::fill_record(Shape& shape) {
 
 std::vector<Member> parts_of(const Shape& shape, std::int32_t layout) {
   if (layout == FARO_LAYOUT_KEY_VALUE) return shape.members;
-  if (layout != FARO_LAYOUT_OBJECTS) unsupported("it does not know this layout");
+  if (layout != FARO_LAYOUT_OBJECTS) refuse_unsupported("it does not know this layout");
   return {{&shape, 0}};
 }
 

@@ -4,5 +4,5 @@ faro_module(example_registrator ${PROJECT_BINARY_DIR}/tests/plugins/example
 set_target_properties(example_registrator PROPERTIES OUTPUT_NAME registrator)
 
 faro_test(jvm faro::serde)
-add_dependencies(jvm_test faro_plugin_java faro_plugin_kryo example_registrator)
+add_dependencies(jvm_test faro example_registrator)
 target_compile_definitions(jvm_test PRIVATE FARO_CXX="${CMAKE_CXX_COMPILER}")

@@ -139,7 +139,7 @@ TEST(SparkStreams, SurviveAnyChunkingAndDamage) {
       try {
         return read_json(format, stream, sizes);
       } catch (const Error& error) {
-        RC_ASSERT(error.code() == ErrorCode::bad_data);
+        RC_ASSERT(error.code() == ErrorCode::bad_data || error.code() == ErrorCode::unsupported);
         return {error.what()};
       }
     };
@@ -198,6 +198,16 @@ TEST(JavaStreams, FollowReferencesAndResetsBetweenObjects) {
   EXPECT_EQ(read<Pair>(java, stream, Layout::key_value, kSingleBytes), expected);
 }
 
+TEST(JavaStreams, MayHavePrimitivesOutsideAnyObject) {
+  const Serializer java = serializer("java");
+  const Bytes stream = bytes("aced0005 77 02 0007 74 0001 'a' 79 7a 00000001 ff");
+  const Texts expected{R"({"bytes":"0007"})", R"("a")", R"({"bytes":"ff"})"};
+  EXPECT_EQ(read_json(java, stream), expected);
+  EXPECT_EQ(read_json(java, stream, kSingleBytes), expected);
+  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {"byte 4", "primitives"},
+                         [&] { read<std::string>(java, stream); }));
+}
+
 TEST(JavaStreams, ResetAsOftenAsTheSettingSays) {
   const std::vector<Value> nulls(3);
   const auto written = [&](const std::string& period) {
@@ -237,18 +247,36 @@ TEST(BadStreams, GiveTheOffsetAndTheCause) {
       {"kryo", "1c 01 8080808008 00", "byte 0", "cut short"},
       {"kryo", "03 01 ff ffffff0f 'x'", "byte 0", "cut short"},
       {"kryo unsafe=false", "18 01 8080808008 00", "byte 0", "cut short"},
-      {"kryo", "00 01 00 'example.Poin' f4 01", "byte 1", "class example.Point"},
-      {"kryo", "2e 01", "id 44", "classesToRegister"},
-      {"kryo", "a0 1f 01", "id 3998", "spark.kryo.registrator"},
-      {"kryo classesToRegister=a.B", "2e 01", "class a.B", "spark.kryo.registrator"},
-      {"kryo", "76 01", "java.util.Locale", "java serializer"},
-      {"kryo", "01 00 'java.time.LocalTim' e5 01", "java.time.LocalTime", "java serializer"},
+      {"kryo", "01 00 'a' 00 e2", "byte 0", "no class can have the name"},
+      {"java", "aced0005 73 72 0001 'A' 0000000000000000 02 0000 00", "byte 4", "malformed"},
       {"kryo", "73 01 80", "java.net.URI", "no content"},
       {"kryo registrationRequired=true", "01 00 'java.util.HashMa' f0 01 00000000",
        "java.util.HashMap", "registrationRequired"},
       {"kryo registrator=example.Registrator", "33 01 09", "example.Color", "ordinal 8"}};
   for (const auto& each : cases) {
     EXPECT_TRUE(fails_with(ErrorCode::bad_data, {each[2], each[3]}, [&] {
+      read_json(serializer(each[0]), bytes(each[1]));
+    })) << each[1];
+  }
+}
+
+TEST(UnreadableClasses, AreNotCalledDamage) {
+  const std::string type = "aced0005 73 72 0001 'A' 0000000000000000";
+  const std::array<std::string, 4> cases[] = {
+      {"kryo", "00 01 00 'example.Poin' f4 01", "byte 1", "class example.Point"},
+      {"kryo", "2e 01", "id 44", "classesToRegister"},
+      {"kryo", "a0 1f 01", "id 3998", "spark.kryo.registrator"},
+      {"kryo classesToRegister=a.B", "2e 01", "class a.B", "spark.kryo.registrator"},
+      {"kryo", "76 01", "java.util.Locale", "java serializer"},
+      {"kryo", "01 00 'java.util.OptionalIn' f4 01", "java.util.OptionalInt", "java serializer"},
+      {"kryo", "2f 01 00000000", "id 45", "classesToRegister"},
+      {"kryo", "30 01 01070000", "id 46", "classesToRegister"},
+      {"java", type + "02 0000 74 0000 78 70", "byte 4", "annotations"},
+      {"java", type + "04 0000 78 70 00", "byte 4", "version 1"},
+      {"java", type + "03 0001 'L' 0001 'x' 74 0003 'LA;' 78 70 77 01 00 78", "A",
+       "defaultWriteObject"}};
+  for (const auto& each : cases) {
+    EXPECT_TRUE(fails_with(ErrorCode::unsupported, {each[2], each[3]}, [&] {
       read_json(serializer(each[0]), bytes(each[1]));
     })) << each[1];
   }
@@ -283,7 +311,7 @@ TEST(Values, ThatCannotBeWrittenBackSayWhy) {
   const Serializer java = serializer("java");
   const Serializer kryo = serializer("kryo");
   const std::vector<Value> graph = read<Value>(java, vector_file("graph.java.bin"));
-  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {"example.Segment", "registrator"},
+  EXPECT_TRUE(fails_with(ErrorCode::unsupported, {"example.Segment", "registrator"},
                          [&] { write(kryo, graph); }));
   EXPECT_TRUE(fails_with(ErrorCode::bad_data, {"cycle", "referenceTracking"}, [&] {
     write(serializer("kryo registrator=example referenceTracking=false"), graph);

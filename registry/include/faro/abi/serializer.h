@@ -33,6 +33,8 @@ typedef struct faro_plan_request {
   /* Runs the host's registrator of this name, or fails with the names that there are. */
   faro_status (*run_registrator)(const struct faro_plan_request* self, const char* name,
                                  faro_classes* classes, faro_error* error);
+  /* If it is not 0, a decoder may fail with FARO_UNSUPPORTED at a record that takes more memory. */
+  size_t record_limit;
 } faro_plan_request;
 
 /* A stream is a header and then any number of runs. A run is what one call to `encode` appends; it

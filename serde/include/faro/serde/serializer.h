@@ -59,8 +59,10 @@ class Serializer {
 /// threads may share one.
 class Plan {
  public:
-  /// Throws if the serializer cannot store the type.
-  Plan(Serializer serializer, const faro_type& type, Layout layout = Layout::objects);
+  /// Throws if the serializer cannot store the type. With a `record_limit`, the decoders of `java`
+  /// and `kryo` throw `unsupported` at a record that takes more bytes of memory than that.
+  Plan(Serializer serializer, const faro_type& type, Layout layout = Layout::objects,
+       std::size_t record_limit = 0);
 
   const Serializer& serializer() const { return serializer_; }
   const faro_type& type() const { return *type_; }

@@ -61,6 +61,8 @@ class ClassPool {
   const Class& enumeration(std::string_view name);
   /// Frees the classes if they take much memory, and says whether it did.
   bool trim();
+  /// About the memory that they take.
+  std::size_t weight() const { return bytes_; }
 
  private:
   std::unordered_map<std::string, std::unique_ptr<Class>> classes_;
@@ -75,6 +77,11 @@ void sort_fields(std::vector<Field>& fields);
 std::string signature_of(std::string_view class_name);
 std::string class_of(std::string_view signature);
 std::string tuple_class(std::size_t size);
+/// A final `*` in the pattern stands for any ending.
+inline bool class_matches(std::string_view pattern, std::string_view name) {
+  return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1))
+                                : name == pattern;
+}
 
 }  // namespace faro::kit::jvm
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "faro/kit/detail/jvm/contents.h"
 #include "faro/kit/detail/jvm/graph.h"
 #include "faro/kit/detail/jvm/mapping.h"
 #include "faro/kit/detail/jvm/tape.h"
@@ -56,6 +57,9 @@ class Lifter {
 /// Overwrites objects with what nodes hold. What is shared is copied.
 class Filler {
  public:
+  /// The copies in one object take at most `limit` bytes.
+  explicit Filler(std::size_t limit = SIZE_MAX) : limit_(limit) {}
+
   /// Throws bad_data where the node does not fit the type.
   void fill(const Shape& shape, void* object, const Graph& graph, NodeId id);
 
@@ -70,6 +74,7 @@ class Filler {
     const Shape* shape;
     std::byte* base;
     NodeId node;
+    std::span<const NodeId> children;  // The node's, or those of its contents.
     std::uint32_t next;
     std::size_t depth;
     StandIn stand_in;  // If set, this frame only waits to convert it.
@@ -78,12 +83,16 @@ class Filler {
   void step();
   void start(const Shape* shape, void* object, NodeId id);
   void start_plain(const Shape& shape, void* object, NodeId id);
-  void start_sequence(const Shape& shape, void* object, NodeId id);
-  void open(const Shape& shape, void* base, NodeId id);
+  void start_sequence(const Shape& shape, void* object, NodeId id, const Contents& found);
+  /// What the node has for a type of this shape.
+  Contents view(const Shape& shape, NodeId id);
+  NodeId inside_option(const Shape& optional, NodeId id) const;
+  void open(const Shape& shape, void* base, NodeId id, const Contents& found);
   void assign(const faro_type& type, void* object, ByteView bytes);
   std::size_t depth() const { return frames_.empty() ? 0 : frames_.back().depth; }
   std::string place() const;
 
+  std::size_t limit_;
   const Graph* graph_ = nullptr;
   Allowance allowance_;
   std::size_t copied_ = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -102,6 +103,8 @@ class Graph {
   }
   /// Makes an object a tuple, a list or a map of its usual class, before it adopts any children.
   void recast(NodeId parent, Kind kind) { nodes_[parent] = {.kind = kind, .bits = 0}; }
+  /// If the node has children, it has to adopt them next.
+  void replace(NodeId id, const Node& node) { nodes_[id] = node; }
   /// Like `adopt` for an object, but one of a Scala tuple's class becomes a tuple.
   void adopt_slots(NodeId object, std::span<const NodeId> slots);
 
@@ -133,25 +136,34 @@ class Allowance {
   static constexpr std::size_t kFree = 64 * kMiB;
 
   Allowance() = default;
-  explicit Allowance(const Graph& graph) : limit_(kFree + 16 * graph.weight()) {}
+  /// Past the caller's own limit, `most`, the data is unsupported and not bad.
+  explicit Allowance(const Graph& graph, std::size_t most = SIZE_MAX)
+      : limit_(std::min(kFree + 16 * graph.weight(), most)), is_callers_(limit_ == most) {}
 
   /// Pays for a copy of the node, with a place for each child.
   void spend(const Node& node) {
     if (node.size == 0) return;
-    spent_ += has_children(node.kind) ? node.size * Graph::kNodeWeight : node.byte_count();
+    spent_ += cost(node);
     if (spent_ > limit_) refuse();
   }
+  bool covers(const Node& node) const { return spent_ + cost(node) <= limit_; }
   std::size_t spent() const { return spent_; }
 
  private:
+  static std::size_t cost(const Node& node) {
+    return has_children(node.kind) ? node.size * Graph::kNodeWeight : node.byte_count();
+  }
   [[noreturn]] void refuse() const;
 
   std::size_t limit_ = 0;
+  bool is_callers_ = false;
   std::size_t spent_ = 0;
 };
 
 /// Throws bad_data.
 [[noreturn]] void refuse(std::string_view message);
+/// Throws `unsupported`, for data that may well be sound.
+[[noreturn]] void refuse_unsupported(std::string_view message);
 [[noreturn]] void refuse_depth(std::size_t limit);
 /// Throws if that is more than kMaxLength.
 std::uint32_t checked_length(std::uint64_t length);

@@ -15,6 +15,8 @@ namespace faro::kit::jvm {
 /// incomplete is resumed at the step that failed, so no chunking of the input makes it slow.
 class Parser {
  public:
+  /// It throws `unsupported` once a record and the graph take more than `limit` bytes.
+  explicit Parser(std::size_t limit) : limit_(limit) {}
   virtual ~Parser() = default;
 
   /// Reads one or two top-level objects. After false, call it with the same bytes and more.
@@ -58,6 +60,9 @@ class Parser {
   }
 
  private:
+  void check_limit(std::size_t input_bytes);
+
+  std::size_t limit_;
   Graph graph_;
   std::vector<NodeId> values_;
   std::vector<Frame> frames_;

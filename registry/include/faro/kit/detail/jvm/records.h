@@ -12,13 +12,16 @@
 
 namespace faro::kit::jvm {
 
+/// The most memory that the host allows a record, or SIZE_MAX.
+std::size_t record_limit(const faro_plan_request& request);
+
 /// The part of a decoder that does not depend on the format. It hands over the records before a
 /// fault first, and throws at the next call.
 class RecordDecoder {
  public:
   /// The parts outlive it.
-  RecordDecoder(const std::vector<Member>& parts, std::size_t stride)
-      : parts_(parts), stride_(stride) {}
+  RecordDecoder(const std::vector<Member>& parts, std::size_t stride, std::size_t limit)
+      : parts_(parts), stride_(stride), filler_(limit) {}
   virtual ~RecordDecoder() = default;
 
   void decode(ByteView input, void* records, std::size_t capacity, Progress& progress);
