@@ -108,7 +108,7 @@ void inspect(const cli::MapFiles& files, std::uint8_t flags) {
       refuses([&] { throw Error(ErrorCode::bad_data, fault); });
     }
   };
-  refuses(examine);
+  refuses(examine, {ErrorCode::unsupported});
 }
 
 void read_block(ShuffleManager& manager, std::uint32_t partition) {

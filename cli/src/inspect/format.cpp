@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <utility>
 
+#include "faro/base/text.h"
+#include "faro/serde/detail/json.h"
 #include "faro/serde/type_of.h"
 #include "faro/shuffle/detail/record_stream.h"
 
@@ -34,12 +36,18 @@ class RawBytes final : public ByteSource {
 };
 
 std::string members_of(const Plan& plan, const std::uint8_t* record) {
-  if (plan.layout() == Layout::objects) return "\"value\":" + to_json(plan.type(), record);
-  const auto part = [&](std::size_t index) {
-    const faro_field& field = *plan.type().fields[index];
-    return to_json(*field.type, record + field.offset);
+  std::string members;
+  const auto add = [&](const char* name, const faro_type& type, std::size_t offset) {
+    detail::append_json(members += name, type, record + offset, kRecordLimit);
   };
-  return "\"key\":" + part(0) + ",\"value\":" + part(1);
+  if (plan.layout() == Layout::objects) {
+    add("\"value\":", plan.type(), 0);
+  } else {
+    const faro_field* const* pair = plan.type().fields;
+    add("\"key\":", *pair[0]->type, pair[0]->offset);
+    add(",\"value\":", *pair[1]->type, pair[1]->offset);
+  }
+  return members;
 }
 
 /// The stream of Spark's UnsafeRowSerializer: a BE32 size and that many bytes, again and again.
@@ -53,11 +61,15 @@ class RowReader {
       start_ = raw_.count() - rest_.size();
       const auto size = load_be<std::uint32_t>(take(4).data());
       if (size % 8 != 0 || size > INT32_MAX) refuse(fmt::format("no row has {} bytes", size));
-      if (visit) {
+      if (visit && size <= kRecordLimit / 2) {
         const ByteView row = take(size);
         visit("\"row\":" + to_json(type_of<ByteView>(), &row));
       } else {
         for (std::size_t left = size; left > 0;) left -= take(std::min(left, 4 * kKiB)).size();
+        if (visit) {
+          throw Error(ErrorCode::unsupported,
+                      "a row is above the limit of " + format_size(kRecordLimit) + " as JSON");
+        }
       }
     }
     return count;
@@ -156,7 +168,7 @@ std::string Format::start_of(const Extent& stored) const {
 
 Reading Format::reading_of(std::vector<Opener> streams, bool values) const {
   return [this, streams = std::move(streams), values](const Serializer& serializer) {
-    const Plan other(serializer, plan->type(), plan->layout());
+    const Plan other(serializer, plan->type(), plan->layout(), kRecordLimit);
     Digest digest;
     const Visitor add = [&](const std::string& members) { digest.add(members); };
     for (const Opener& open : streams) {

@@ -14,8 +14,10 @@
 
 namespace faro::cli {
 
-/// Room for the largest record that a JVM can write.
-inline constexpr std::size_t kRecordMemory = 4 * kGiB;
+/// For a decoded record, and for its JSON. A few kilobytes of a codec's stream can hold gigabytes.
+inline constexpr std::size_t kRecordLimit = 128 * kMiB;
+/// Room for the bytes of such a record, and for its codec.
+inline constexpr std::size_t kRecordMemory = 4 * kRecordLimit;
 
 enum class Content : std::uint8_t {
   records,  ///< A serializer's.

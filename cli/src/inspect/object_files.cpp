@@ -65,7 +65,8 @@ class PartReader {
 
   std::uint64_t records(const Visitor& visit) const {
     const ParsedType type(header_.type);
-    const Plan plan(Serializer(registry_, conf_, header_.serializer), type.type());
+    const Plan plan(Serializer(registry_, conf_, header_.serializer), type.type(), Layout::objects,
+                    kRecordLimit);
     FixedBudget budget(kRecordMemory, kRecordMemory);
     return read_records(plan, *open(budget), budget, visit);
   }

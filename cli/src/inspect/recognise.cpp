@@ -98,7 +98,7 @@ Format with_records(Format format, const Serializer& serializer, std::string sou
   format.content = Content::records;
   format.content_source = std::move(source);
   format.plan.reset();
-  format.plan.emplace(serializer, format.type.emplace(type).type(), layout);
+  format.plan.emplace(serializer, format.type.emplace(type).type(), layout, kRecordLimit);
   return format;
 }
 
