@@ -137,8 +137,10 @@ TEST_F(Doubt, DamageBehindAnUnknownClassIsAFault) {
   std::string damaged = block;
   damaged[30] ^= 1;
   EXPECT_TRUE(ends(inspect({shuffle_of({block, damaged}, false)}), 1, {"partition 1", "lz4"}));
+  // No settings make a whole record of this.
+  const std::string cut = kTea + kTwoAndAHalf.substr(0, 5);
   for (const bool checksums : {true, false})
-    EXPECT_TRUE(ends(inspect({shuffle_of({kLetter + "\3\1\x85k"}, checksums)}), 1, {"cut short"}));
+    EXPECT_TRUE(ends(inspect({shuffle_of({cut}, checksums)}), 1, {"cut short"}));
 }
 
 }  // namespace
