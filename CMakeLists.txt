@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(faro VERSION 1.0.0 LANGUAGES C CXX
+project(faro VERSION 1.1.0 LANGUAGES C CXX
         DESCRIPTION "Pluggable serialization, compression and shuffle in Apache Spark's formats")
 
 option(FARO_BUILD_COMMAND "Build the faro command" ${PROJECT_IS_TOP_LEVEL})

@@ -62,8 +62,12 @@ std::string codec_by_magic(const Registry& registry, PeekedInput& input) {
 // Nothing if the input's name says how to read it.
 std::optional<Codec> choose_codec(const Call& call, PeekedInput& input) {
   if (call.has("--codec")) return Codec(call.registry, call.conf, call.value("--codec"));
-  if (const std::string name = codec_by_magic(call.registry, input); !name.empty())
+  if (const std::string name = codec_by_magic(call.registry, input); !name.empty()) {
+    const bool is_text = name == "zstd" && file_format_of(input.name()) == FileFormat::zstd &&
+                         !LogPart::of(input.name());
+    if (is_text && has_checksum_file(input.name())) return std::nullopt;
     return Codec(call.registry, call.conf, name);
+  }
   if (const auto part = LogPart::of(input.name()); part && !part->compressed) return std::nullopt;
   const bool named = file_format_of(input.name()) != FileFormat::plain;
   if (call.conf.find(kCodec.key) != nullptr || input.head(1).empty()) {
@@ -129,8 +133,12 @@ bool is_second_input(const Call& call, const std::string& first, const std::stri
     return false;
   if (fs::is_directory(second, missing)) return fs::is_directory(first, missing);
   if (!fs::is_regular_file(second, missing)) return false;
+  if (const std::optional<LogPart> part = LogPart::of(second)) {
+    const std::optional<LogPart> other = LogPart::of(first);
+    return !other || other->log != part->log || other->index != part->index;
+  }
   PeekedInput input(second);
-  return LogPart::of(second) || file_format_of(second) != FileFormat::plain ||
+  return file_format_of(second) != FileFormat::plain ||
          !codec_by_magic(call.registry, input).empty();
 }
 

@@ -82,6 +82,12 @@ void sort_log_parts(std::vector<std::string>& paths) {
       run.push_back(std::move(*part));
     }
     std::ranges::stable_sort(run, {}, place_in_log);
+    for (std::size_t i = 1; i < run.size(); ++i) {
+      if (run[i].index != run[i - 1].index && !run[i].compact) continue;
+      throw Error(ErrorCode::invalid_argument,
+                  fmt::format("{} repeats the events of {}; leave one out, or name their folder",
+                              quote_if_needed(run[i].path), quote_if_needed(run[i - 1].path)));
+    }
     for (const LogPart& part : run) paths[start++] = part.path;
     if (run.empty()) ++start;
   }

@@ -22,6 +22,7 @@ struct PlanNode {
   withheld @7 :Bool;
   argumentTicket @8 :UInt64;
   ordered @9 :Bool;
+  sortedByHash @10 :Bool;
 
   struct Cache {
     id @0 :UInt32;

@@ -46,9 +46,10 @@ struct PlanNode {
   std::vector<std::uint32_t> parents;  ///< Indexes into the plan's nodes.
   std::vector<ShuffleId> shuffles;
   std::optional<CachePlan> cache;
-  bool accumulates = false;  ///< Whether its function could update an accumulator.
-  bool withheld = false;     ///< Its arguments were left out, since a cache stands in for it.
-  bool ordered = false;      ///< See RddNode::ordered.
+  bool accumulates = false;     ///< Whether its function could update an accumulator.
+  bool withheld = false;        ///< Its arguments were left out, since a cache stands in for it.
+  bool ordered = false;         ///< See RddNode::ordered.
+  bool sorted_by_hash = false;  ///< It is an ordered join, group or combination.
   /// Unless it is 0, the driver has kept the partitions' arguments, and gives each for this.
   std::uint64_t argument_ticket = 0;
 };

@@ -39,6 +39,7 @@ void write(control::PlanNode::Builder out, const PlanNode& node) {
   out.setAccumulates(node.accumulates);
   out.setWithheld(node.withheld);
   out.setOrdered(node.ordered);
+  out.setSortedByHash(node.sorted_by_hash);
   out.setArgumentTicket(node.argument_ticket);
   if (!node.cache) return;
   auto cache = out.initCache();
@@ -54,6 +55,7 @@ PlanNode read(control::PlanNode::Reader in) {
   node.accumulates = in.getAccumulates();
   node.withheld = in.getWithheld();
   node.ordered = in.getOrdered();
+  node.sorted_by_hash = in.getSortedByHash();
   node.argument_ticket = in.getArgumentTicket();
   if (in.hasCache()) {
     const auto cache = in.getCache();

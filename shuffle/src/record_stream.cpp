@@ -23,6 +23,15 @@ bool copies_bytes(const faro_type& type) {
   }
 }
 
+// A type may contain itself, so whatever is deep counts as a view.
+bool may_borrow(const faro_type& type, int depth = 0) {
+  constexpr int kDeepest = 4;
+  if (depth > kDeepest || (type.flags & FARO_TYPE_BORROWS) != 0) return true;
+  if (type.element != nullptr) return may_borrow(*type.element, depth + 1);
+  return std::any_of(type.fields, type.fields + type.field_count,
+                     [&](const faro_field* field) { return may_borrow(*field->type, depth + 1); });
+}
+
 }  // namespace
 
 RecordStream::RecordStream(const Plan& plan, ByteSource& raw, MemoryBudget& budget)
@@ -41,7 +50,9 @@ Batch RecordStream::next() {
     if (const std::size_t count = decoder_.decode(rest_, records_.data(), records_.size())) {
       count_ += count;
       own_too_much_ = own_too_much(records_, type, count);
-      return {records_.data(), count, raw_.view(), before - rest_.size()};
+      const std::size_t bytes = before - rest_.size();
+      if (bytes > kMiB && !may_borrow(type)) drop_decoded(bytes);
+      return {records_.data(), count, raw_.view(), bytes};
     }
   } while (refill());
   decoder_.finish(rest_);
@@ -50,12 +61,21 @@ Batch RecordStream::next() {
   return {};
 }
 
+// A merge has many streams open, and need not hold the large record of each twice.
+void RecordStream::drop_decoded(std::size_t bytes) {
+  Buffer rest;
+  rest.append(rest_);
+  raw_ = std::move(rest);
+  rest_ = raw_.view();
+  memory_.try_resize(std::min(memory_.size(), raw_.size() + bytes));
+}
+
 bool RecordStream::refill() {
   if (source_ended_) return false;
   raw_.drop_front(raw_.size() - rest_.size());
   trim_buffer(raw_, kMiB / 4);
   // Each try decodes an incomplete record from its start, so the tries must grow by a factor.
-  const std::size_t wanted = raw_.size() + raw_.size() / 2;
+  const std::size_t wanted = raw_.size() + raw_.size() / 4;
   do {
     source_ended_ = !source_->read(raw_);
     // The end of a large buffer takes no memory until it is written.

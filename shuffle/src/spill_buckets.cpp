@@ -14,7 +14,6 @@ SpillBuckets::SpillBuckets(const RecordKernels& kernels, HashKeys hash_keys, std
     : kernels_(&kernels),
       hash_keys_(hash_keys),
       seed_(detail::mix(seed, 2)),
-      memory_(&scope.memory),
       selected_(kernels.type(), batch_capacity(kernels.type().size)) {
   for (std::size_t i = 0; i < kCount; ++i) {
     writers_.push_back(std::make_unique<RecordSpillWriter>(format, scope));
@@ -23,14 +22,20 @@ SpillBuckets::SpillBuckets(const RecordKernels& kernels, HashKeys hash_keys, std
 
 void SpillBuckets::push(const Batch& batch) {
   const faro_type& type = kernels_->type();
-  Reservation copy(*memory_);
-  reserve_copy(copy, batch, "records to spill");
   std::array<std::uint64_t, kMaxBatch> hashes;
   hash_keys_(batch, seed_, hashes.data());
+  const auto bucket_of = [&](std::size_t i) { return (hashes[i] >> 32) % kCount; };
+  if (is_large(batch)) {  // It goes record by record, which takes no copy.
+    for (std::size_t i = 0; i < batch.count; ++i) {
+      const void* record = static_cast<const char*>(batch.data) + i * type.size;
+      writers_[bucket_of(i)]->push({record, 1, batch.backing});
+    }
+    return;
+  }
   std::array<std::array<std::uint32_t, kMaxBatch>, kCount> indexes;
   std::array<std::size_t, kCount> counts{};
   for (std::uint32_t i = 0; i < batch.count; ++i) {
-    const std::size_t bucket = (hashes[i] >> 32) % kCount;
+    const std::size_t bucket = bucket_of(i);
     indexes[bucket][counts[bucket]++] = i;
   }
   for (std::size_t bucket = 0; bucket < kCount; ++bucket) {

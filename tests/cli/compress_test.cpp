@@ -178,6 +178,24 @@ TEST_F(Compress, TakesAllThatAShellsGlobGivesAsInput) {
   EXPECT_TRUE(refused(shell("faro decompress *.gz >>b.gz"), 2, "leads to the input"));
 }
 
+TEST_F(Compress, PrintsNoPartOfALogTwice) {
+  ASSERT_EQ(shell(R"(
+    for n in 1 2; do echo $n | faro compress --codec zstd - events_${n}_app-1.zstd; done
+    faro decompress events_1_app-1.zstd events_1_app-1)")
+                .status,
+            0);
+  EXPECT_TRUE(refused(shell("faro decompress events_1_app-1.zstd events_1_app-1"), 2, "--force"));
+  EXPECT_TRUE(refused(shell("faro decompress events_*"), 2, "repeats the events"));
+}
+
+TEST_F(Compress, VerifiesZstdTextAgainstHadoopsChecksums) {
+  const Outcome outcome = shell(R"(
+    echo a | faro compress --codec zstd - part.zst
+    printf 'crc\0\0\0\2\0%s' 1234 >.part.zst.crc
+    faro decompress part.zst)");
+  EXPECT_TRUE(refused(outcome, 1, ".part.zst.crc"));
+}
+
 TEST_F(Compress, ReadsARolledLogInOrderFromItsLastCompaction) {
   ASSERT_EQ(shell(R"(
     mkdir log plain; : >log/appstatus_app-1; : >log/.events_1_app-1.zstd.crc

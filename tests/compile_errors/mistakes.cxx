@@ -163,11 +163,20 @@ struct InPadding { long a; int b; int c; };
 struct Derived : Base { int listed; int omitted; };
 struct Constructed { Constructed(); int a; int b; };
 struct Both : Base { Both(); int listed; string omitted; };
+struct Inheriting : Base { int listed; int omitted; };
+struct Mixin {};
+struct Mixed : Base, Mixin { long listed; int small; int omitted; };
+struct Wide { long id; };
+FARO_RECORD(Wide, "x.Wide", id);
+struct Packed : Wide { Packed(); int a, b, c, d; long omitted; };
 
 // Refused: FARO_RECORD leaves out a member
 FARO_RECORD(InPadding, "x.InPadding", a, b); auto& in_padding = faro::type_of<InPadding>();
 FARO_RECORD(Derived, faro::JvmClass("x.Derived").extends<Base>(), listed); auto& derived = faro::type_of<Derived>();
 FARO_RECORD(Both, faro::JvmClass("x.Both").extends<Base>(), listed); auto& both = faro::type_of<Both>();
+FARO_RECORD(Inheriting, "x.Inheriting", id, listed); auto& inheriting = faro::type_of<Inheriting>();
+FARO_RECORD(Mixed, "x.Mixed", id, listed, small); auto& mixed = faro::type_of<Mixed>();
+FARO_RECORD(Packed, faro::JvmClass("x.Packed").extends<Wide>(), a, b, c, d); auto& packed = faro::type_of<Packed>();
 
 // Refused: structured binding
 FARO_RECORD(Constructed, "x.Constructed", a); auto& constructed = faro::type_of<Constructed>();

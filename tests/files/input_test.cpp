@@ -224,6 +224,47 @@ TEST_F(Input, AFileThatGrowsIsReadAsItWasListed) {
   EXPECT_TRUE(lines.collect() == old);
 }
 
+TEST_F(Input, AFileThatWasListedInsideALineIsRefusedOnceItGrows) {
+  const auto lines = sc.text_file(dir.write("in", "a\t1\nk\t12"));
+  EXPECT_EQ(lines.count(), 2);
+  std::ofstream(dir / "in", std::ios::app) << "34\n";
+  EXPECT_TRUE(fails_with(ErrorCode::io, {"inside a line"}, [&] { lines.collect(); }));
+}
+
+TEST_F(Input, AFileThatALinkLeadsToAsWellIsReadOnce) {
+  make({"logs/day/a.txt"});
+  fs::create_directory_symlink("day", dir / "logs/latest");
+  EXPECT_EQ(read("logs/**/*.txt"), Lines{"logs/day/a.txt"});
+  EXPECT_EQ(read("logs/**"), Lines{"logs/day/a.txt"});
+}
+
+TEST_F(Input, AnEmptyFileMustMatchItsChecksums) {
+  const std::string head = "crc\0\0\0\2\0"s;
+  dir.write(".cut.gz.crc", head + "1234");
+  EXPECT_TRUE(refuses("cut.gz", "", "cut short"));
+  dir.write(".none.gz.crc", head);
+  dir.write("none.gz", "");
+  EXPECT_EQ(read("none.gz"), Lines());
+}
+
+TEST_F(Input, APathOnAnotherDefaultFileSystemIsRefused) {
+  make({"in"});
+  Context other(local().set("spark.hadoop.fs.defaultFS", "hdfs://namenode"));
+  const auto lines = other.text_file("file://" + dir / "in");
+  EXPECT_EQ(lines.collect(), Lines{"in"});
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"hdfs://namenode", "file:///"},
+                         [&] { other.text_file(dir / "in"); }));
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"hdfs://namenode"},
+                         [&] { lines.save_as_text_file(dir / "out"); }));
+}
+
+TEST_F(Input, SavedOutputKeepsToHadoopsUmask) {
+  make({"in"});
+  Context other(local().set("spark.hadoop.fs.permissions.umask-mode", "077"));
+  other.text_file(dir / "in").save_as_text_file(dir / "out");
+  EXPECT_EQ(fs::status(dir / "out").permissions(), fs::perms::owner_all);
+}
+
 std::string from_spark(const std::string& name) {
   return read_file(source_path("tests/vectors/hadoop/" + name));
 }

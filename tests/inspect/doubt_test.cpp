@@ -67,9 +67,11 @@ TEST_F(Doubt, AsksForTheByteOrderOfADouble) {
   EXPECT_TRUE(
       prints(inspect({"--records", safe}, "kryo.unsafe=true"), pair_line(R"("k")", "5.375E-321")));
   EXPECT_TRUE(prints(inspect({"--records", usual}, "serializer=kryo"), line));
-  EXPECT_TRUE(prints(
-      inspect({"--records", usual, "--properties-file", folder.write("conf", "spark.app.name x")}),
-      line));
+  const auto with_file = [&](const char* text) {
+    return inspect({"--records", usual, "--properties-file", folder.write("conf", text)});
+  };
+  EXPECT_TRUE(prints(with_file("spark.serializer kryo"), line));
+  expect_question(with_file("spark.app.name x"), {"unsafe=false"});
 }
 
 TEST_F(Doubt, AsksWhetherReferencesWereTracked) {

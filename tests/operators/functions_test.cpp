@@ -88,6 +88,15 @@ TEST_F(Functions, FirstDoesNotFailOnARowThatItDoesNotNeed) {
   EXPECT_EQ(emitted.first(), 0);
   EXPECT_TRUE(fails_with(ErrorCode::failed, {"a bad row"}, [&] { mapped.take(3); }));
   EXPECT_TRUE(fails_with(ErrorCode::failed, {"a bad row"}, [&] { emitted.count(); }));
+
+  const auto hiding = mapped.map_partitions<Number>([](auto& records, auto& emit) {
+    try {
+      for ([[maybe_unused]] const Number number : records) continue;
+    } catch (const std::runtime_error&) {
+      emit(-1);
+    }
+  });
+  EXPECT_TRUE(fails_with(ErrorCode::failed, {"a bad row"}, [&] { hiding.first(); }));
 }
 
 TEST_F(Functions, EachSideOfAZipHandlesItsOwnExceptions) {
@@ -121,6 +130,10 @@ TEST_F(Functions, AViewIntoATemporaryIsRefusedWithItsOperator) {
   EXPECT_TRUE(dangles("of map ", [&] { counting(1).map(small).count(); }));
   EXPECT_TRUE(dangles("key_by", [&] { counting(1).key_by(large).count(); }));
   EXPECT_TRUE(dangles("map_values", [&] { rows.map_values(large).count(); }));
+  const auto size = [](const Group<Number>& group) {
+    return view_of(std::to_string(group.size()));
+  };
+  EXPECT_TRUE(dangles("map_values", [&] { rows.group_by_key().map_values(size).first(); }));
   const auto joined = [](std::string_view a, std::string_view b) {
     return view_of(std::string(a).append(b));
   };
@@ -132,7 +145,7 @@ TEST_F(Functions, AViewIntoABufferThatIsUsedAgainIsRefused) {
     digit[0] = static_cast<char>('0' + number);
     return std::string_view(digit.data(), 1);
   };
-  EXPECT_TRUE(dangles("of map ", [&] { counting(3).map(digits).count(); }));
+  EXPECT_TRUE(dangles("of map ", [&] { counting(3).map(digits).first(); }));
 }
 
 struct Undescribed {

@@ -107,6 +107,9 @@ TEST(Memory, AGroupThatCannotBeOneRecordIsRefused) {
   const auto groups = pairs_of(application.context(), 700'000, 1).group_by_key(1);
   EXPECT_TRUE(fails_with(ErrorCode::out_of_memory, {"a group of 700000 values", "flat_map_values"},
                          [&] { groups.partition_by(2).count(); }));
+  const TempDir folder;
+  groups.save_as_text_file(folder / "out");
+  EXPECT_TRUE(read_file(folder / "out/part-00000").ends_with(", 699999])\n"));
 }
 
 std::atomic<int> holders = 0;
@@ -134,6 +137,20 @@ TEST(Memory, TasksTakeTurnsAndFailOnlyIfTheyDoNotFitAlone) {
   EXPECT_EQ(run_in_two_steps(application.context(), 15 * kMiB), 6);
   EXPECT_TRUE(fails_with(ErrorCode::out_of_memory, {"the second step"},
                          [&] { run_in_two_steps(application.context(), 17 * kMiB); }));
+}
+
+TEST(Memory, FewerTasksRunWhileTheirRecordsAreLarge) {
+  static std::atomic<int> running = 0;
+  static std::atomic<bool> together = false;
+  Application application(capped("32m", "local[4]"));
+  const auto large =
+      application.context().parallelize(range(8), 8).map([](Number) { return Bytes(4 * kMiB); });
+  large.foreach ([](const Bytes& record) {
+    if (++running > 1) together = true;
+    EXPECT_EQ(std::ranges::count(record, 0), 4 * kMiB);
+    --running;
+  });
+  EXPECT_FALSE(together);
 }
 
 TEST(Memory, ManyThreadsWriteManyPartitions) {

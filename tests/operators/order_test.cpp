@@ -8,6 +8,7 @@
 #include "application.h"
 #include "faro/faro.h"
 #include "model/positions.h"
+#include "support/errors.h"
 
 namespace faro::test {
 namespace {
@@ -96,6 +97,37 @@ TEST(Order, ReplacesBlocksThatWereCachedBeforeItCounted) {
   const Rows from_cache = half.collect();
   cached.unpersist();
   EXPECT_TRUE(half.collect() == from_cache);
+}
+
+TEST(Order, ReplacesTheBlocksOfASecondBranchToo) {
+  Application application;
+  const auto sums = counted_rows(application.context(), 3000, 3000, 1).reduce_by_key(std::plus<>());
+  const auto values = sums.values().cache();
+  values.count();
+  EXPECT_TRUE(sorted(sums.keys().zip(values).collect()) == sorted(sums.collect()));
+}
+
+TEST(Order, ThatACheckpointKeptByChanceIsNotZippedWithAnother) {
+  const TempDir folder;
+  Application application;
+  application.context().set_checkpoint_dir(folder.path());
+  const auto sums = counted_rows(application.context(), 3000, 3000, 1).reduce_by_key(std::plus<>());
+  const auto values = sums.values().checkpoint();
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"checkpoint the RDD that both come from"},
+                         [&] { sums.keys().zip(values); }));
+  sums.checkpoint();
+  EXPECT_TRUE(sorted(sums.keys().zip(sums.values().checkpoint()).collect()) ==
+              sorted(sums.collect()));
+}
+
+TEST(Order, OfAJoinWithAGroupThatIsLargerThanMemory) {
+  Application application(Conf().set("spark.executor.memory", "8m"));
+  Context& sc = application.context();
+  const auto groups = counted_rows(sc, 700'000, 1, 1).group_by_key(1);
+  const auto sizes = groups.join(counted_rows(sc, 3, 1, 1)).map([](const auto& row) {
+    return static_cast<Number>(row.second.first.size());
+  });
+  EXPECT_EQ(sizes.sample(false, 1).collect(), Numbers(3, 700'000));
 }
 
 TEST(Order, CostsOtherJobsNothing) {

@@ -31,6 +31,16 @@ TEST(Start, ClosedStandardStreamsStayClosed) {
   }
 }
 
+TEST(Start, ALogLineToAPipeWithoutAReaderIsDropped) {
+  const TempDir dir;
+  const std::string input = dir.write("in", "a\n");
+  // The reader has ended before faro starts, and the first folder causes a warning.
+  const Outcome outcome = run({"bash", "-c", R"(exec 2> >(:); wait $!; exec "$@")", "bash",
+                               build_path("bin/faro"), "run", "lines", input, dir / "out", "--conf",
+                               "spark.local.dir=" + input + "/below," + dir / "good"});
+  EXPECT_EQ(outcome.status, 0);
+}
+
 TEST(Start, TheSoftLimitOnDescriptorsIsRaised) {
   for (const char* how : {"plain", kChildren}) {
     const Outcome outcome =

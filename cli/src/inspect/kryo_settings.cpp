@@ -21,10 +21,12 @@ struct Rival {
   Conf conf;
 };
 
-// A file has all of a job's settings, so what it leaves out is known to be the default.
+// A file that speaks of the serializer has all of its settings, so the others are the defaults.
 bool has_jobs_file(const Call& call) {
   return std::ranges::any_of(call.conf.entries(), [](const Conf::Entry& entry) {
-    return entry.source != "--conf" && !to_lower(entry.key).starts_with("spark.faro.");
+    const std::string key = to_lower(entry.key);
+    return entry.source != "--conf" &&
+           (key == "spark.serializer" || key.starts_with("spark.kryo."));
   });
 }
 

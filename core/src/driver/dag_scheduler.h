@@ -52,8 +52,9 @@ class DagScheduler {
   void unpersist(RddId rdd);
   /// Drops its blocks, also those that running tasks are yet to store. It stays persisted.
   void renew_cache(RddId rdd);
-  /// Marks a lineage as RddNode::ordered, and drops what was computed in another order.
-  void keep_order(RddNode& last);
+  /// Marks a lineage as RddNode::ordered, and drops what was computed in another order. No node
+  /// has the id `now` yet.
+  void keep_order(RddNode& last, RddId now);
   void block_copied(const Copied& copied);
   /// Time has passed, which may end a wait for an executor or make a task slow.
   void tick();

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "driver/driver.h"
+#include "driver/ordering.h"
 #include "faro/core/ops/persist.h"
 #include "text/input_files.h"
 
@@ -41,7 +42,7 @@ void Driver::unpersist(RddId rdd) {
 }
 
 void Driver::set_checkpoint_dir(const std::string& folder) {
-  const OwnedFolder trial(local_path(folder), "faro-rdd-");
+  const OwnedFolder trial(local_path(folder, conf_), "faro-rdd-");
   const std::lock_guard lock(mutex_);
   checkpoint_dir_ = trial.path().substr(0, trial.path().rfind('/') + 1);
 }
@@ -54,6 +55,7 @@ std::shared_ptr<OwnedFolder> Driver::new_checkpoint_folder(RddId rdd) {
   }
   auto folder = std::make_unique<OwnedFolder>(
       checkpoint_dir_, fmt::format("faro-rdd-{}-", rdd.value), FolderAccess::usual);
+  apply_hadoop_umask(conf_, folder->path());
   temporary_folders_.insert(folder->path());
   // The last holder may be a stage, which ends in the loop.
   return {folder.release(), [weak = weak_from_this()](const OwnedFolder* gone) {
@@ -81,6 +83,10 @@ void Driver::cut_lineage(const std::shared_ptr<RddNode>& node, Code read, std::u
     if (node->checkpointed) return;
     RddNode lineage;
     std::unique_lock lock(lineage_mutex_);
+    node->order_sources = order_sources(*node);
+    for (OrderSource& source : node->order_sources) {
+      if (!node->ordered && !source.checkpoint) source.checkpoint = node->id;
+    }
     lineage.parents.swap(node->parents);
     lineage.shuffles.swap(node->shuffles);
     node->compute = std::move(read);

@@ -1,4 +1,7 @@
+#include "driver/ordering.h"
+
 #include <algorithm>
+#include <set>
 #include <unordered_set>
 
 #include "driver/dag_scheduler.h"
@@ -30,26 +33,64 @@ std::vector<RddNode*> mark_ordered(RddNode& last) {
 
 }  // namespace
 
+std::vector<OrderSource> order_sources(const RddNode& last) {
+  std::set<OrderSource> sources;
+  std::vector<const RddNode*> nodes{&last};
+  std::unordered_set<const RddNode*> seen{&last};
+  const auto visit = [&](const std::shared_ptr<RddNode>& node) {
+    if (seen.insert(node.get()).second) nodes.push_back(node.get());
+  };
+  while (!nodes.empty()) {
+    const RddNode& node = *nodes.back();
+    nodes.pop_back();
+    if (node.checkpointed) {
+      sources.insert(node.order_sources.begin(), node.order_sources.end());
+    } else if (node.reorders) {
+      sources.insert({node.id, {}});
+    } else {
+      for (const auto& parent : node.parents) visit(parent);
+      for (const auto& shuffle : node.shuffles) visit(shuffle->writer->parents.at(0));
+    }
+  }
+  return {sources.begin(), sources.end()};
+}
+
+void detail::check_same_order(Context& context, const RddNode& left, const RddNode& right) {
+  const std::lock_guard lock(context.driver().lineage_mutex());
+  const std::vector<OrderSource> lefts = order_sources(left);
+  const std::vector<OrderSource> rights = order_sources(right);
+  for (const OrderSource& source : lefts) {
+    const auto same = std::ranges::equal_range(rights, source.node, {}, &OrderSource::node);
+    if (same.empty() || std::ranges::binary_search(same, source)) continue;
+    throw Error(ErrorCode::invalid_argument,
+                "the sides of this zip come from one join, group or combination, but a checkpoint "
+                "has kept one side in another order; checkpoint the RDD that both come from, or "
+                "the zip's result");
+  }
+}
+
 void detail::keep_order(Context& context, const Node& node) { context.driver().keep_order(node); }
 
 void Driver::keep_order(const std::shared_ptr<RddNode>& node) {
-  post([this, node] { scheduler_.keep_order(*node); });
+  post([this, node] { scheduler_.keep_order(*node, RddId(next_rdd_)); });
 }
 
 // Shuffle outputs and cached blocks that were made in another order cannot be mixed with those that
 // a recovery would now make, so they go at once.
-void DagScheduler::keep_order(RddNode& last) {
+void DagScheduler::keep_order(RddNode& last, RddId now) {
   std::unordered_set<const RddNode*> reordered;
-  const auto is_reordered = [&](const auto& node) { return reordered.contains(node.get()); };
-  for (const RddNode* node : mark_ordered(last)) {
+  for (RddNode* node : mark_ordered(last)) {
+    const auto outdates = [&](const auto& input) { return input->reordered_at > node->id; };
     bool changes = node->reorders && !node->checkpointed;
-    changes |= std::ranges::any_of(node->parents, is_reordered);
+    changes |= std::ranges::any_of(node->parents, outdates);
     for (const auto& shuffle : node->shuffles) {
-      if (!shuffle->writer->reorders && !is_reordered(shuffle->writer->parents.at(0))) continue;
+      if (!shuffle->writer->reorders && !outdates(shuffle->writer->parents.at(0))) continue;
       changes = true;
       drop_outputs(shuffle->id);
     }
-    if (changes) reordered.insert(node);
+    if (!changes) continue;
+    node->reordered_at = now;
+    reordered.insert(node);
   }
   if (reordered.empty()) return;
   caches_.renew_if([&](const RddNode& node) { return reordered.contains(&node); });

@@ -108,6 +108,8 @@ StagePlan plan_stage(StageId stage, const RddNode& last, const Shuffle* output,
     for (const auto& shuffle : node->shuffles) planned.shuffles.push_back(shuffle->id);
     planned.cache = caches.plan(node->id);
     planned.ordered = node->ordered;
+    planned.sorted_by_hash =
+        node->ordered && node->reorders && node->placement && !node->checkpointed;
     // Reading a checkpoint must not replace the updates of the function that it stands for.
     planned.accumulates = accumulates && !node->checkpointed;
   }

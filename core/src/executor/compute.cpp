@@ -7,6 +7,7 @@
 #include "executor/task.h"
 #include "faro/shuffle/detail/combiner.h"
 #include "faro/shuffle/detail/kernels.h"
+#include "faro/shuffle/detail/record_store.h"
 
 namespace faro {
 namespace {
@@ -44,7 +45,13 @@ void Compute::read(std::size_t parent, std::uint32_t partition, Sink& out) const
         ErrorCode::invalid_argument,
         fmt::format("an RDD of {} partitions has no partition {}", node.partitions, partition));
   }
-  task_->produce(Compute(*task_, node, partition, depth_ + 1), out);
+  const Compute source(*task_, node, partition, depth_ + 1);
+  if (!node.parents.empty()) return task_->produce(source, out);
+  SinkOf watched([&](const Batch& batch) {
+    if (is_large(batch)) task_->memory_.expect_batches_of(batch.bytes);
+    out.push(batch);
+  });
+  task_->produce(source, watched);
 }
 
 void Compute::read_shuffle(std::size_t shuffle, std::uint32_t partition, const faro_type& pair,
@@ -92,6 +99,10 @@ Plans& Compute::plans() const { return task_->executor_->plans(); }
 AttemptId Compute::attempt() const { return task_->launch_.attempt; }
 
 bool Compute::ordered() const { return node_->ordered; }
+
+bool Compute::is_sorted_by_hash(std::size_t parent) const {
+  return task_->plan_->nodes[node_->parents.at(parent)].sorted_by_hash;
+}
 
 SpillFormat Compute::spill_format(const faro_type& type) const {
   return {plans().for_records(type, stored_layout(type)),

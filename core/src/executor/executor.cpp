@@ -1,11 +1,25 @@
 #include "executor/executor.h"
 
+#include <malloc.h>
+
+#include <algorithm>
 #include <utility>
 
 #include "executor/task.h"
 #include "fingerprint.h"
 
 namespace faro {
+namespace {
+
+// Left to itself, glibc comes to keep up to 64 MB of freed memory for each thread, which no budget
+// counts. With this, it gives a large block back at once.
+void bound_freed_memory(std::size_t memory, std::size_t threads) {
+  const std::size_t largest_kept = std::clamp(memory / 32 / threads, 256 * kKiB, 16 * kMiB);
+  mallopt(M_MMAP_THRESHOLD, static_cast<int>(largest_kept));
+  mallopt(M_TRIM_THRESHOLD, static_cast<int>(2 * largest_kept));
+}
+
+}  // namespace
 
 Executor::Executor(const Spec& spec, ExecutorLink& link)
     : id_(spec.id),
@@ -20,6 +34,7 @@ Executor::Executor(const Spec& spec, ExecutorLink& link)
       workers_(spec.cores, Task::kStackSize,
                static_cast<std::size_t>(conf_.number(kExecutorMemory)) / 8) {
   if (conf_.flag(kKeepScratch)) scratch_.keep();
+  bound_freed_memory(static_cast<std::size_t>(conf_.number(kExecutorMemory)), spec.cores);
 }
 
 Executor::~Executor() {

@@ -64,6 +64,7 @@ Bytes Task::run() {
 Bytes Task::run_on_this_thread() {
   const auto start = std::chrono::steady_clock::now();
   const auto report = [&](Finished finished) {
+    memory_.leave();
     const std::chrono::nanoseconds took = std::chrono::steady_clock::now() - start;
     finished.attempt = launch_.attempt;
     finished.metrics = metrics_;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
+
+#include "faro/core/detail/batch_buffer.h"
 
 namespace faro {
 namespace {
@@ -9,11 +12,21 @@ namespace {
 // Nothing signals a cancellation, or that a cached block has been freed.
 constexpr std::chrono::milliseconds kLookAgain(10);
 
-// About what a task requires if it spills all that it can.
+constexpr std::size_t kLeastShare = 8 * kMiB;
+// A large value is there as it came, as it is worked on, and as it is written.
+constexpr std::size_t kCopies = 3;
+
+thread_local constinit TaskBudget* budget_of_thread = nullptr;
+
+// About what a task needs if it spills all that it can.
 std::size_t first_share(const StagePlan& plan) {
-  constexpr std::size_t kPerTask = 8 * kMiB;
   constexpr std::size_t kPerPartition = 400;
-  return kPerTask + (plan.output ? plan.output->partitions * kPerPartition : 0);
+  std::size_t share = kLeastShare + (plan.output ? plan.output->partitions * kPerPartition : 0);
+  for (const PlanNode& node : plan.nodes) {
+    for (const Bytes& argument : node.compute.arguments)
+      share += argument.size() > kBatchBytes ? kCopies * argument.size() : 0;
+  }
+  return share;
 }
 
 class Counted {
@@ -35,12 +48,13 @@ void TaskMemoryPool::forget(StageId stage) {
 }
 
 auto TaskMemoryPool::join(const StagePlan& plan, const CancelFlag& cancel) -> Members::iterator {
+  const std::size_t first = first_share(plan);
   std::unique_lock lock(mutex_);
   const auto member = queued_.insert(queued_.end(), {plan.stage});
   while (!cancel.cancelled()) {
     const auto raised = raised_shares_.find(plan.stage);
     member->share =
-        std::min(limit_, raised != raised_shares_.end() ? raised->second : first_share(plan));
+        std::min(limit_, std::max(first, raised != raised_shares_.end() ? raised->second : 0));
     if (member == queued_.begin() && waiting_ == 0 && shares_ + member->share <= limit_) break;
     changed_.wait_for(lock, kLookAgain);
   }
@@ -94,6 +108,21 @@ auto TaskMemoryPool::await(Members::iterator member, std::size_t bytes, std::siz
   return *outcome;
 }
 
+bool TaskMemoryPool::raise_share(Members::iterator member, std::size_t share) {
+  const std::lock_guard lock(mutex_);
+  if (std::min(share, limit_) <= member->share) return true;
+  // With some to spare, so that slowly growing records make a task give way only a few times.
+  share = std::min(share + share / 4, limit_);
+  shares_ += share - std::exchange(member->share, share);
+  std::size_t& later = raised_shares_[member->stage];
+  later = std::max(later, share);
+  // The earlier tasks of its stage will meet such records too.
+  std::size_t needed = share;
+  for (auto earlier = running_.begin(); earlier != member; ++earlier)
+    needed += earlier->stage == member->stage ? std::max(earlier->share, share) : earlier->share;
+  return needed <= limit_;
+}
+
 void TaskMemoryPool::release(std::size_t bytes) noexcept {
   budget_->release(bytes);
   if (bytes == 0 || waiting_ == 0) return;
@@ -102,8 +131,27 @@ void TaskMemoryPool::release(std::size_t bytes) noexcept {
   changed_.notify_all();
 }
 
-TaskBudget::~TaskBudget() {
-  if (member_) pool_->leave(*member_);
+void TaskBudget::join(const StagePlan& plan) {
+  member_ = pool_->join(plan, *cancel_);
+  budget_of_thread = this;
+}
+
+void TaskBudget::leave() noexcept {
+  budget_of_thread = nullptr;
+  if (member_) pool_->leave(*std::exchange(member_, std::nullopt));
+}
+
+void TaskBudget::expect_batches_of(std::size_t bytes) {
+  if (bytes <= largest_batch_) return;
+  largest_batch_ = bytes;
+  if (pool_->raise_share(*member_, kLeastShare + kCopies * bytes)) return;
+  gave_way_ = true;
+  throw Error(ErrorCode::out_of_memory,
+              "its records are too large for it to run beside the others");
+}
+
+void detail::note_large_batch(std::size_t bytes) {
+  if (budget_of_thread != nullptr) budget_of_thread->expect_batches_of(bytes);
 }
 
 bool TaskBudget::reserve(std::size_t bytes, std::size_t held, Need need) {

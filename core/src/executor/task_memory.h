@@ -21,6 +21,9 @@ namespace faro {
 /// A task starts once the shares of all that run fit in the memory. If it is then denied what it
 /// requires, it waits, and the others spill as soon as they would grow. If all of them wait, the
 /// one that started last gives way: it ends, and runs again later with twice the share.
+///
+/// A share also covers what no budget counts: the task's copy of its arguments, and the batches
+/// that pass through it. Large ones raise it, and the tasks that then no longer fit give way.
 class TaskMemoryPool {
  public:
   /// `budget` has `limit` bytes, and outlives it.
@@ -46,6 +49,8 @@ class TaskMemoryPool {
   Outcome await(Members::iterator member, std::size_t bytes, std::size_t held,
                 const CancelFlag& cancel);
   bool is_stuck() const;
+  /// Returns whether it still fits beside the tasks that started before it.
+  bool raise_share(Members::iterator member, std::size_t share);
   void release(std::size_t bytes) noexcept;
 
   MemoryBudget* budget_;
@@ -65,12 +70,13 @@ class TaskMemoryPool {
 class TaskBudget final : public MemoryBudget {
  public:
   TaskBudget(TaskMemoryPool& pool, const CancelFlag& cancel) : pool_(&pool), cancel_(&cancel) {}
-  TaskBudget(const TaskBudget&) = delete;
-  TaskBudget& operator=(const TaskBudget&) = delete;
-  ~TaskBudget() override;
 
   /// Waits for the task's turn. It comes before any other call.
-  void join(const StagePlan& plan) { member_ = pool_->join(plan, *cancel_); }
+  void join(const StagePlan& plan);
+  /// The last call, on the same thread.
+  void leave() noexcept;
+  /// Throws if the task must give way, since there is no room for batches of this size.
+  void expect_batches_of(std::size_t bytes);
 
   bool reserve(std::size_t bytes, std::size_t held, Need need) override;
   void release(std::size_t bytes) noexcept override;
@@ -83,6 +89,7 @@ class TaskBudget final : public MemoryBudget {
   TaskMemoryPool* pool_;
   const CancelFlag* cancel_;
   std::optional<TaskMemoryPool::Members::iterator> member_;
+  std::size_t largest_batch_ = 0;
   std::size_t used_ = 0;
   std::size_t peak_ = 0;
   bool gave_way_ = false;

@@ -38,12 +38,12 @@ class GroupFile {
     count_ += count;
   }
 
-  // A list of the values is made in order to be serialized or printed, which takes as much again.
+  // A list of the values is made in order to be serialized, which takes as much again.
   void check_fits() const {
     const std::size_t bytes = size() + std::max(size(), count_ * plan_.type().size);
     if (bytes <= memory_) return;
     throw Error(ErrorCode::out_of_memory,
-                fmt::format("a group of {} values takes {} to be shuffled, saved or collected; "
+                fmt::format("a group of {} values takes {} to be shuffled or collected; "
                             "raise spark.executor.memory, or loop over it in flat_map_values",
                             count_, format_size(bytes)));
   }

@@ -154,6 +154,8 @@ class SortedGroups final : public KeyVisitor {
     pairs_.reserve(job.sides.size() * kMaxBatch);
   }
 
+  bool takes_pairs() const override { return true; }
+
   void visit(std::span<const Batch> sides) override {
     const std::size_t first = pairs_.size();
     for (std::size_t side = 0; side < sides.size(); ++side) {

@@ -12,10 +12,13 @@ namespace {
 /// A position in the sorted pairs of one parent.
 class KeyCursor {
  public:
-  KeyCursor(const Compute& compute, std::size_t parent, const PairKernels& kernels)
+  KeyCursor(const Compute& compute, std::size_t parent, const PairKernels& kernels, bool copies)
       : kernels_(kernels),
         size_(kernels.records.type().size),
-        puller_(compute, [&compute, parent, &kernels](Sink& out) {
+        puller_(compute, [&compute, parent, &kernels, copies](Sink& out) {
+          // Besides time, that spares groups on disk from being serialized.
+          if (!copies && compute.is_sorted_by_hash(parent))
+            return compute.read(parent, compute.partition(), out);
           Sorter sorter(kernels.records, kernels.hash_order,
                         compute.spill_format(kernels.records.type()), compute.scope());
           compute.read(parent, compute.partition(), sorter);
@@ -91,7 +94,7 @@ void merge_by_key(const Compute& compute, std::span<const PairKernels* const> pa
                   KeyVisitor& visitor) {
   std::deque<KeyCursor> cursors;
   for (const PairKernels* kernels : parents)
-    cursors.emplace_back(compute, cursors.size(), *kernels);
+    cursors.emplace_back(compute, cursors.size(), *kernels, visitor.takes_pairs());
   std::vector<Batch> runs(parents.size());
   // The last key ends a batch, so nothing is left to flush after it.
   while (true) {

@@ -15,7 +15,9 @@ using ReadSide = std::function<void(std::size_t side, Sink& out)>;
 class KeyVisitor {
  public:
   virtual ~KeyVisitor() = default;
-  /// One key's pairs on each side. They last until `flush`, and their contents may be taken.
+  /// Whether it takes the contents of the pairs that it visits.
+  virtual bool takes_pairs() const = 0;
+  /// One key's pairs on each side. They last until `flush`.
   virtual void visit(std::span<const Batch> sides) = 0;
   virtual void flush() = 0;
   /// The same for a key that may have any number. It must read each side once, and to its end.

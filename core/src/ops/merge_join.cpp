@@ -17,6 +17,8 @@ class MergeJoin final : public KeyVisitor {
         right_size_(right_.type().size),
         pairs_(out, compute.scope().cancel) {}
 
+  bool takes_pairs() const override { return false; }
+
   void visit(std::span<const Batch> sides) override {
     const Batch& lefts = sides[0];
     const Batch& rights = sides[1];

@@ -141,6 +141,7 @@ Node zipped(Context& context, const Node& left, const Node& right, FunctionId co
     refuse(fmt::format("zip needs equal numbers of partitions, not {} and {}", left->partitions,
                        right->partitions));
   }
+  check_same_order(context, *left, *right);
   keep_order(context, left);
   keep_order(context, right);
   return with_parents(context, "zip", left->partitions, compute, {left, right});

@@ -15,6 +15,8 @@ void Rereadable::push(const Batch& batch) {
   reserve_copy(copy, batch, purpose_);
   store_.add(batch);
   if (reserve_or_spill(memory_, store_.bytes(), purpose_)) return;
+  // One record would be read back whole for each pass, which saves nothing.
+  if (store_.count() == 1) return memory_.require(store_.bytes(), purpose_);
   writer_.emplace(compute_.spill_format(type_), compute_.scope());
   for (const RecordStore::Kept& kept : store_.batches()) writer_->push(kept.batch());
   store_.clear();

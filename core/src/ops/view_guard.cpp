@@ -104,11 +104,11 @@ void ViewGuard::check(ByteView view, Holder function, std::initializer_list<Hold
   const bool lasts = state_->lasting.hold(view) || !state_->lasting.complete() || task == nullptr ||
                      task->may_be_in_broadcast(view) || may_be_in_arguments();
   if (lasts && !state_->overwrites(view, batch_)) return;
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("the function of {} returned a view that does not point into its "
-                          "argument, such as one into a temporary string; return a std::string, or "
-                          "give the view to the emit of a flat_map, which copies it",
-                          name_));
+  throw DanglingView(fmt::format(
+      "the function of {} returned a view that does not point into its argument, such as "
+      "one into a temporary or into a global container; return a std::string, give the "
+      "view to the emit of a flat_map, or broadcast the container",
+      name_));
 }
 
 }  // namespace faro::detail

@@ -194,7 +194,7 @@ class EventLog final : public Report {
 std::string event_log_folder(const Conf& conf) {
   if (!conf.flag(kEventLog)) return {};
   try {
-    return local_path(conf.text(kEventLogDir));
+    return local_path(conf.text(kEventLogDir), conf);
   } catch (const Error&) {
     conf.reject(kEventLogDir,
                 fmt::format("a folder on this machine or file:///PATH, since faro has no "

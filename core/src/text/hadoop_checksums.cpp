@@ -85,9 +85,9 @@ class VerifiedSource final : public ByteSource {
   std::uint32_t sum_ = 0;
 };
 
-class ChecksumFile final : public ByteSource {
+class FileSource final : public ByteSource {
  public:
-  explicit ChecksumFile(const std::string& path) : file_(local_disk().open(path, OpenMode::read)) {}
+  explicit FileSource(const std::string& path) : file_(local_disk().open(path, OpenMode::read)) {}
 
   bool read(Buffer& out) override {
     constexpr std::size_t kPiece = 16 * kKiB;
@@ -104,6 +104,19 @@ class ChecksumFile final : public ByteSource {
 
 }  // namespace
 
+bool has_checksum_file(const std::string& path) {
+  std::error_code missing;
+  return std::filesystem::is_regular_file(checksum_file(path), missing);
+}
+
+void check_empty_file(const std::string& path) {
+  if (file_format_of(path) == FileFormat::plain || !has_checksum_file(path)) return;
+  Buffer nothing;
+  VerifiedSource(std::make_unique<FileSource>(path),
+                 std::make_unique<FileSource>(checksum_file(path)), path)
+      .read(nothing);
+}
+
 std::unique_ptr<ByteSource> verified(std::unique_ptr<ByteSource> stored,
                                      std::unique_ptr<ByteSource> sums, const std::string& path) {
   return std::make_unique<VerifiedSource>(std::move(stored), std::move(sums), path);
@@ -112,10 +125,9 @@ std::unique_ptr<ByteSource> verified(std::unique_ptr<ByteSource> stored,
 std::unique_ptr<ByteSource> decompressed_file(std::unique_ptr<ByteSource> stored,
                                               const std::string& path, MemoryBudget& memory) {
   const FileFormat format = file_format_of(path);
-  std::error_code missing;
   if ((format == FileFormat::snappy || format == FileFormat::lz4 || format == FileFormat::zstd) &&
-      std::filesystem::is_regular_file(checksum_file(path), missing))
-    stored = verified(std::move(stored), std::make_unique<ChecksumFile>(checksum_file(path)), path);
+      has_checksum_file(path))
+    stored = verified(std::move(stored), std::make_unique<FileSource>(checksum_file(path)), path);
   return decompressed(std::move(stored), format, path, memory);
 }
 

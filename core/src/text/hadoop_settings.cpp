@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <filesystem>
 
 #include "faro/base/text.h"
 #include "faro/core/rdd.h"
@@ -72,6 +74,15 @@ constexpr HadoopKey kOutputCodec{
      .fallback = "org.apache.hadoop.io.compress.DefaultCodec",
      .doc = "The codec for that: faro has GzipCodec and BZip2Codec."},
     "spark.hadoop.mapred.output.compression.codec"};
+constexpr HadoopKey kDefaultFileSystem{
+    {.key = "spark.hadoop.fs.defaultFS",
+     .fallback = "file:///",
+     .doc = "If it is not the local one, a path must start with file://."},
+    "spark.hadoop.fs.default.name"};
+constexpr HadoopKey kUmask{{.key = "spark.hadoop.fs.permissions.umask-mode",
+                            .fallback = "000",
+                            .doc = "The permissions that saved folders and checkpoints lack, in "
+                                   "octal, besides those of the process's umask."}};
 
 constexpr Setting kIgnoreCorrupt{.key = "spark.files.ignoreCorruptFiles",
                                  .kind = SettingKind::flag,
@@ -90,8 +101,9 @@ constexpr Setting kIgnoreEmpty{.key = "spark.hadoopRDD.ignoreEmptySplits",
 
 std::vector<Setting> hadoop_settings() {
   std::vector<Setting> all{kIgnoreCorrupt, kIgnoreMissing, kIgnoreEmpty};
-  for (const HadoopKey& key : {kRecursive, kDelimiter, kLeastSplit, kLocalBlock, kPathFilter,
-                               kLongestLine, kCompressOutput, kOutputCodec}) {
+  for (const HadoopKey& key :
+       {kRecursive, kDelimiter, kLeastSplit, kLocalBlock, kPathFilter, kLongestLine,
+        kCompressOutput, kOutputCodec, kDefaultFileSystem, kUmask}) {
     all.push_back(key.setting);
     if (!key.old_key.empty()) all.push_back(key.by_old_name());
   }
@@ -108,7 +120,26 @@ InputRules InputRules::parse(const Conf& conf) {
           .keep_empty_files = !conf.flag(kIgnoreEmpty),
           .least_split = static_cast<std::uint64_t>(
               std::max<std::int64_t>(1, conf.number(kLeastSplit.in(conf)))),
-          .block_size = static_cast<std::uint64_t>(conf.number(kLocalBlock.in(conf)))};
+          .block_size = static_cast<std::uint64_t>(conf.number(kLocalBlock.in(conf))),
+          .foreign_file_system = faro::foreign_file_system(conf)};
+}
+
+std::string foreign_file_system(const Conf& conf) {
+  const std::string url = conf.text(kDefaultFileSystem.in(conf));
+  return url.starts_with("file:") || url == "local" ? "" : url;
+}
+
+void apply_hadoop_umask(const Conf& conf, const std::string& folder) {
+  const Setting setting = kUmask.in(conf);
+  const std::string text = conf.text(setting);
+  unsigned mask = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), mask, 8);
+  if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size() || mask > 0777)
+    conf.reject(setting, "an octal number, such as 027");
+  if (mask == 0) return;
+  // Its user must be able to fill it.
+  std::filesystem::permissions(folder, static_cast<std::filesystem::perms>(mask & 077),
+                               std::filesystem::perm_options::remove);
 }
 
 std::string record_delimiter(const Conf& conf) {

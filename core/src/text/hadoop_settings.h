@@ -27,8 +27,15 @@ struct InputRules {
   std::uint64_t least_split = 0;
   std::uint64_t block_size = 0;  ///< The largest split, unless `least_split` is larger.
 
+  std::string foreign_file_system;  ///< `fs.defaultFS`, unless that is the local one.
+
   static InputRules parse(const Conf& conf);
 };
+
+/// `fs.defaultFS`, or nothing if that is the local one.
+std::string foreign_file_system(const Conf& conf);
+/// Takes from a new folder the permissions that Hadoop's own umask would.
+void apply_hadoop_umask(const Conf& conf, const std::string& folder);
 
 /// What ends a record of `text_file`, or nothing for the usual ends of lines.
 std::string record_delimiter(const Conf& conf);

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <optional>
+#include <set>
 
 #include "faro/base/bytes.h"
 #include "faro/base/disk.h"
@@ -102,7 +103,8 @@ void list_matches(const std::string& pattern, bool recursive, std::vector<Input>
   const std::vector<std::string> matches = expand_glob(pattern);
   if (matches.empty())
     refuse_input(pattern, "no file matches, and names that start with _ or . are skipped");
-  recursive |= pattern.find("**") != std::string::npos;
+  const bool any_depth = pattern.find("**") != std::string::npos;
+  recursive |= any_depth;
   // A folder that is read to all depths has the files of the matches inside it.
   const auto is_inside_a_match = [&](fs::path path) {
     while (path.has_relative_path() && !is_hidden(path)) {
@@ -111,20 +113,40 @@ void list_matches(const std::string& pattern, bool recursive, std::vector<Input>
     }
     return false;
   };
+  std::vector<Input> found;
   for (const std::string& match : matches) {
-    if (!recursive || !is_inside_a_match(match)) list(match, recursive, inputs);
+    if (!recursive || !is_inside_a_match(match)) list(match, recursive, found);
+  }
+  // A link such as `latest` leads to files that were found under their own names too.
+  std::set<fs::path> seen;
+  const auto is_repeat = [&](const InputFile& file) {
+    return any_depth && !seen.insert(fs::canonical(file.path)).second;
+  };
+  for (Input& input : found) {
+    if (std::erase_if(input.files, is_repeat) == 0 || !input.files.empty())
+      inputs.push_back(std::move(input));
   }
 }
 
-}  // namespace
-
-std::string local_path(const std::string& text) {
+std::string path_here(const std::string& text, const std::string& foreign_file_system) {
   std::string path = without_scheme(text);
+  if (path == text && !foreign_file_system.empty()) {
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("by spark.hadoop.fs.defaultFS, {} is on {}, which faro cannot reach; "
+                            "for a file of this machine, write file:///PATH",
+                            quote(text), quote_if_needed(foreign_file_system)));
+  }
   if (path.empty() || (path.find("://") != std::string::npos && !exists(path))) {
     throw Error(ErrorCode::invalid_argument,
                 quote(text) + " is no path on this machine, nor file:///PATH");
   }
   return path;
+}
+
+}  // namespace
+
+std::string local_path(const std::string& text, const Conf& conf) {
+  return path_here(text, foreign_file_system(conf));
 }
 
 std::vector<Input> list_inputs(const std::vector<std::string>& paths, const InputRules& rules) {
@@ -133,7 +155,7 @@ std::vector<Input> list_inputs(const std::vector<std::string>& paths, const Inpu
     // A file's own name may have commas and brackets in it.
     const bool whole = exists(without_scheme(text));
     for (const std::string& piece : whole ? std::vector{text} : split_at_commas(text))
-      list_matches(local_path(piece), rules.recursive, inputs);
+      list_matches(path_here(piece, rules.foreign_file_system), rules.recursive, inputs);
   }
   return inputs;
 }

@@ -9,7 +9,7 @@
 namespace faro {
 
 /// The path without `file://`. Throws for any other scheme.
-std::string local_path(const std::string& text);
+std::string local_path(const std::string& text, const Conf& conf);
 
 struct InputFile {
   std::string path;  ///< Absolute.

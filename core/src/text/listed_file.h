@@ -35,6 +35,8 @@ class ListedFile {
   std::uint64_t size() const { return listed_.size; }
   /// Fills `into`, or as much of it as the file has, and returns the number of bytes.
   std::size_t read_at(std::uint64_t offset, MutableByteView into) const;
+  /// Whether bytes have been appended since it was listed.
+  bool has_grown() const { return status().size > size(); }
   /// Throws if the file has changed while it was read.
   void check_unchanged() const;
 

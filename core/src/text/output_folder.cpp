@@ -37,11 +37,14 @@ void refuse_if_there(const std::string& path) {
 }  // namespace
 
 OutputFolder::OutputFolder(Context& context, const std::string& path)
-    : context_(&context), path_(local_path(path)), sync_(context.conf().flag(kOutputSync)) {
+    : context_(&context),
+      path_(local_path(path, context.conf())),
+      sync_(context.conf().flag(kOutputSync)) {
   while (path_.size() > 1 && path_.ends_with('/')) path_.pop_back();
   refuse_if_there(path_);
   path_ = fs::absolute(path_);
   staging_.emplace(context.driver().new_staging_folder(fs::path(path_).parent_path()));
+  apply_hadoop_umask(context.conf(), staging_->path());
 }
 
 OutputFolder::~OutputFolder() {
@@ -58,6 +61,7 @@ void OutputFolder::fill(const std::shared_ptr<RddNode>& records, std::string nam
 
   const std::string whole = staging + "/whole";
   if (mkdir(whole.c_str(), 0777) != 0) throw_errno("create", whole);
+  apply_hadoop_umask(context_->conf(), whole);
   for (std::size_t part = 0; part < winners.size(); ++part) {
     local_disk().rename(
         attempt_file(staging, AttemptId(load_le<std::uint64_t>(winners[part].data()))),

@@ -62,6 +62,20 @@ void read_text(const ListedFile& file, ByteRange range, const Encoding& encoding
   file.check_unchanged();
 }
 
+// Whoever appends to a file may have written only the start of a line when it was listed.
+void refuse_torn_line(const ListedFile& file, bool stream, std::string_view delimiter) {
+  if (!file.has_grown()) return;
+  Bytes end(std::min<std::uint64_t>(std::max<std::size_t>(delimiter.size(), 1), file.size()));
+  file.read_at(file.size() - end.size(), end);
+  const std::string_view last = as_text(end);
+  const bool whole = delimiter.empty() ? last == "\n" || last == "\r" : last == delimiter;
+  if (last.empty() || (whole && !stream)) return;
+  throw Error(ErrorCode::io,
+              fmt::format("{} has grown since it was listed, and may then have ended inside a "
+                          "line; read a copy of it, or wait until it is written",
+                          quote_if_needed(file.path())));
+}
+
 void compute_text(const Compute& compute, Sink& out) {
   const TaskScope& scope = compute.scope();
   const Bytes splits = compute.partition_argument();
@@ -74,6 +88,7 @@ void compute_text(const Compute& compute, Sink& out) {
   const ListedFile file(split.path, split.place.version);
   ByteRange bytes{split.place.start, stream ? file.size() : split.place.end};
   const std::string delimiter = record_delimiter(compute.conf());
+  refuse_torn_line(file, stream, delimiter);
   if (!delimiter.empty()) bytes = whole_records(file, bytes, delimiter, scope.cancel);
   const LineRange lines{split.path, bytes.start, stream ? UINT64_MAX : bytes.end,
                         encoding.checks()};
@@ -107,7 +122,10 @@ void compute_whole_files(const Compute& compute, Sink& out) {
 std::vector<FileVersion> note_versions(std::vector<InputFile>& files) {
   std::vector<FileVersion> versions;
   versions.reserve(files.size());
-  for (InputFile& file : files) file.size = versions.emplace_back(version_of(file.path)).size;
+  for (InputFile& file : files) {
+    file.size = versions.emplace_back(version_of(file.path)).size;
+    if (file.size == 0) check_empty_file(file.path);
+  }
   return versions;
 }
 

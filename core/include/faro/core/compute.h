@@ -59,6 +59,8 @@ class Compute {
 
   /// Whether the records must come in the same order each time: see RddNode::ordered.
   bool ordered() const;
+  /// Whether a parent's pairs come in kHashOrder.
+  bool is_sorted_by_hash(std::size_t parent) const;
   SpillFormat spill_format(const faro_type& type) const;
   /// About how many bytes the shuffles behind a parent hold for this partition, or 0 if unknown.
   std::uint64_t shuffled_bytes(std::size_t parent) const;

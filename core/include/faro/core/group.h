@@ -213,7 +213,7 @@ struct Group<V>::FirstCopy {
   Group group;
 };
 
-/// A group is serialized, hashed and printed as a list, which must then fit in memory.
+/// A group is serialized and hashed as a list, which must then fit in memory.
 template <class V>
 struct Describe<Group<V>> {
   using StandIn = std::vector<V>;

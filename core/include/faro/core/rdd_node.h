@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,14 @@ using RddId = Id<struct RddTag>;
 struct ParentPartition {
   std::uint32_t parent = 0;  ///< An index into `parents`.
   std::uint32_t partition = 0;
+};
+
+/// A node that `reorders`, and the checkpoint that has kept one chance order of it, if any.
+struct OrderSource {
+  RddId node;
+  std::optional<RddId> checkpoint;
+
+  friend auto operator<=>(const OrderSource&, const OrderSource&) = default;
 };
 
 /// An RDD, or the last step of a stage.
@@ -51,6 +60,11 @@ struct RddNode {
   /// Set once an operator that goes by position reads it, or an RDD that is made from it. Only the
   /// driver's event loop touches it.
   bool ordered = false;
+  /// If that changed the order, the first id that was then unused. What older nodes have kept of it
+  /// is out of date.
+  RddId reordered_at;
+  /// For a checkpointed node, what `order_sources` gave before the lineage was cut.
+  std::vector<OrderSource> order_sources;
   std::atomic<StorageLevel> storage_level = StorageLevel::none;
   std::atomic<bool> checkpointed = false;
   std::shared_ptr<void> blocks;      ///< Its cached partitions go with this.

@@ -13,7 +13,7 @@ extern "C" {
 
 /* It rises whenever a struct grows. A host loads plugins of its own version and all earlier ones.
  */
-#define FARO_ABI_VERSION 1
+#define FARO_ABI_VERSION 2
 
 /* What a plugin offers. It and all that it points to last for ever: plugins are never unloaded. */
 typedef struct faro_plugin {

@@ -11,6 +11,12 @@
 #pragma GCC visibility push(default)
 
 namespace faro {
+namespace detail {
+
+/// Tells the running task, if any, that it has a batch whose bytes no budget counts. It may throw.
+void note_large_batch(std::size_t bytes);
+
+}  // namespace detail
 
 /// Gathers records into batches for a sink, and pushes each when it has enough records or bytes.
 template <class T>
@@ -60,6 +66,7 @@ class BatchBuffer {
   void flush() {
     const auto count = static_cast<std::size_t>(std::exchange(next_, first_) - first_);
     const std::size_t bytes = std::exchange(bytes_, 0);
+    if (kCounts && bytes > kMiB) detail::note_large_batch(bytes);
     if (count > 0) out_->push({first_, count, backing_, bytes});
     if constexpr (kOwns) {
       if (bytes > kBatchBytes) std::destroy(first_, std::exchange(built_, first_));

@@ -32,6 +32,11 @@ std::unique_ptr<ByteSource> decompressed(std::unique_ptr<ByteSource> stored, Fil
 std::unique_ptr<ByteSource> verified(std::unique_ptr<ByteSource> stored,
                                      std::unique_ptr<ByteSource> sums, const std::string& path);
 
+/// Whether Hadoop has left a `.crc` file beside it.
+bool has_checksum_file(const std::string& path);
+/// Throws if an empty compressed file has a `.crc` file that says otherwise.
+void check_empty_file(const std::string& path);
+
 /// Decompresses the bytes of the file at `path`, by its name. If the format needs no checksums of
 /// its own, they are verified against the `.crc` file that Hadoop may have left beside it.
 std::unique_ptr<ByteSource> decompressed_file(std::unique_ptr<ByteSource> stored,

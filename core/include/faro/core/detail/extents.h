@@ -7,6 +7,11 @@
 
 #pragma GCC visibility push(default)
 
+namespace faro {
+template <class V>
+class Group;
+}  // namespace faro
+
 namespace faro::detail {
 
 /// The runs of memory that some values take up.
@@ -52,6 +57,13 @@ void add_outer_extents(const T& value, Extents& extents) {
     extents.add({reinterpret_cast<const std::uint8_t*>(elements.data()), elements.size_bytes()});
     if constexpr (!Number<Element<T>>) {
       for (const auto& element : elements) add_outer_extents(element, extents);
+    }
+  } else if constexpr (kIsA<T, Group>) {
+    // Only views in it can be returned: see IsGroupOfOwners. It may be larger than memory.
+    if constexpr (kHasViews<typename T::value_type>) {
+      constexpr std::size_t kMostValues = 64 * kKiB;
+      if (value.size() > kMostValues) return extents.set_incomplete();
+      for (const auto& element : value) add_outer_extents(element, extents);
     }
   } else if constexpr (kIsA<T, Bound>) {
     add_outer_extents(value.values, extents);

@@ -11,6 +11,9 @@
 
 namespace faro {
 
+template <class V>
+class Group;
+
 template <class T, class Out>
 void append_text(Out& out, const T& value);
 
@@ -108,6 +111,8 @@ void append_text(Out& out, const T& value) {
   using namespace detail;
   if constexpr (Map<T>) {
     append_entries(out, value);
+  } else if constexpr (kIsA<T, Group>) {
+    append_elements(out, value);  // It may be larger than memory.
   } else if constexpr (Converted<T>) {
     append_text(out, Describe<T>::to(value));
   } else if constexpr (Text<T>) {

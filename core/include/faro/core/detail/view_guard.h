@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -13,6 +14,11 @@
 /// Catches a view that a function returns into a temporary, which no compiler sees. A view is good
 /// if it lies in an argument, in the function or its values, in a broadcast or in static storage.
 namespace faro::detail {
+
+class DanglingView : public Error {
+ public:
+  explicit DanglingView(const std::string& message) : Error(ErrorCode::invalid_argument, message) {}
+};
 
 /// Judges the views that do not plainly lie in an argument. It belongs to one thread.
 class ViewGuard {
@@ -30,7 +36,7 @@ class ViewGuard {
   /// Nobody holds the views of earlier calls any more.
   void next_batch() { ++batch_; }
   void next_call() { ++call_; }
-  /// Throws if the view dangles.
+  /// May throw DanglingView.
   void check(ByteView view, Holder function, std::initializer_list<Holder> arguments);
 
  private:

@@ -201,8 +201,9 @@ struct Combining {
     if (!same_placement(input->placement.get(), placement.get())) {
       input =
           shuffled<Out>(context, input, name, placement, {function_id<write>(), functions}, true);
-      // The order of a key's values shows in the result, unless the function is commutative.
-      input->shuffles[0]->writer->reorders = !std::same_as<Create, Unchanged>;
+      // The order of a key's values may show in the result, but for a count or `distinct`.
+      input->shuffles[0]->writer->reorders =
+          !Null<C> && !(std::is_integral_v<C> && kIsA<MergeValue, std::plus>);
       last = function_id<combine<false>>();
     }
     auto node = context.new_child(input, name, {last, functions});

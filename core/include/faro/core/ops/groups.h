@@ -63,6 +63,14 @@ class GroupMaker {
   std::forward_list<typename Group<V>::FirstCopy> first_copies_;
 };
 
+/// A group is serialized through a list of its values, so a copy counts twice.
+template <class Record>
+void push_measured(const std::vector<Record>& records, Sink& out) {
+  std::size_t bytes = 0;
+  for (const Record& record : records) bytes += 2 * outer_bytes(record);
+  out.push({records.data(), records.size(), {}, bytes});
+}
+
 template <class K, class V>
 void compute_groups(const Compute& compute, Sink& out) {
   const PushGroups push = [](std::span<const void* const> keys,
@@ -73,7 +81,7 @@ void compute_groups(const Compute& compute, Sink& out) {
       records[i].first = *static_cast<const K*>(keys[i]);
       records[i].second = maker.template make<K>(rows[0][i]);
     }
-    to.push({records.data(), records.size()});
+    push_measured(records, to);
   };
   group_partition(compute, std::array{&kPairKernels<std::pair<K, V>>}, push, out);
 }
@@ -90,7 +98,7 @@ void compute_cogroups(const Compute& compute, Sink& out) {
       records[i].second.first = left.template make<K>(rows[0][i]);
       records[i].second.second = right.template make<K>(rows[1][i]);
     }
-    to.push({records.data(), records.size()});
+    push_measured(records, to);
   };
   group_partition(compute,
                   std::array{&kPairKernels<std::pair<K, V>>, &kPairKernels<std::pair<K, W>>}, push,

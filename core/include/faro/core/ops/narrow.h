@@ -17,17 +17,18 @@ F function_of(const Compute& compute, std::size_t argument = 0) {
   return unship<F>(compute.arguments()[argument], compute.plans());
 }
 
-/// Pushes what `fill` has put into a buffer, even if it then throws: a reader such as `first` may
+/// If `fill` throws, pushes what it has put into the buffer before: a reader such as `first` may
 /// need no more, and then does not fail.
 template <class Out, class Fill>
-void fill_and_flush(Out& buffer, Fill fill) {
+void flush_on_error(Out& buffer, Fill fill) {
   try {
     fill();
+  } catch (const DanglingView&) {
+    throw;  // The earlier records may dangle too.
   } catch (...) {
     buffer.flush();
     throw;
   }
-  buffer.flush();
 }
 
 /// Calls `step` with each record of the parent. `buffer` is flushed before each batch goes.
@@ -36,9 +37,10 @@ void for_each_record(const Compute& compute, Out& buffer, Step step, ViewGuard* 
   SinkOf sink([&](const Batch& batch) {
     if (guard != nullptr) guard->next_batch();
     buffer.set_backing(batch.backing);
-    fill_and_flush(buffer, [&] {
+    flush_on_error(buffer, [&] {
       for (const T& record : batch.as<T>()) step(record);
     });
+    buffer.flush();
   });
   compute.read(sink);
 }

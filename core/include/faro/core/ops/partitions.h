@@ -21,6 +21,8 @@ void check_context(const Context& ours, const Context& theirs);
 /// For the operators that go by position: from now on, each reader of the node gets the same
 /// records in the same order.
 void keep_order(Context& context, const Node& node);
+/// Throws if both get their order from one node, but through different checkpoints.
+void check_same_order(Context& context, const RddNode& left, const RddNode& right);
 /// Runs a job.
 std::vector<std::uint64_t> partition_sizes(Context& context, const Node& node);
 
@@ -81,14 +83,15 @@ void compute_partitions(const Compute& compute, Sink& out) {
   F function = function_of<F>(compute);
   Records<T> records(compute);
   Emit<U> emit(out, compute.scope().cancel);
-  fill_and_flush(emit, [&] {
+  flush_on_error(emit, [&] {
     if constexpr (WithIndex) {
       function(compute.partition(), records, emit);
     } else {
       function(records, emit);
     }
-    records.check();
   });
+  records.check();
+  emit.flush();
 }
 
 template <class T>

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include "faro/serde/form.h"
 
@@ -19,18 +21,47 @@ template <class Value, class Class, bool Stored>
 struct Member<Value Class::*, Stored> {
   using Owner = Class;
   static constexpr std::size_t kSize = sizeof(Value);
+  static constexpr std::size_t kAlignment = alignof(Value);
+  static constexpr bool kIsCArray = std::is_array_v<Value>;
   static constexpr bool kStored = Stored;
 };
 
 template <Record T>
 using ParentOf = typename decltype(faro_record(Tag<T>()))::Parent;
 
-template <class T>
+template <class T, std::size_t = 0>
 struct AnyBaseOf {
   template <class Base>
     requires(std::is_base_of_v<Base, T> && !std::same_as<Base, T>)
   operator Base() const;
 };
+
+template <std::size_t>
+struct AnyMember {
+  template <class Value>
+  operator Value() const;
+};
+
+template <class T, std::size_t... I>
+constexpr std::size_t count_bases(std::index_sequence<I...>) {
+  if constexpr (requires { T{AnyBaseOf<T, I>()..., AnyBaseOf<T>()}; }) {
+    return count_bases<T>(std::make_index_sequence<sizeof...(I) + 1>());
+  } else {
+    return sizeof...(I);
+  }
+}
+
+/// Whether an aggregate has more than `Count` members, besides its bases.
+template <class T, std::size_t Count>
+constexpr bool has_more_members_than() {
+  if constexpr (std::is_aggregate_v<T>) {
+    return []<std::size_t... I>(std::index_sequence<I...>) {
+      return requires { T{AnyMember<I>()..., {}}; };
+    }(std::make_index_sequence<count_bases<T>(std::index_sequence<>()) + Count>());
+  } else {
+    return false;
+  }
+}
 
 /// The members that a FARO_RECORD names, stored or transient.
 template <class T, class... Named>
@@ -47,19 +78,24 @@ struct Members {
     }
   }
 
-  /// Given whether T takes one, and two, more initializers than it has named members.
-  static constexpr bool omit_one(bool takes_one_more, bool takes_two_more) {
+  /// Given whether T takes one more initializer than it has named members.
+  static constexpr bool omit_one(bool takes_one_more) {
     if constexpr (std::is_aggregate_v<T>) {
-      if constexpr (!requires { T{AnyBaseOf<T>()}; }) {
-        return takes_one_more;
-      } else if constexpr (!requires { T{{}, AnyBaseOf<T>()}; }) {
-        if (takes_two_more && (std::same_as<typename Named::Owner, T> && ...)) return true;
-      }
+      if constexpr (!requires { T{AnyBaseOf<T>()}; }) return takes_one_more;
     }
-    return !can_bind() && !std::is_empty_v<T> && sizeof(T) > most_bytes();
+    if (can_bind() || std::is_empty_v<T>) return false;
+    return omit_one_of<T>() || (omit_one_of<typename Named::Owner>() || ...) ||
+           sizeof(T) > most_bytes();
   }
 
  private:
+  // The elements of a C array would each take an initializer.
+  template <class Owner>
+  static constexpr bool omit_one_of() {
+    constexpr std::size_t kNamed =
+        (std::size_t{std::same_as<typename Named::Owner, Owner>} + ... + 0);
+    return !(Named::kIsCArray || ...) && has_more_members_than<Owner, kNamed>();
+  }
   static constexpr std::size_t padded(std::size_t size) {
     return (size + alignof(T) - 1) / alignof(T) * alignof(T);
   }
@@ -70,11 +106,18 @@ struct Members {
       return sizeof(ParentOf<T>);
     }
   }
+  static constexpr std::size_t parent_alignment() {
+    return alignof(std::conditional_t<std::is_void_v<ParentOf<T>>, char, ParentOf<T>>);
+  }
   static constexpr std::size_t most_bytes() {
     constexpr bool kHasTable =
         std::is_polymorphic_v<T> || !requires(ParentOf<T>* parent) { static_cast<T*>(parent); };
-    return padded(kHasTable ? sizeof(void*) : 0) + padded(parent_size()) +
-           (padded(Named::kSize) + ... + 0);
+    const std::size_t start = padded(kHasTable ? sizeof(void*) : 0) + padded(parent_size());
+    const std::size_t loose = start + (padded(Named::kSize) + ... + 0);
+    // Each member ends at a multiple of the least alignment, unless one has an `alignas`.
+    [[maybe_unused]] const std::size_t least = std::min({alignof(T), Named::kAlignment...});
+    if (std::max({parent_alignment(), Named::kAlignment...}) < alignof(T)) return loose;
+    return std::min(loose, padded(start + ((Named::kSize + Named::kAlignment - least) + ... + 0)));
   }
 };
 

@@ -13,21 +13,17 @@
   template <::std::same_as<Type> FaroSelf>                                                      \
   void faro_record_must_name_each_member([[maybe_unused]] FaroSelf& self) {                     \
     using FaroMembers = decltype(faro_members(::faro::Tag<FaroSelf>()));                        \
-    constexpr bool kOmitsOne =                                                                  \
-        FaroMembers::omit_one(FARO_DETAIL_TAKES(~ __VA_OPT__(,) __VA_ARGS__),                   \
-                              FARO_DETAIL_TAKES(~, ~ __VA_OPT__(,) __VA_ARGS__));               \
+    constexpr bool kOmitsOne = FaroMembers::omit_one(requires {                                 \
+      requires ::std::is_aggregate_v<FaroSelf>;                                                 \
+      FaroSelf{{} FARO_DETAIL_FOR_EACH(FARO_DETAIL_BRACES, __VA_ARGS__)};                       \
+    });                                                                                         \
     static_assert(!kOmitsOne, "FARO_RECORD leaves out a member, which would be lost: name it, " \
                               "or write FARO_TRANSIENT(name) if it is not to be stored");       \
     __VA_OPT__(if constexpr (!kOmitsOne && FaroMembers::can_bind()) {                           \
-      [[maybe_unused]] auto& [FARO_DETAIL_LIST(FARO_DETAIL_BINDING, __VA_ARGS__)] = self;       \
+      [[maybe_unused]] auto&                                                                    \
+          [FARO_DETAIL_NAMES(__VA_ARGS__)] /* Name each, or use FARO_TRANSIENT or Describe. */  \
+          = self;                                                                               \
     })                                                                                          \
-  }
-
-// Whether it is an aggregate that takes an initializer for each argument.
-#define FARO_DETAIL_TAKES(...)                                   \
-  requires {                                                     \
-    requires ::std::is_aggregate_v<FaroSelf>;                    \
-    FaroSelf{FARO_DETAIL_LIST(FARO_DETAIL_BRACES, __VA_ARGS__)}; \
   }
 #define FARO_DETAIL_BRACES(member) , {}
 // clang-format on
@@ -52,6 +48,7 @@
   , ::faro::detail::Member<FARO_DETAIL_POINTER member, false>
 #define FARO_DETAIL_POINTER(name) decltype(&FaroSelf::name)
 
+#define FARO_DETAIL_NAMES(...) FARO_DETAIL_LIST(FARO_DETAIL_BINDING, __VA_ARGS__)
 #define FARO_DETAIL_BINDING(member) \
   FARO_DETAIL_PICK(member, FARO_DETAIL_TRANSIENT_BINDING, FARO_DETAIL_STORED_BINDING)(member)
 #define FARO_DETAIL_STORED_BINDING(name) , faro_##name

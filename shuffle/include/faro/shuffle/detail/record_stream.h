@@ -28,6 +28,7 @@ class RecordStream {
 
  private:
   bool refill();
+  void drop_decoded(std::size_t bytes);
 
   Decoder decoder_;
   ByteSource* source_;

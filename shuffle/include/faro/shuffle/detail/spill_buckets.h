@@ -33,7 +33,6 @@ class SpillBuckets final : public Sink {
   const RecordKernels* kernels_;
   HashKeys hash_keys_;
   std::uint64_t seed_;
-  MemoryBudget* memory_;
   Objects selected_;
   std::vector<std::unique_ptr<RecordSpillWriter>> writers_;
 };
