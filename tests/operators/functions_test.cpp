@@ -66,6 +66,24 @@ TEST_F(Functions, ATransientMemberComesBackAsItsDefault) {
   EXPECT_EQ(std::pair(memo.seen, memo.kept), std::pair(-1, 2));
 }
 
+struct Constructed : Memo {
+  explicit Constructed(Number first = 0) : wide(first) {}
+  Number wide;
+  int named = 0;
+  int omitted = 0;
+};
+FARO_RECORD(Constructed, JvmClass("test.Constructed").extends<Memo>(), wide, named);
+
+TEST_F(Functions, AMemberThatOnlyItsBytesGiveAwayIsRefusedAtEachUse) {
+#ifdef __clang__
+  GTEST_SKIP() << "only GCC says which bytes are padding";
+#endif
+  for (int use = 0; use < 2; ++use) {
+    EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"test.Constructed", "FARO_TRANSIENT"},
+                           [] { type_of<std::vector<Constructed>>(); }));
+  }
+}
+
 TEST_F(Functions, SamplesWithoutASeedDiffer) {
   const auto all = counting(1000);
   const auto half = all.sample(false, 0.5);

@@ -58,6 +58,12 @@ void fill_product(faro_type& type) {
   if constexpr (Record<T>) {
     faro_record_must_name_each_member(*sample);
     constexpr auto kInfo = faro_record(Tag<T>());
+    if (decltype(faro_members(Tag<T>()))::hide_one()) {
+      throw Error(ErrorCode::invalid_argument,
+                  std::string("the FARO_RECORD of ") + kInfo.jvm.name +
+                      " leaves out a member, which would be lost: name it, or write "
+                      "FARO_TRANSIENT(name) if it is not to be stored");
+    }
     using Parent = typename decltype(kInfo)::Parent;
     i = 0;
     std::apply([&](auto... field) { ((fields[i++].name = field.name), ...); }, kInfo.fields);
@@ -135,7 +141,12 @@ const faro_type* link_type() {
     type.construct = TypeFunctions<T>::construct;
     type.destroy = TypeFunctions<T>::destroy;
     type.heap_bytes = TypeFunctions<T>::heap_bytes;
-    fill_type<T>(type);
+    try {
+      fill_type<T>(type);
+    } catch (...) {
+      type.struct_size = 0;  // So the next use fails too.
+      throw;
+    }
   }
   return &type;
 }

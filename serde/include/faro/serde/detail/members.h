@@ -12,7 +12,7 @@
 
 /// How FARO_RECORD finds a member that it was not given. C++20 cannot list a struct's members, so
 /// it counts them: by the initializers that an aggregate takes, or by a structured binding. Neither
-/// works for a derived class with constructors, whose size must give a member away.
+/// works for a derived class with constructors, whose bytes must give a member away.
 namespace faro::detail {
 
 template <class Pointer, bool Stored>
@@ -20,6 +20,7 @@ struct Member;
 template <class Value, class Class, bool Stored>
 struct Member<Value Class::*, Stored> {
   using Owner = Class;
+  using Type = Value;
   static constexpr std::size_t kSize = sizeof(Value);
   static constexpr std::size_t kAlignment = alignof(Value);
   static constexpr bool kIsCArray = std::is_array_v<Value>;
@@ -63,6 +64,25 @@ constexpr bool has_more_members_than() {
   }
 }
 
+/// How many bytes of a T are not padding, or 0 if the compiler cannot say.
+template <class T>
+std::size_t value_bytes() {
+#if __has_builtin(__builtin_clear_padding) && !defined(__clang__)
+  if constexpr (!std::is_void_v<T>) {
+    union Room {
+      Room() {}
+      ~Room() {}
+      T value;
+    } room;
+    auto* const bytes = reinterpret_cast<unsigned char*>(&room);
+    std::fill_n(bytes, sizeof room, 0xff);
+    __builtin_clear_padding(&room);
+    return sizeof room - static_cast<std::size_t>(std::count(bytes, bytes + sizeof room, 0));
+  }
+#endif
+  return 0;
+}
+
 /// The members that a FARO_RECORD names, stored or transient.
 template <class T, class... Named>
 struct Members {
@@ -88,7 +108,22 @@ struct Members {
            sizeof(T) > most_bytes();
   }
 
+  /// For a class that cannot be counted: whether a small member lies where padding could.
+  static bool hide_one() {
+    if constexpr (std::is_aggregate_v<T> || can_bind() || sizeof(T) > 64 * kKiB) {
+      return false;
+    } else {
+      const std::size_t named =
+          value_bytes<ParentOf<T>>() + (value_bytes<typename Named::Type>() + ... + 0);
+      const std::size_t others = std::max(value_bytes<T>(), named) - named;
+      return has_table() ? others % sizeof(void*) != 0 : others != 0;
+    }
+  }
+
  private:
+  static constexpr bool has_table() {
+    return std::is_polymorphic_v<T> || !requires(ParentOf<T>* parent) { static_cast<T*>(parent); };
+  }
   // The elements of a C array would each take an initializer.
   template <class Owner>
   static constexpr bool omit_one_of() {
@@ -110,9 +145,7 @@ struct Members {
     return alignof(std::conditional_t<std::is_void_v<ParentOf<T>>, char, ParentOf<T>>);
   }
   static constexpr std::size_t most_bytes() {
-    constexpr bool kHasTable =
-        std::is_polymorphic_v<T> || !requires(ParentOf<T>* parent) { static_cast<T*>(parent); };
-    const std::size_t start = padded(kHasTable ? sizeof(void*) : 0) + padded(parent_size());
+    const std::size_t start = padded(has_table() ? sizeof(void*) : 0) + padded(parent_size());
     const std::size_t loose = start + (padded(Named::kSize) + ... + 0);
     // Each member ends at a multiple of the least alignment, unless one has an `alignas`.
     [[maybe_unused]] const std::size_t least = std::min({alignof(T), Named::kAlignment...});
