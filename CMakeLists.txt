@@ -16,7 +16,7 @@ include(cmake/Targets.cmake)
 include(cmake/Java.cmake)
 include(cmake/Unity.cmake)
 
-set(FARO_LAYERS base registry serde net shuffle core)
+set(FARO_LAYERS base registry serde net shuffle io cluster core)
 foreach(folder IN LISTS FARO_LAYERS ITEMS plugins)
   add_subdirectory(${folder})
 endforeach()

@@ -134,6 +134,18 @@ std::string_view Conf::raw(const Setting& setting) const {
   return entry != nullptr ? std::string_view(entry->value) : setting.fallback;
 }
 
+Conf Conf::with_references_resolved() const {
+  Conf resolved = *this;
+  for (const Conf::Entry& entry : entries()) {
+    try {
+      resolved.set(entry.key, text({.key = entry.key}), entry.source);
+    } catch (const Error&) {
+      // Nothing may ever read this key.
+    }
+  }
+  return resolved;
+}
+
 void Conf::check_own_keys(std::span<const Setting> known) const {
   constexpr std::string_view kOwn = "spark.faro.";
   std::vector<std::string> own;

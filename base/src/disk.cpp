@@ -60,17 +60,7 @@ class LocalFile final : public File {
   }
 
   std::size_t read_at(std::uint64_t offset, MutableByteView into) const override {
-    // pread refuses such an offset, which is past the end of any file.
-    if (offset > std::numeric_limits<off_t>::max() - into.size()) return 0;
-    std::size_t done = 0;
-    while (done < into.size()) {
-      const ssize_t count = TEMP_FAILURE_RETRY(
-          pread(fd_, into.data() + done, into.size() - done, static_cast<off_t>(offset + done)));
-      if (count < 0) throw_errno("read", path_);
-      if (count == 0) break;
-      done += static_cast<std::size_t>(count);
-    }
-    return done;
+    return read_descriptor_at(fd_, offset, into, path_);
   }
 
   std::string read_to_end(std::size_t limit) const {
@@ -148,6 +138,21 @@ void File::read_exactly(std::uint64_t offset, MutableByteView into) const {
   throw Error(ErrorCode::bad_data,
               fmt::format("{} is cut short: it has {} bytes, and {} are needed",
                           quote_if_needed(path()), size(), offset + into.size()));
+}
+
+std::size_t read_descriptor_at(int descriptor, std::uint64_t offset, MutableByteView into,
+                               const std::string& path) {
+  // pread refuses such an offset, which is past the end of any file.
+  if (offset > std::numeric_limits<off_t>::max() - into.size()) return 0;
+  std::size_t done = 0;
+  while (done < into.size()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(pread(
+        descriptor, into.data() + done, into.size() - done, static_cast<off_t>(offset + done)));
+    if (count < 0) throw_errno("read", path);
+    if (count == 0) break;
+    done += static_cast<std::size_t>(count);
+  }
+  return done;
 }
 
 Disk& local_disk() {

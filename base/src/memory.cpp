@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "faro/base/error.h"
 #include "faro/base/text.h"
 
@@ -24,6 +26,20 @@ void FixedBudget::release(std::size_t bytes) noexcept {
 std::size_t FixedBudget::used() const {
   const std::lock_guard lock(mutex_);
   return used_;
+}
+
+bool MemoryAccount::reserve(std::size_t bytes, std::size_t held, Need need) {
+  if (bytes == 0) return true;
+  if (!budget_->reserve(bytes, held, need)) return false;
+  peak_ = std::max(peak_.load(), held_ += bytes);
+  return true;
+}
+
+void MemoryAccount::release(std::size_t bytes) noexcept {
+  std::size_t held = held_;
+  while (!held_.compare_exchange_weak(held, held - std::min(held, bytes))) {
+  }
+  if (held > 0 && bytes > 0) budget_->release(std::min(held, bytes));
 }
 
 bool Reservation::try_resize(std::size_t size, Need need) {

@@ -4,13 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <chrono>
 #include <filesystem>
 #include <thread>
 #include <utility>
 
+#include "faro/base/detail/hex.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
 
@@ -27,16 +27,6 @@ void remove_tree(const std::string& folder) noexcept {
       return;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
-}
-
-std::string random_letters() {
-  constexpr std::string_view kLetters =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
-  std::array<std::uint8_t, 6> bytes{};
-  if (getentropy(bytes.data(), bytes.size()) != 0) throw_errno("get", "random bytes");
-  std::string letters;
-  for (const std::uint8_t byte : bytes) letters += kLetters[byte % kLetters.size()];
-  return letters;
 }
 
 }  // namespace
@@ -62,7 +52,7 @@ OwnedFolder::OwnedFolder(const std::string& parent, std::string_view prefix, Fol
   }
   // mkdtemp knows only one mode, and a later chmod would undo what a default ACL grants.
   while (true) {
-    path_ = stem + random_letters();
+    path_ = stem + random_hex(6);
     if (mkdir(path_.c_str(), access == FolderAccess::owner ? 0700 : 0777) == 0) return;
     if (errno != EEXIST) throw_errno("create a folder in", parent);
   }

@@ -15,7 +15,7 @@ std::string shown(std::string_view value, bool secret) {
 
 void show_conf(const Call& call) {
   const std::vector<Setting> settings = all_settings(call.registry);
-  const Conf resolved = with_references_resolved(call.conf);
+  const Conf resolved = call.conf.with_references_resolved();
   std::vector<Row> rows{{"KEY", "VALUE", "SOURCE", call.has("--verbose") ? "MEANING" : ""}};
   for (const Setting& setting : settings) {
     const Conf::Entry* entry = resolved.find(setting.key);

@@ -6,7 +6,8 @@
 
 #include "commands.h"
 #include "faro/base/text.h"
-#include "faro/core/detail/compressed_files.h"
+#include "faro/io/compressed_files.h"
+#include "faro/io/file_systems.h"
 #include "faro/serde/codec.h"
 #include "rolled_log.h"
 #include "streams.h"
@@ -65,7 +66,7 @@ std::optional<Codec> choose_codec(const Call& call, PeekedInput& input) {
   if (const std::string name = codec_by_magic(call.registry, input); !name.empty()) {
     const bool is_text = name == "zstd" && file_format_of(input.name()) == FileFormat::zstd &&
                          !LogPart::of(input.name());
-    if (is_text && has_checksum_file(input.name())) return std::nullopt;
+    if (is_text && has_checksum_file(*make_local_file_system(), input.name())) return std::nullopt;
     return Codec(call.registry, call.conf, name);
   }
   if (const auto part = LogPart::of(input.name()); part && !part->compressed) return std::nullopt;
@@ -120,7 +121,8 @@ void decompress_one(const Call& call, const std::string& path, OutputStream& out
     return decompress_stream(*codec, *input, output);
   // Each format has a limit of its own.
   FixedBudget unlimited(SIZE_MAX, SIZE_MAX);
-  const std::unique_ptr<ByteSource> source = decompressed_file(std::move(input), path, unlimited);
+  const std::unique_ptr<ByteSource> source =
+      decompressed_file(std::move(input), *make_local_file_system(), path, unlimited);
   for (Buffer raw; source->read(raw); raw.clear()) output.write(raw.view());
 }
 

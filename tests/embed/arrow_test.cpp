@@ -7,7 +7,7 @@
 #include "faro/base/disk.h"
 #include "faro/base/text.h"
 #include "host.h"
-#include "src/embed/arrow_abi.h"
+#include "shuffle/src/arrow/abi.h"
 #include "support/errors.h"
 #include "support/paths.h"
 

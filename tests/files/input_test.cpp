@@ -8,8 +8,8 @@
 #include <random>
 
 #include "faro/base/text.h"
-#include "faro/core/detail/compressed_files.h"
 #include "faro/faro.h"
+#include "faro/io/compressed_files.h"
 #include "support/errors.h"
 #include "support/paths.h"
 #include "support/process.h"

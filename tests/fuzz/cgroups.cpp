@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/src/launch/cpu_quota.h"
+#include "cluster/src/process/cpu_quota.h"
 #include "target.h"
 
 namespace faro::fuzz {

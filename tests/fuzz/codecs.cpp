@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/src/text/compression.h"
-#include "faro/core/detail/compressed_files.h"
+#include "faro/io/compressed_files.h"
+#include "io/src/compression/compression.h"
 #include "target.h"
 
 namespace faro::fuzz {

@@ -10,7 +10,7 @@
 #include "faro/shuffle/detail/sidecar.h"
 #include "faro/shuffle/embed_cpp.h"
 #include "faro/shuffle/manager.h"
-#include "shuffle/src/embed/arrow_abi.h"
+#include "shuffle/src/arrow/abi.h"
 #include "support/temp_dir.h"
 #include "target.h"
 

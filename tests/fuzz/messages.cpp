@@ -1,7 +1,7 @@
 // What comes over the network, without any socket. An input is a byte for the kind of message, and
 // then its frames: for requests and replies, a header and a payload for each of several messages.
 
-#include "core/src/messages.h"
+#include "core/src/protocol/messages.h"
 
 #include <algorithm>
 
@@ -132,10 +132,10 @@ void check_meaning(const Failure& failure) {
 }
 
 void check_meaning(const ToExecutor& message) {
-  const auto* plan = std::get_if<StagePlan>(&message);
+  const auto* plan = std::get_if<StageGraph>(&message);
   if (plan == nullptr) return;
   require(!plan->nodes.empty(), "a plan has a last node");
-  for (const PlanNode& node : plan->nodes) {
+  for (const StageNode& node : plan->nodes) {
     for (const std::uint32_t parent : node.parents)
       require(parent < plan->nodes.size(), "a node's parents are in its plan");
   }
@@ -215,10 +215,10 @@ Inputs seeds() {
   add_network_seeds(inputs);
   const Code code{FunctionId(1), {{1, 2}, {}}, by_partition({{3}, {}})};
   const CacheKey key{CacheId(1), 2};
-  const CachePlan cache{key.cache, StorageLevel::memory_only, FunctionId(2)};
-  const StagePlan plan{StageId(1),
-                       {{RddId(2), 3, code, {1}}, {RddId(1), 3, code, {}, {ShuffleId(1)}, cache}},
-                       {{ShuffleId(2), 4, code}}};
+  const CacheSpec cache{key.cache, StorageLevel::memory_only, FunctionId(2)};
+  const StageGraph plan{StageId(1),
+                        {{RddId(2), 3, code, {1}}, {RddId(1), 3, code, {}, {ShuffleId(1)}, cache}},
+                        {{ShuffleId(2), 4, code}}};
   for (const ToExecutor& message : std::initializer_list<ToExecutor>{
            plan, Launch{}, CancelAttempt{}, DropStage{}, DropOutput{}, DropShuffle{},
            ForgetPeer{kPeer}, DropBlocks{}, DropBlocks{key.cache, 1},

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "core/src/objects/object_format.h"
-#include "core/src/storage/frames.h"
 #include "faro/base/checksum.h"
 #include "faro/faro.h"
+#include "faro/io/record_frames.h"
+#include "io/src/objects/object_format.h"
 #include "support/temp_dir.h"
 #include "target.h"
 

@@ -12,15 +12,15 @@
 #include <filesystem>
 #include <map>
 
+#include "executor/executor_process.h"
 #include "faro/base/text.h"
+#include "faro/cluster/bootstrap.h"
 #include "faro/net/detail/sealing.h"
-#include "launch/bootstraps.h"
-#include "launch/command.h"
-#include "launch/executor_process.h"
-#include "launch/process.h"
-#include "launch/remote_executor.h"
-#include "launch/slurm_allocation.h"
-#include "launch/spark_submit.h"
+#include "managers/remote_executor.h"
+#include "managers/slurm_allocation.h"
+#include "managers/spark_submit.h"
+#include "process/command.h"
+#include "process/process.h"
 #include "support/errors.h"
 #include "support/paths.h"
 #include "support/process.h"

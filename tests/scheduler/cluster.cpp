@@ -96,7 +96,7 @@ void Cluster::pass(std::chrono::milliseconds time) {
 
 void Cluster::send(ExecutorId executor, Bytes message) {
   const ToExecutor& decoded = sent_.emplace_back(executor, decode_to_executor(message)).second;
-  if (const auto* plan = std::get_if<StagePlan>(&decoded)) plans_[plan->stage] = *plan;
+  if (const auto* plan = std::get_if<StageGraph>(&decoded)) plans_[plan->stage] = *plan;
   if (const auto* launch = std::get_if<Launch>(&decoded)) {
     const std::string& name = names_.at(plans_.at(launch->stage).nodes.front().id);
     attempts[launch->attempt] = {executor, *launch,

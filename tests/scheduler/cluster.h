@@ -89,7 +89,7 @@ class Cluster final : Backend {
   Accumulators accumulators_;
   std::map<ExecutorId, Address> addresses_;
   std::map<RddId, std::string> names_;
-  std::map<StageId, StagePlan> plans_;
+  std::map<StageId, StageGraph> plans_;
   std::map<std::pair<ShuffleId, std::uint32_t>, AttemptId> written_;
   std::map<std::string, JobOutcome> outcomes_;
   std::vector<std::pair<ExecutorId, ToExecutor>> sent_;

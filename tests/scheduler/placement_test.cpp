@@ -158,14 +158,14 @@ TEST(Caches, StandInForLargeArgumentsUntilABlockIsMissed) {
   source->compute.arguments = {Bytes(kMiB)};
   const Node cached = cluster.narrow(source);
   const auto arguments_sent = [&] {
-    return cluster.sent<StagePlan>().back().second.nodes.back().compute.arguments.size();
+    return cluster.sent<StageGraph>().back().second.nodes.back().compute.arguments.size();
   };
   fill_cache(cluster, cached, {kFirst, kFirst});
   cluster.submit(cached, "job");
   EXPECT_EQ(arguments_sent(), 0);
-  for (const char* task : {"job0", "job1"}) cluster.fail(task, {.wants_whole_plan = true});
+  for (const char* task : {"job0", "job1"}) cluster.fail(task, {.wants_whole_graph = true});
   EXPECT_EQ(arguments_sent(), 1);
-  EXPECT_EQ(cluster.sent<StagePlan>().size(), 3);
+  EXPECT_EQ(cluster.sent<StageGraph>().size(), 3);
   EXPECT_EQ(cluster.finish_all(), "job0 job1");
 
   cluster.submit(cached, "effects", true);

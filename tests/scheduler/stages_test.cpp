@@ -20,7 +20,7 @@ TEST(Stages, RunInOrderAndFinishedShufflesAreReused) {
   EXPECT_FALSE(cluster.ended("first"));
   cluster.finish("first1", 20);
   EXPECT_EQ(cluster.result("first"), (Bytes{10, 20, 30}));
-  EXPECT_EQ(cluster.sent<StagePlan>().size(), 2);
+  EXPECT_EQ(cluster.sent<StageGraph>().size(), 2);
 
   cluster.submit(cluster.narrow(sums), "second");
   EXPECT_EQ(cluster.finish_all(), "second0 second1 second2");
@@ -61,7 +61,7 @@ TEST(Arguments, AJobOfOneTaskSendsNoneOfOtherPartitions) {
   arguments[7] = {7};
   source->compute.partition_arguments = by_partition(arguments);
   cluster.submit_one(source, "one", 7);
-  const StagePlan plan = cluster.sent<StagePlan>().back().second;
+  const StageGraph plan = cluster.sent<StageGraph>().back().second;
   EXPECT_LT(encode(plan).size(), kKiB);
   const AskArgument ask{plan.nodes.back().argument_ticket, 7};
   EXPECT_EQ(cluster.scheduler.arguments().find(ask), Bytes{7});
@@ -78,7 +78,7 @@ TEST(Arguments, OfAllPartitionsGoWithThePlanOnlyIfTheyAreSmall) {
     const Node source = cluster.source(10);
     source->compute.partition_arguments = by_partition(std::vector(10, Bytes(size, 1)));
     cluster.submit(cluster.shuffled(source, "map", 1), "job");
-    const PlanNode planned = cluster.sent<StagePlan>().back().second.nodes.back();
+    const StageNode planned = cluster.sent<StageGraph>().back().second.nodes.back();
     EXPECT_EQ(planned.argument_ticket == 0, size == 100);
     EXPECT_EQ(planned.compute.partition_arguments != nullptr, size == 100);
     cluster.finish_all();

@@ -11,7 +11,8 @@
 #include <vector>
 
 #include "faro/base/text.h"
-#include "faro/core/detail/object_parts.h"
+#include "faro/io/file_systems.h"
+#include "faro/io/object_parts.h"
 #include "inspect/format.h"
 #include "inspect/locate.h"
 #include "inspect/object_report.h"
@@ -73,7 +74,8 @@ class PartReader {
 
  private:
   std::unique_ptr<ByteSource> open(MemoryBudget& budget) const {
-    return open_object_stream(path_, Codec(registry_, conf_, header_.codec), budget);
+    return open_object_stream(*make_local_file_system(), path_,
+                              Codec(registry_, conf_, header_.codec), budget);
   }
 
   const Registry& registry_;
@@ -140,7 +142,7 @@ class ObjectInspection {
 
   std::optional<ObjectHeader> header_of(const std::string& path) {
     try {
-      return read_object_header(path);
+      return read_object_header(*make_local_file_system(), path);
     } catch (const Error& error) {
       fault(error);
       return std::nullopt;
@@ -152,8 +154,8 @@ class ObjectInspection {
     ObjectHeader header;
     try {
       finding.stored_bytes = local_disk().open(part.path, OpenMode::read)->size();
-      header = read_object_header(part.path);
-      finding.records = verify_object_file(part.path);
+      header = read_object_header(*make_local_file_system(), part.path);
+      finding.records = verify_object_file(*make_local_file_system(), part.path);
       finding.intact = true;
     } catch (const Error& error) {
       fault(error);
@@ -205,9 +207,13 @@ class ObjectInspection {
 }  // namespace
 
 bool holds_object_files(const std::string& path) {
-  if (!is_folder(path)) return !is_shuffle_file(path) && is_object_file(path);
+  if (!is_folder(path))
+    return !is_shuffle_file(path) && is_object_file(*make_local_file_system(), path);
   const Paths files = files_of(path);
-  return std::ranges::none_of(files, is_shuffle_file) && std::ranges::any_of(files, is_object_file);
+  return std::ranges::none_of(files, is_shuffle_file) &&
+         std::ranges::any_of(files, [](const std::string& file) {
+           return is_object_file(*make_local_file_system(), file);
+         });
 }
 
 void inspect_object_files(const Call& call) {
@@ -215,7 +221,7 @@ void inspect_object_files(const Call& call) {
   for (const std::string& path : call.given.at("PATH")) {
     if (is_folder(path)) {
       inspection.add_folder(path);
-    } else if (!is_marker(path) || is_object_file(path)) {
+    } else if (!is_marker(path) || is_object_file(*make_local_file_system(), path)) {
       inspection.add_file(path);
     }
   }

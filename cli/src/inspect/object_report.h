@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "faro/core/detail/object_parts.h"
+#include "faro/io/object_parts.h"
 
 namespace faro::cli {
 

@@ -19,5 +19,5 @@
 #include "faro/core/rdd.h"
 #include "faro/core/run.h"
 #include "faro/core/shared.h"
-#include "faro/core/words.h"
+#include "faro/io/words.h"
 #include "faro/serde/record.h"

@@ -89,24 +89,24 @@ void Accumulators::settle(Plans& plans) {
   });
 }
 
-void Accumulators::shelve(Plans& plans, Shelf& shelf) {
+void Accumulators::spill(Plans& plans, UnnamedFile& spill_file) {
   const std::lock_guard settling(settling_);
-  if (merged_bytes_ <= Shelf::kInMemory) return;
+  if (merged_bytes_ <= kVariablesInMemory) return;
   merged_bytes_ = 0;
-  for (const SharedId id : std::exchange(grown_, {})) shelve(find(id), plans, shelf);
+  for (const SharedId id : std::exchange(grown_, {})) spill(find(id), plans, spill_file);
 }
 
-void Accumulators::shelve(Total& total, Plans& plans, Shelf& shelf) {
+void Accumulators::spill(Total& total, Plans& plans, UnnamedFile& spill_file) {
   constexpr std::size_t kSmallest = 256;  // Any less would cost as much in notes.
   const Plan& plan = plans.for_control(*total.type);
   Bytes bytes = encode_records(plan, total.settled->data(), 1);
   if (bytes.size() < kSmallest) return;
 
   // Merging only what is not much larger keeps the items few, and rewrites no byte often.
-  std::size_t kept = total.shelved.size();
+  std::size_t kept = total.spilled.size();
   std::shared_ptr<Objects> merged;
-  for (std::size_t size = bytes.size(); kept > 0 && total.shelved[kept - 1]->size() <= 2 * size;) {
-    const Shelf::Item& item = *total.shelved[--kept];
+  for (std::size_t size = bytes.size(); kept > 0 && total.spilled[kept - 1]->size() <= 2 * size;) {
+    const UnnamedFile::Item& item = *total.spilled[--kept];
     const std::shared_ptr<Objects> older = decode_object(plans, *total.type, item.whole());
     total.merge(older->data(), merged ? merged->data() : total.settled->data());
     merged = older;
@@ -114,10 +114,10 @@ void Accumulators::shelve(Total& total, Plans& plans, Shelf& shelf) {
   }
   if (merged) bytes = encode_records(plan, merged->data(), 1);
   auto zero = std::make_unique<Objects>(*total.type, 1);
-  std::unique_ptr<Shelf::Item> item = shelf.put(bytes);
+  std::unique_ptr<UnnamedFile::Item> item = spill_file.put(bytes);
   if (!item) return;
-  total.shelved.resize(kept);
-  total.shelved.push_back(std::move(item));
+  total.spilled.resize(kept);
+  total.spilled.push_back(std::move(item));
   total.settled = std::move(zero);
 }
 
@@ -131,7 +131,7 @@ void Accumulators::merge_into(SharedId id, Plans& plans, void* total) {
   settle(plans);
   const std::lock_guard settling(settling_);
   const Total& kept = find(id);
-  for (const auto& item : kept.shelved)
+  for (const auto& item : kept.spilled)
     kept.merge(total, decode_object(plans, *kept.type, item->whole())->data());
   kept.merge(total, kept.settled->data());
   const std::lock_guard lock(mutex_);
@@ -143,7 +143,7 @@ void Accumulators::reset(SharedId id) {
   const std::lock_guard settling(settling_);
   Total& total = find(id);
   total.settled = std::make_unique<Objects>(*total.type, 1);
-  total.shelved.clear();
+  total.spilled.clear();
   const std::lock_guard lock(mutex_);
   total.parts.clear();
 }

@@ -9,11 +9,15 @@
 #include <utility>
 #include <vector>
 
-#include "driver/shelf.h"
+#include "faro/base/detail/unnamed_file.h"
 #include "faro/serde/objects.h"
-#include "messages.h"
+#include "protocol/messages.h"
 
 namespace faro {
+
+/// What the driver's broadcasts, and likewise its accumulators, may take before any is spilled.
+/// Their handles are plain numbers, so the driver cannot know which the program has let go of.
+inline constexpr std::size_t kVariablesInMemory = 8 * kMiB;
 
 /// The driver's accumulators. Each keeps what every partition of every living RDD added, so
 /// computing one again replaces its part instead of adding to it. It is shared between threads.
@@ -36,7 +40,7 @@ class Accumulators {
   /// Merges the parts of RDDs that are gone. That calls users' code, so it is not for the loop.
   void settle(Plans& plans);
   /// Moves the large totals out of memory, if enough has been merged into them. Not for the loop.
-  void shelve(Plans& plans, Shelf& shelf);
+  void spill(Plans& plans, UnnamedFile& spill_file);
 
   void add_own(SharedId id, const void* update);
   void merge_into(SharedId id, Plans& plans, void* total);
@@ -49,7 +53,7 @@ class Accumulators {
     detail::MergeFunction merge;
     std::unique_ptr<Objects> settled;  // With what the driver added.
     std::map<Source, Bytes> parts;
-    std::vector<std::unique_ptr<Shelf::Item>> shelved;  // What `settled` was before.
+    std::vector<std::unique_ptr<UnnamedFile::Item>> spilled;  // What `settled` was before.
   };
   struct Counted {
     bool whole = false;
@@ -63,13 +67,13 @@ class Accumulators {
 
   /// Either mutex is held.
   Total& find(SharedId id);
-  static void shelve(Total& total, Plans& plans, Shelf& shelf);
+  static void spill(Total& total, Plans& plans, UnnamedFile& spill_file);
 
   // The loop takes only `mutex_`, so that is never held while a file is used. `settling_` comes
-  // first, and guards `settled`, `shelved` and the next two. Adding or removing a total takes both.
+  // first, and guards `settled`, `spilled` and the next two. Adding or removing a total takes both.
   std::mutex settling_;
   std::set<SharedId> grown_;
-  std::size_t merged_bytes_ = 0;  // Both since the last `shelve`.
+  std::size_t merged_bytes_ = 0;  // Both since the last `spill`.
   mutable std::mutex mutex_;
   std::map<SharedId, Total> totals_;
   std::map<RddId, Watched> watched_;

@@ -19,13 +19,13 @@ bool take_room(const std::vector<Bytes>& arguments, std::size_t& room) {
 
 }  // namespace
 
-void ArgumentDirectory::take_from(StagePlan& plan, std::size_t partitions) {
+void ArgumentDirectory::take_from(StageGraph& graph, std::size_t partitions) {
   std::size_t room = partitions * kKiB;
-  for (PlanNode& node : plan.nodes) {
+  for (StageNode& node : graph.nodes) {
     PartitionArguments& arguments = node.compute.partition_arguments;
     if (!arguments || take_room(*arguments, room)) continue;
     node.argument_ticket = ++last_ticket_;
-    tickets_.emplace(plan.stage, last_ticket_);
+    tickets_.emplace(graph.stage, last_ticket_);
     const std::lock_guard lock(mutex_);
     by_ticket_[last_ticket_] = std::exchange(arguments, nullptr);
   }

@@ -5,17 +5,17 @@
 #include <map>
 #include <mutex>
 
-#include "messages.h"
+#include "protocol/messages.h"
 
 namespace faro {
 
-/// The partitions' arguments that the plans of the open stages leave out, for tasks to ask for.
+/// The partitions' arguments that the graphs of the open stages leave out, for tasks to ask for.
 /// It runs in the event loop, but for `find`.
 class ArgumentDirectory {
  public:
-  /// Leaves in the plan only as many as cost less than a call for each of the stage's `partitions`,
-  /// and gives the other nodes tickets.
-  void take_from(StagePlan& plan, std::size_t partitions);
+  /// Leaves in the graph only as many as cost less than a call for each of the stage's
+  /// `partitions`, and gives the other nodes tickets.
+  void take_from(StageGraph& graph, std::size_t partitions);
   void drop(StageId stage);
   /// From any thread.
   Bytes find(const AskArgument& ask) const;

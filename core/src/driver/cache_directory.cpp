@@ -31,12 +31,12 @@ void CacheDirectory::remove(RddId rdd) {
 }
 
 void CacheDirectory::renew_if(const std::function<bool(const RddNode&)>& stale) {
-  std::vector<std::pair<std::shared_ptr<RddNode>, CachePlan>> renewed;
+  std::vector<std::pair<std::shared_ptr<RddNode>, CacheSpec>> renewed;
   for (const auto& [id, cache] : caches_) {
     if (auto node = cache.node.lock(); node && stale(*node))
-      renewed.emplace_back(std::move(node), cache.plan);
+      renewed.emplace_back(std::move(node), cache.spec);
   }
-  for (const auto& [node, plan] : renewed) add(node, plan.level, plan.kernels);
+  for (const auto& [node, spec] : renewed) add(node, spec.level, spec.kernels);
 }
 
 void CacheDirectory::add_executor(ExecutorId executor, const Address& address) {
@@ -116,7 +116,7 @@ void CacheDirectory::replicate(const Cache& cache, std::uint32_t partition, Copi
   if (copies.holders.empty()) return;
   const auto source = executors_.find(copies.holders.front());
   auto target = source;
-  while (copies.holders.size() + copies.coming.size() < replication(cache.plan.level)) {
+  while (copies.holders.size() + copies.coming.size() < replication(cache.spec.level)) {
     if (++target == executors_.end()) target = executors_.begin();
     if (target == source) return;
     if (has(copies.holders, target->first) || has(copies.coming, target->first)) continue;
@@ -125,7 +125,7 @@ void CacheDirectory::replicate(const Cache& cache, std::uint32_t partition, Copi
     backend_->send(
         target->first,
         encode(CopyBlock{
-            next_ticket_++, {cache.plan.id, partition}, cache.plan.level, source->second}));
+            next_ticket_++, {cache.spec.id, partition}, cache.spec.level, source->second}));
   }
 }
 
@@ -135,10 +135,10 @@ void CacheDirectory::replicate_all() {
   }
 }
 
-std::optional<CachePlan> CacheDirectory::plan(RddId rdd) const {
+std::optional<CacheSpec> CacheDirectory::spec(RddId rdd) const {
   const auto id = ids_.find(rdd);
   if (id == ids_.end()) return std::nullopt;
-  return caches_.at(id->second).plan;
+  return caches_.at(id->second).spec;
 }
 
 bool CacheDirectory::complete(RddId rdd) const {

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "driver/listener.h"
+#include "driver/environment.h"
 
 namespace faro {
 
@@ -30,7 +30,7 @@ class CacheDirectory {
   void note(ExecutorId reporter, const BlockNews& news);
   void note(const Copied& copied);
 
-  std::optional<CachePlan> plan(RddId rdd) const;
+  std::optional<CacheSpec> spec(RddId rdd) const;
   bool is_current(CacheId cache) const { return caches_.contains(cache); }
   /// Whether some executor has each partition.
   bool complete(RddId rdd) const;
@@ -53,7 +53,7 @@ class CacheDirectory {
   };
   struct Cache {
     std::weak_ptr<RddNode> node;
-    CachePlan plan;
+    CacheSpec spec;
     std::uint32_t missing;  // Partitions without a holder.
     std::map<std::uint32_t, Copies> partitions;
   };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "driver/grouping.h"
+#include "faro/base/text.h"
 
 namespace faro {
 
@@ -17,7 +18,8 @@ void DagScheduler::submit(JobId id, JobSpec spec, std::function<void(JobOutcome)
       .results = std::vector<std::optional<Bytes>>(count),
       .missing = count,
       .done = std::move(done),
-      .group = std::move(group)};
+      .group = std::move(group),
+      .map_stage = std::move(spec.map_stage)};
   for (const std::uint32_t partition : spec.partitions) job.history.tasks.push_back({partition, 1});
   environment_->tell(&Listener::job_started, id, *job.stage.last);
   changed_ = true;
@@ -38,9 +40,11 @@ void DagScheduler::fail_group(const std::string& group, const Error& error) {
   refresh();
 }
 
-void DagScheduler::executor_added(ExecutorId executor, std::uint32_t cores,
-                                  const Address& address) {
+void DagScheduler::executor_added(ExecutorId executor, std::uint32_t cores, const Address& address,
+                                  const std::string& host_name) {
   addresses_[executor] = address;
+  for (const std::string& name : {host_name_in(address), host_name})
+    by_host_name_.emplace(to_lower(name), executor);
   tasks_.add_executor(executor, cores, address);
   caches_.add_executor(executor, address);
   environment_->tell(&Listener::executor_added, executor, cores);
@@ -85,6 +89,7 @@ void DagScheduler::refresh() {
   end_finished_jobs();
   changed_ |= std::exchange(caches_version_, caches_.version()) != caches_.version();
   while (std::exchange(changed_, false)) {
+    end_finished_jobs();  // A map stage without tasks has completed in the round before.
     find_needed_stages();
     std::erase_if(map_stages_, [&](auto& entry) {
       if (!entry.second.jobs.empty()) return false;
@@ -103,13 +108,19 @@ void DagScheduler::refresh() {
 void DagScheduler::end_finished_jobs() {
   for (auto next = jobs_.begin(); next != jobs_.end();) {
     auto& [id, job] = *next++;
+    if (job.map_stage) {
+      if (!outputs_->complete(job.map_stage->id)) continue;
+      for (const MapStatus& status : outputs_->statuses(job.map_stage->id))
+        job.results.emplace_back(status.encode());
+    }
     if (job.missing > 0 || caches_.copying_before(job.replicas_before)) continue;
     if (const std::shared_ptr<RddNode>& last = job.stage.last;
         job.results.size() < last->partitions) {
-      std::erase_if(piecemeal_, [](const auto& entry) { return entry.second.last.expired(); });
-      const Piecemeal& action = piecemeal_.try_emplace(last->id, Piecemeal{last}).first->second;
-      if (action.spoiled) {
-        end_job(id, *action.spoiled);
+      std::erase_if(incremental_, [](const auto& entry) { return entry.second.last.expired(); });
+      const IncrementalAction& action =
+          incremental_.try_emplace(last->id, IncrementalAction{last}).first->second;
+      if (action.error) {
+        end_job(id, *action.error);
         continue;
       }
     }
@@ -177,38 +188,40 @@ void DagScheduler::need(const Stage& stage, std::uint32_t task) {
       for (const ExecutorId source : lost->second) tasks_.avoid(stage.run->id, task, source);
     }
   }
-  tasks_.need(stage.run->id, task, near(stage, history(stage).tasks[task].first));
+  tasks_.need(stage.run->id, task, preferred(stage, history(stage).tasks[task].first));
 }
 
-std::vector<ExecutorId> DagScheduler::near(const Stage& stage, std::uint32_t partition) const {
-  if (!stage.reads_caches || addresses_.size() < 2) return {};
-  return near_executors(*stage.last, partition, caches_);
+std::vector<ExecutorId> DagScheduler::preferred(const Stage& stage, std::uint32_t partition) const {
+  if (!stage.has_preferences || addresses_.size() < 2) return {};
+  return preferred_executors(*stage.last, partition, caches_, by_host_name_);
 }
 
 // The first run's grouping stays, since the outputs that are left were made by it.
-void DagScheduler::plan_map_tasks(const Stage& stage, History& known) {
+void DagScheduler::group_map_tasks(const Stage& stage, History& known) {
   const Shuffle& output = *stage.output;
   std::uint64_t bytes = stage.inputs.source_bytes;
   for (const auto& input : stage.inputs.shuffles) {
     if (shuffles_[input->id].history.runs > 0) bytes += outputs_->raw_bytes(input->id);
   }
-  const MapStageShape shape{stage.last->partitions, output.placement->partitions, bytes,
+  const MapStageShape shape{stage.last->partitions, output.partitioning->partitions, bytes,
                             output.combines};
-  known.tasks = split_by_executor(group_partitions(shape, limits_.grouping_cores),
-                                  [&](std::uint32_t partition) { return near(stage, partition); });
+  known.tasks =
+      split_by_executor(group_partitions(shape, limits_.grouping_cores),
+                        [&](std::uint32_t partition) { return preferred(stage, partition); });
   outputs_->add_shuffle(output.id, static_cast<std::uint32_t>(known.tasks.size()));
   written_by_[*known.id] = output.id;
 }
 
-Bytes DagScheduler::encoded_plan(Stage& stage, StageId id, bool withhold) {
+Bytes DagScheduler::encoded_graph(Stage& stage, StageId id, bool omit) {
   const bool accumulates = !accumulators_->empty();
   if (accumulates) accumulators_->watch(stage.last);
-  StagePlan plan = plan_stage(id, *stage.last, stage.output.get(), caches_, accumulates, withhold);
-  stage.reads_caches =
-      std::ranges::any_of(plan.nodes, [](const PlanNode& node) { return node.cache.has_value(); });
-  stage.withholds = std::ranges::any_of(plan.nodes, &PlanNode::withheld);
-  arguments_.take_from(plan, stage.output ? stage.last->partitions : history(stage).tasks.size());
-  return encode(std::move(plan));
+  StageGraph graph = stage_graph(id, *stage.last, stage.output.get(), caches_, accumulates, omit);
+  stage.has_preferences = std::ranges::any_of(
+      stage_nodes(*stage.last).nodes,
+      [&](const RddNode* node) { return node->preferred_locations || caches_.spec(node->id); });
+  stage.omits = std::ranges::any_of(graph.nodes, &StageNode::omitted);
+  arguments_.take_from(graph, stage.output ? stage.last->partitions : history(stage).tasks.size());
+  return encode(std::move(graph));
 }
 
 void DagScheduler::open(Stage& stage) {
@@ -216,12 +229,12 @@ void DagScheduler::open(Stage& stage) {
   const Shuffle* output = stage.output.get();
   if (!known.id) known.id = StageId(next_stage_++);
   const bool side_effects = output == nullptr && jobs_.at(stage.jobs.front()).side_effects;
-  // A task that meets a withheld node starts over, which would repeat side effects.
-  Bytes plan = encoded_plan(stage, *known.id, !side_effects);
-  stage.planned = stage_ancestors(*stage.last);
+  // A task that meets a omitted node starts over, which would repeat side effects.
+  Bytes graph = encoded_graph(stage, *known.id, !side_effects);
+  stage.ancestors = stage_ancestors(*stage.last);
   if (output != nullptr) {
     for (const auto& input : stage.inputs.shuffles) shuffles_[input->id].readers.insert(output->id);
-    if (known.runs == 0) plan_map_tasks(stage, known);
+    if (known.runs == 0) group_map_tasks(stage, known);
   }
 
   known.won.resize(known.tasks.size());
@@ -230,7 +243,7 @@ void DagScheduler::open(Stage& stage) {
       .id = *known.id, .run = known.runs++, .last = stage.last, .started = environment_->clock()};
   for (std::uint32_t task = 0; task < known.tasks.size(); ++task)
     run.tasks += is_done(stage, task) ? 0U : 1U;
-  tasks_.open(run, std::move(plan), known.tasks, !side_effects);
+  tasks_.open(run, std::move(graph), known.tasks, !side_effects);
   open_[run.id] = &stage;
   stage.run = run;
   environment_->tell(&Listener::stage_started, run);

@@ -13,8 +13,8 @@
 #include "driver/accumulators.h"
 #include "driver/argument_directory.h"
 #include "driver/cache_directory.h"
-#include "driver/listener.h"
-#include "driver/planner.h"
+#include "driver/environment.h"
+#include "driver/stage_graph.h"
 #include "driver/task_scheduler.h"
 #include "faro/core/context.h"
 #include "faro/shuffle/map_outputs.h"
@@ -40,12 +40,13 @@ class DagScheduler {
         caches_(environment.backend) {}
 
   void set_grouping_cores(std::uint32_t cores) { limits_.grouping_cores = cores; }
-  /// The placements of its lineage must be prepared.
+  /// The partitionings of its lineage must be prepared.
   void submit(JobId id, JobSpec spec, std::function<void(JobOutcome)> done, std::string group = {});
   void fail_all_jobs(const Error& error);
   void fail_group(const std::string& group, const Error& error);
   void task_finished(Finished finished);
-  void executor_added(ExecutorId executor, std::uint32_t cores, const Address& address);
+  void executor_added(ExecutorId executor, std::uint32_t cores, const Address& address,
+                      const std::string& host_name = {});
   void executor_lost(ExecutorId executor, const std::string& cause);
   void shuffle_removed(ShuffleId shuffle);
   void persist(const std::shared_ptr<RddNode>& node, StorageLevel level, FunctionId kernels);
@@ -80,10 +81,10 @@ class DagScheduler {
     std::vector<std::shared_ptr<Shuffle>> needed;  // The inputs that no cache stands in for.
     std::optional<std::uint64_t> caches_version;   // When that was worked out.
     std::set<ShuffleId> missed;                    // Inputs that a task needed all the same.
-    bool reads_caches = false;
-    bool withholds = false;  // Whether its plan has withheld nodes.
-    // Keeps the files and blocks that its plan reads, even if a checkpoint cuts their nodes off.
-    std::vector<std::shared_ptr<RddNode>> planned;
+    bool has_preferences = false;
+    bool omits = false;  // Whether its graph has omitted nodes.
+    // Keeps the files and blocks that its graph reads, even if a checkpoint cuts their nodes off.
+    std::vector<std::shared_ptr<RddNode>> ancestors;
   };
   /// What stays known of a stage between its runs.
   struct History {
@@ -100,7 +101,8 @@ class DagScheduler {
     std::size_t missing;
     std::function<void(JobOutcome)> done;
     std::string group;
-    std::uint64_t replicas_before = 0;  // It ends once the copies with lower tickets are made.
+    std::shared_ptr<Shuffle> map_stage;  // See JobSpec.
+    std::uint64_t replicas_before = 0;   // It ends once the copies with lower tickets are made.
   };
   struct ShuffleState {
     History history;
@@ -110,9 +112,9 @@ class DagScheduler {
   };
 
   /// An action that runs several jobs on one last node, each for some of its partitions.
-  struct Piecemeal {
+  struct IncrementalAction {
     std::weak_ptr<RddNode> last;
-    std::optional<Error> spoiled;  // Set once rows that it has handed out are out of date.
+    std::optional<Error> error;  // Set once rows that it has handed out are out of date.
   };
 
   // Deciding what to run: dag_scheduler.cpp.
@@ -122,10 +124,10 @@ class DagScheduler {
   const std::vector<std::shared_ptr<Shuffle>>& needed_inputs(Stage& stage) const;
   bool advance(Stage& stage);
   void need(const Stage& stage, std::uint32_t task);
-  std::vector<ExecutorId> near(const Stage& stage, std::uint32_t partition) const;
-  Bytes encoded_plan(Stage& stage, StageId id, bool withhold);
+  std::vector<ExecutorId> preferred(const Stage& stage, std::uint32_t partition) const;
+  Bytes encoded_graph(Stage& stage, StageId id, bool omit);
   void open(Stage& stage);
-  void plan_map_tasks(const Stage& stage, History& known);
+  void group_map_tasks(const Stage& stage, History& known);
   void close(Stage& stage, bool complete);
   bool is_done(const Stage& stage, std::uint32_t task) const;
   History& history(const Stage& stage);
@@ -138,7 +140,7 @@ class DagScheduler {
   void succeeded(Stage& stage, const TaskInfo& task, Finished finished);
   void failed(Stage& stage, const TaskInfo& task, const Failure& failure);
   /// Returns how often that map's output has been lost, or 0 if this loss is no news.
-  std::uint32_t blame_source(const Failure& failure, ExecutorId reader);
+  std::uint32_t drop_source(const Failure& failure, ExecutorId reader);
   void roll_back(ShuffleId changed);
   void drop_outputs(ShuffleId shuffle);
 
@@ -155,8 +157,9 @@ class DagScheduler {
   std::map<StageId, Stage*> open_;
   std::map<ShuffleId, ShuffleState> shuffles_;
   std::map<StageId, ShuffleId> written_by_;
-  std::map<RddId, Piecemeal> piecemeal_;
+  std::map<RddId, IncrementalAction> incremental_;
   std::map<ExecutorId, Address> addresses_;
+  ExecutorsByHostName by_host_name_;
   std::uint32_t next_stage_ = 0;
   bool changed_ = false;  // Whether `refresh` has anything to work out.
 };

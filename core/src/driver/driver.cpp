@@ -7,14 +7,15 @@
 #include <utility>
 
 #include "driver/grouping.h"
+#include "driver/launchers.h"
+#include "driver/parallelism.h"
 #include "faro/base/text.h"
+#include "faro/cluster/bootstrap.h"
 #include "faro/core/detail/settings.h"
 #include "faro/net/node.h"
 #include "faro/serde/type_of.h"
 #include "faro/shuffle/manager.h"
-#include "fingerprint.h"
-#include "launch/bootstraps.h"
-#include "parallelism.h"
+#include "rdd/fingerprint.h"
 
 namespace faro {
 namespace {
@@ -23,6 +24,14 @@ const Error kStopped(ErrorCode::cancelled, "the context has stopped");
 
 // By the number of the driver's SharedVariables, since an address could be another driver's later.
 thread_local std::map<std::uint32_t, std::string> job_groups;
+
+Conf without_secrets(const Conf& conf, const std::vector<Setting>& settings) {
+  Conf shown = conf;
+  for (const Conf::Entry& entry : conf.entries()) {
+    if (is_secret(entry, conf, settings)) shown.set(entry.key, "*********(redacted)");
+  }
+  return shown;
+}
 
 // A serializer reads its registrators only to plan. One that lacks this type may have others.
 void check_serializer(Plans& plans) {
@@ -35,16 +44,17 @@ void check_serializer(Plans& plans) {
 
 }  // namespace
 
-Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
+Driver::Driver(const Conf& conf, Registry registry, Disk& disk, FileSystemsByScheme file_systems)
     : conf_(conf),
       registry_(std::move(registry)),
+      file_systems_(conf, std::move(file_systems)),
       log_(stderr_logger(conf, "faro")),
       master_(Master::parse(conf)),
       plans_(registry_, conf),
       limits_(Limits::parse(conf, master_)),
-      shelf_([this] { return scratch_ ? scratch_->folders() : conf_.list(kLocalDir); }),
+      spill_file_([this] { return scratch_ ? scratch_->folders() : conf_.list(kLocalDir); }),
       variables_(
-          plans_, accumulators_, shelf_,
+          plans_, accumulators_, spill_file_,
           [this](SharedId id) { post([this, id] { scheduler_.broadcast(DropBroadcast{id}); }); }),
       environment_{
           *this, std::chrono::steady_clock::now, {}, std::bind_front(&Driver::log_later, this)},
@@ -60,9 +70,11 @@ Driver::Driver(const Conf& conf, Registry registry, Disk& disk)
   check_serializer(plans_);
   const std::string secret = application_secret(conf);
 
-  reports_.start(conf, registry_, environment_);
-  launcher_ =
-      make_launcher({master_, conf_, registry_, settle_scratch(), disk, secret, log_}, *this);
+  const std::vector<Setting> settings = all_settings(registry_);
+  environment_.listeners =
+      reports_.start({conf_, without_secrets(conf_, settings), file_systems_, environment_.clock});
+  launcher_ = make_launcher({master_, conf_, registry_, settle_scratch(), settings, secret, log_},
+                            disk, file_systems_, *this);
   try {
     count_cores();
     launcher_->start();
@@ -93,6 +105,7 @@ std::vector<std::string> Driver::settle_scratch() {
 
 // On a cluster they are known only now. The loop has had no event yet.
 void Driver::count_cores() {
+  check_task_cpus(conf_, std::ranges::max(launcher_->cores()));
   std::uint32_t slots = 0;
   for (const std::uint32_t cores : launcher_->cores()) {
     total_cores_ += cores;
@@ -115,7 +128,7 @@ void Driver::post(std::function<void()> event) {
 }
 
 void Driver::log_later(LogLevel level, std::string_view message) {
-  chores_.post([this, level, text = std::string(message)] { log_(level, text); });
+  background_.post([this, level, text = std::string(message)] { log_(level, text); });
 }
 
 // A single executor in this process is never silent, far away or slower than another.
@@ -146,9 +159,9 @@ std::vector<Bytes> Driver::run_job(JobSpec job) {
                 fmt::format("an RDD of {} partitions has no partition {}", job.last->partitions,
                             partition));
   }
-  accumulators_.shelve(plans_, shelf_);
+  accumulators_.spill(plans_, spill_file_);
   accumulators_.settle(plans_);
-  if (!job.partitions.empty()) prepare_placements(*job.last, lineage_mutex_);
+  if (!job.partitions.empty() || job.map_stage) prepare_partitionings(*job.last, lineage_mutex_);
   const auto member = job_groups.find(variables_.number());
   std::string group = member != job_groups.end() ? member->second : "";
 
@@ -211,16 +224,9 @@ void Driver::stop() {
   loop_.stop();
   ticker_ = {};
   launcher_->stop();
-  await_chores();
+  background_.drain();
   remove_folders();
   reports_.finish();
-}
-
-void Driver::await_chores() {
-  const auto done = std::make_shared<std::promise<void>>();
-  const std::future<void> future = done->get_future();
-  chores_.post([done] { done->set_value(); });
-  future.wait();
 }
 
 void Driver::abandon() {
@@ -231,22 +237,24 @@ void Driver::abandon() {
 
 std::unique_lock<std::mutex> Driver::remove_folders() {
   std::unique_lock lock(mutex_);
-  for (const std::string& folder : temporary_folders_) remove_while_in_use(folder);
+  for (const auto& [name, remove] : temporaries_) remove();
   if (!scratch_ || conf_.flag(kKeepScratch)) return lock;
   for (const std::string& folder : scratch_->folders()) remove_while_in_use(folder);
   return lock;
 }
 
-OwnedFolder Driver::new_staging_folder(const std::string& parent) {
+// Both work under the mutex, so that `abandon` does not end the process with their work half done.
+void Driver::add_temporary(const std::string& name, const std::function<void()>& make,
+                           std::function<void()> remove) {
   const std::lock_guard lock(mutex_);
-  OwnedFolder folder(parent, ".faro-output-", FolderAccess::usual);
-  temporary_folders_.insert(folder.path());
-  return folder;
+  make();
+  temporaries_[name] = std::move(remove);
 }
 
-void Driver::forget_temporary(const std::string& folder) {
+void Driver::remove_temporary(const std::string& name) {
+  if (inherited()) return;
   const std::lock_guard lock(mutex_);
-  temporary_folders_.erase(folder);
+  if (const auto entry = temporaries_.extract(name)) entry.mapped()();
 }
 
 void Driver::send(ExecutorId executor, Bytes message) {
@@ -288,15 +296,14 @@ void Driver::welcome(const Hello& hello) {
   post([this, hello] {
     heartbeats_.heard(hello.executor);
     if (const auto cores = launcher_->joined(hello.executor, hello.address))
-      scheduler_.executor_added(hello.executor, *cores, hello.address);
+      scheduler_.executor_added(hello.executor, *cores, hello.address, hello.host_name);
   });
 }
 
 Bytes Driver::answer(const AskBlocks& ask) const {
   try {
-    BlockList list = outputs_.blocks(ask.shuffle, ask.partition);
-    return encode(BlocksAnswer{std::move(list.peers), std::move(list.blocks)});
-  } catch (const LostMapOutput&) {
+    return encode(BlocksAnswer{outputs_.blocks(ask.shuffle, ask.partition, ask.maps)});
+  } catch (const Error&) {
     return encode(BlocksAnswer{.failure = current_failure()});
   }
 }

@@ -16,26 +16,27 @@
 #include "driver/event_loop.h"
 #include "driver/heartbeats.h"
 #include "driver/shared_variables.h"
-#include "executor/worker_pool.h"
+#include "faro/base/detail/worker_pool.h"
 #include "faro/base/log.h"
-#include "faro/core/plans.h"
-#include "interrupts.h"
-#include "launch/launcher.h"
-#include "launch/master.h"
+#include "faro/cluster/interrupts.h"
+#include "faro/cluster/launcher.h"
+#include "faro/cluster/master.h"
+#include "faro/shuffle/plans.h"
 #include "report/reports.h"
 
 namespace faro {
 
 /// What is behind a Context: it joins users' threads and the executors to the schedulers' loop.
-class Driver final : public std::enable_shared_from_this<Driver>, Backend, LauncherHost {
+class Driver final : public std::enable_shared_from_this<Driver>, Backend, LauncherListener {
  public:
-  Driver(const Conf& conf, Registry registry, Disk& disk);
+  Driver(const Conf& conf, Registry registry, Disk& disk, FileSystemsByScheme file_systems);
   ~Driver() override;
 
   const Conf& conf() const { return conf_; }
   const Registry& registry() const { return registry_; }
   /// Of the executors that it started with.
   std::uint32_t total_cores() const { return total_cores_; }
+  const FileSystems& file_systems() const { return file_systems_; }
   Plans& plans() { return plans_; }
   SharedVariables& variables() { return variables_; }
   void log(LogLevel level, std::string_view message) const { log_(level, message); }
@@ -49,13 +50,13 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   void unpersist(RddId rdd);
   void keep_order(const std::shared_ptr<RddNode>& node);
   void set_checkpoint_dir(const std::string& folder);
-  /// The folder goes with the pointer, or with the application.
-  std::shared_ptr<OwnedFolder> new_checkpoint_folder(RddId rdd);
+  /// Its path. The folder goes with the pointer, or with the application.
+  std::shared_ptr<const std::string> new_checkpoint_folder(RddId rdd);
   /// Held to cut a lineage, and to walk one outside the loop.
   std::mutex& lineage_mutex() { return lineage_mutex_; }
   /// From now on the node is computed by `read` alone.
   void cut_lineage(const std::shared_ptr<RddNode>& node, Code read, std::uint64_t bytes,
-                   std::shared_ptr<void> files);
+                   std::shared_ptr<const void> files);
 
   std::vector<Bytes> run_job(JobSpec job);
   void set_job_group(std::string group);
@@ -67,10 +68,11 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   void interrupt();
   /// Whether this is the copy in a forked child, which must not touch what is its parent's.
   bool inherited() const { return getpid() != process_; }
-  /// A hidden folder for the attempts at an output. It goes with the application at the latest.
-  OwnedFolder new_staging_folder(const std::string& parent);
-  /// Says that such a folder is gone.
-  void forget_temporary(const std::string& folder);
+  /// Calls `make`, and keeps `remove` under a unique name, so that the files go with the
+  /// application at the latest. `remove` must not throw.
+  void add_temporary(const std::string& name, const std::function<void()>& make,
+                     std::function<void()> remove);
+  void remove_temporary(const std::string& name);
 
  private:
   void send(ExecutorId executor, Bytes message) override;
@@ -85,12 +87,10 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   /// Returns where the executors put their folders.
   std::vector<std::string> settle_scratch();
   void count_cores();
-  void await_chores();
   /// The process is about to end with its work undone: kills the executors and removes the files.
   void abandon();
   /// Returns the lock that keeps new ones from being made.
   std::unique_lock<std::mutex> remove_folders();
-  void remove_checkpoint(const OwnedFolder* folder);
   void start_ticker();
   void tick();
   void welcome(const Hello& hello);
@@ -100,6 +100,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   std::atomic<bool> abandoned_ = false;
   Conf conf_;
   Registry registry_;
+  FileSystems file_systems_;
   Logger log_;
   Master master_;
   std::uint32_t total_cores_ = 0;
@@ -107,7 +108,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   std::optional<Scratch> scratch_;  // None on a cluster.
   Limits limits_;
   MapOutputs outputs_;
-  Shelf shelf_;
+  UnnamedFile spill_file_;
   Accumulators accumulators_;
   SharedVariables variables_;
   std::atomic<std::uint32_t> next_rdd_ = 0;
@@ -123,11 +124,11 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   std::optional<Error> refusal_;  // What any new job fails with.
 
   std::mutex mutex_;
-  std::set<std::string> temporary_folders_;
-  std::string checkpoint_dir_;
+  std::map<std::string, std::function<void()>> temporaries_;
+  std::string checkpoint_prefix_;
   std::mutex lineage_mutex_;
   std::atomic<bool> stopped_ = false;
-  WorkerPool chores_{1, 8 * kMiB};  // Does what the loop would have to wait for.
+  WorkerPool background_{1, 8 * kMiB};  // Does what the loop would have to wait for.
   std::unique_ptr<Launcher> launcher_;
   std::jthread ticker_;
   std::optional<Cleanup> cleanup_;  // Last, since it uses the others.

@@ -5,20 +5,9 @@
 
 #include "driver/driver.h"
 #include "driver/ordering.h"
-#include "faro/core/ops/persist.h"
-#include "text/input_files.h"
+#include "faro/base/detail/hex.h"
 
 namespace faro {
-
-void detail::persist(Context& context, const std::shared_ptr<RddNode>& node, StorageLevel level,
-                     FunctionId kernels) {
-  context.driver().persist(node, level, kernels);
-}
-
-void detail::unpersist(Context& context, RddNode& node) {
-  node.storage_level = StorageLevel::none;
-  context.driver().unpersist(node.id);
-}
 
 void Driver::persist(const std::shared_ptr<RddNode>& node, StorageLevel level, FunctionId kernels) {
   StorageLevel before = StorageLevel::none;
@@ -42,39 +31,38 @@ void Driver::unpersist(RddId rdd) {
 }
 
 void Driver::set_checkpoint_dir(const std::string& folder) {
-  const OwnedFolder trial(local_path(folder, conf_), "faro-rdd-");
+  const std::string given = file_systems_.resolve(folder);
+  FileSystem& files = file_systems_.of(given);
+  std::string prefix = files.absolute(given);
+  prefix += prefix.ends_with('/') ? "faro-rdd-" : "/faro-rdd-";
+  const std::string trial = prefix + random_hex(12);
+  files.make_folder(trial);
+  files.remove(trial);
   const std::lock_guard lock(mutex_);
-  checkpoint_dir_ = trial.path().substr(0, trial.path().rfind('/') + 1);
+  checkpoint_prefix_ = std::move(prefix);
 }
 
-std::shared_ptr<OwnedFolder> Driver::new_checkpoint_folder(RddId rdd) {
-  const std::lock_guard lock(mutex_);
-  if (checkpoint_dir_.empty()) {
+std::shared_ptr<const std::string> Driver::new_checkpoint_folder(RddId rdd) {
+  std::unique_lock lock(mutex_);
+  if (checkpoint_prefix_.empty()) {
     throw Error(ErrorCode::invalid_argument,
                 "a checkpoint needs a folder: call set_checkpoint_dir on the Context first");
   }
-  auto folder = std::make_unique<OwnedFolder>(
-      checkpoint_dir_, fmt::format("faro-rdd-{}-", rdd.value), FolderAccess::usual);
-  apply_hadoop_umask(conf_, folder->path());
-  temporary_folders_.insert(folder->path());
-  // The last holder may be a stage, which ends in the loop.
-  return {folder.release(), [weak = weak_from_this()](const OwnedFolder* gone) {
-            const auto driver = weak.lock();
-            if (!driver || driver->inherited()) return delete gone;
-            driver->chores_.post([owner = driver.get(), gone] { owner->remove_checkpoint(gone); });
+  const std::string path = fmt::format("{}{}-{}", checkpoint_prefix_, rdd.value, random_hex(12));
+  lock.unlock();
+  FileSystem& files = file_systems_.of(path);
+  add_temporary(path, [&] { files.make_folder(path); }, [&files, path] { files.remove(path); });
+  // The last holder may be a stage, which ends in the event loop. That must not wait for files.
+  return {new std::string(path), [weak = weak_from_this()](const std::string* folder) {
+            if (const auto driver = weak.lock(); driver && !driver->inherited())
+              driver->background_.post(
+                  [owner = driver.get(), name = *folder] { owner->remove_temporary(name); });
+            delete folder;
           }};
 }
 
-// Under the mutex, so that `abandon` does not end the process with half of it left.
-void Driver::remove_checkpoint(const OwnedFolder* folder) {
-  const std::lock_guard lock(mutex_);
-  remove_while_in_use(folder->path());  // Cancelled attempts may still run.
-  temporary_folders_.erase(folder->path());
-  delete folder;
-}
-
 void Driver::cut_lineage(const std::shared_ptr<RddNode>& node, Code read, std::uint64_t bytes,
-                         std::shared_ptr<void> files) {
+                         std::shared_ptr<const void> files) {
   auto promise = std::make_shared<std::promise<void>>();
   const std::future<void> cut = promise->get_future();
   // The wait ends when the event is gone, whether it ran or the loop dropped it.
@@ -91,6 +79,7 @@ void Driver::cut_lineage(const std::shared_ptr<RddNode>& node, Code read, std::u
     lineage.shuffles.swap(node->shuffles);
     node->compute = std::move(read);
     node->reads = nullptr;
+    node->preferred_locations = nullptr;
     node->input_bytes = bytes;
     node->checkpoint = std::move(files);
     node->checkpointed = true;

@@ -15,10 +15,10 @@ void Exclusions::fetch_failed(ExecutorId source, ExecutorId reader) {
   if (reader == source) return;
 
   // A reader that can reach nobody would otherwise have one source after another excluded.
-  std::map<ExecutorId, Time>& accused = records_[reader].accused;
-  std::erase_if(accused, [&](const auto& entry) { return entry.second <= now; });
-  accused[source] = now + longest_;
-  if (accused.size() > 1) exclude(reader, 1, kShortest);
+  std::map<ExecutorId, Time>& reported = records_[reader].reported;
+  std::erase_if(reported, [&](const auto& entry) { return entry.second <= now; });
+  reported[source] = now + longest_;
+  if (reported.size() > 1) exclude(reader, 1, kShortest);
 }
 
 void Exclusions::task_succeeded(ExecutorId executor) {
@@ -26,7 +26,7 @@ void Exclusions::task_succeeded(ExecutorId executor) {
     record->second.failures = 0;
 }
 
-void Exclusions::outdone(ExecutorId executor) {
+void Exclusions::succeeded_elsewhere(ExecutorId executor) {
   const auto record = records_.find(executor);
   if (record == records_.end() || record->second.failures < kFailuresInARow) return;
   record->second.failures = 0;
@@ -36,22 +36,22 @@ void Exclusions::outdone(ExecutorId executor) {
 void Exclusions::forget(ExecutorId executor) {
   records_.erase(executor);
   excluded_.erase(executor);
-  for (auto& [reader, record] : records_) record.accused.erase(executor);
+  for (auto& [reader, record] : records_) record.reported.erase(executor);
 }
 
 void Exclusions::expire() {
   std::erase_if(excluded_, [&](const auto& entry) { return entry.second.until <= clock_(); });
 }
 
-std::uint32_t Exclusions::suspicion(ExecutorId executor) const {
+std::uint32_t Exclusions::severity(ExecutorId executor) const {
   const auto found = excluded_.find(executor);
-  return found != excluded_.end() ? found->second.suspicion : 0;
+  return found != excluded_.end() ? found->second.severity : 0;
 }
 
-Time Exclusions::exclude(ExecutorId executor, std::uint32_t suspicion,
+Time Exclusions::exclude(ExecutorId executor, std::uint32_t severity,
                          std::chrono::milliseconds time) {
   Exclusion& exclusion = excluded_[executor];
-  exclusion = {std::max(exclusion.suspicion, suspicion),
+  exclusion = {std::max(exclusion.severity, severity),
                std::max(exclusion.until, clock_() + std::min(time, longest_))};
   return exclusion.until;
 }

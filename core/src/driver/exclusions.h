@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <map>
 
-#include "driver/listener.h"
+#include "driver/environment.h"
 
 namespace faro {
 
@@ -22,13 +22,13 @@ class Exclusions {
   void task_failed(ExecutorId executor) { ++records_[executor].failures; }
   void task_succeeded(ExecutorId executor);
   /// A task that failed there has succeeded on another, so it was not the task's fault.
-  void outdone(ExecutorId executor);
+  void succeeded_elsewhere(ExecutorId executor);
   void forget(ExecutorId executor);
   /// Takes back those whose time is up.
   void expire();
 
   /// 0 unless it is excluded, and higher the more speaks against it.
-  std::uint32_t suspicion(ExecutorId executor) const;
+  std::uint32_t severity(ExecutorId executor) const;
   bool empty() const { return excluded_.empty(); }
 
  private:
@@ -36,15 +36,16 @@ class Exclusions {
     std::uint32_t failures = 0;  // Of tasks, in a row.
     std::uint32_t losses = 0;    // As a source.
     Time last_loss_ends;
-    std::map<ExecutorId, Time> accused;  // The sources that it has named, and until when it counts.
+    std::map<ExecutorId, Time>
+        reported;  // The sources that it has named, and until when it counts.
   };
   struct Exclusion {
-    std::uint32_t suspicion = 0;
+    std::uint32_t severity = 0;
     Time until;
   };
 
   /// Returns when that ends.
-  Time exclude(ExecutorId executor, std::uint32_t suspicion, std::chrono::milliseconds time);
+  Time exclude(ExecutorId executor, std::uint32_t severity, std::chrono::milliseconds time);
 
   Clock clock_;
   std::chrono::milliseconds longest_;

@@ -32,12 +32,12 @@ std::vector<PartitionRange> group_partitions(const MapStageShape& stage, std::ui
 
 std::vector<PartitionRange> split_by_executor(
     const std::vector<PartitionRange>& tasks,
-    const std::function<std::vector<ExecutorId>(std::uint32_t)>& near) {
+    const std::function<std::vector<ExecutorId>(std::uint32_t)>& preferred) {
   std::vector<PartitionRange> ranges;
   for (const PartitionRange task : tasks) {
     std::vector<ExecutorId> first;
     for (std::uint32_t partition = task.first; partition - task.first < task.count; ++partition) {
-      std::vector<ExecutorId> own = near(partition);
+      std::vector<ExecutorId> own = preferred(partition);
       if (partition > task.first && (own.empty() || std::ranges::is_permutation(own, first))) {
         ++ranges.back().count;
       } else {

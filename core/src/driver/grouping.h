@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "faro/base/conf.h"
-#include "messages.h"
+#include "protocol/messages.h"
 
 namespace faro {
 
@@ -30,6 +30,6 @@ std::vector<PartitionRange> group_partitions(const MapStageShape& stage, std::ui
 /// Cuts the tasks further, so that some executor has the cached blocks of all partitions of each.
 std::vector<PartitionRange> split_by_executor(
     const std::vector<PartitionRange>& tasks,
-    const std::function<std::vector<ExecutorId>(std::uint32_t partition)>& near);
+    const std::function<std::vector<ExecutorId>(std::uint32_t partition)>& preferred);
 
 }  // namespace faro

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "faro/base/detail/numbers.h"
+#include "storage/block_store.h"
 
 namespace faro {
 namespace {
@@ -25,6 +26,8 @@ void check_task_cpus(const Conf& conf, std::uint32_t cores) {
 }
 
 Limits Limits::parse(const Conf& conf, const Master& master) {
+  for (const Setting& setting : {kMemoryFraction, kRddCompress}) conf.check(setting);
+  storage_fraction(conf);
   if (!master.remote()) check_task_cpus(conf, master.cores);
   const bool retries = master.in_processes() || conf.find(kMaxFailures.key) != nullptr;
   const auto failures = static_cast<std::uint32_t>(retries ? conf.number(kMaxFailures) : 1);

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "faro/base/conf.h"
-#include "launch/master.h"
+#include "faro/cluster/master.h"
 
 namespace faro {
 

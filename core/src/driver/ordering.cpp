@@ -6,7 +6,6 @@
 
 #include "driver/dag_scheduler.h"
 #include "driver/driver.h"
-#include "faro/core/ops/partitions.h"
 
 namespace faro {
 namespace {
@@ -54,22 +53,6 @@ std::vector<OrderSource> order_sources(const RddNode& last) {
   }
   return {sources.begin(), sources.end()};
 }
-
-void detail::check_same_order(Context& context, const RddNode& left, const RddNode& right) {
-  const std::lock_guard lock(context.driver().lineage_mutex());
-  const std::vector<OrderSource> lefts = order_sources(left);
-  const std::vector<OrderSource> rights = order_sources(right);
-  for (const OrderSource& source : lefts) {
-    const auto same = std::ranges::equal_range(rights, source.node, {}, &OrderSource::node);
-    if (same.empty() || std::ranges::binary_search(same, source)) continue;
-    throw Error(ErrorCode::invalid_argument,
-                "the sides of this zip come from one join, group or combination, but a checkpoint "
-                "has kept one side in another order; checkpoint the RDD that both come from, or "
-                "the zip's result");
-  }
-}
-
-void detail::keep_order(Context& context, const Node& node) { context.driver().keep_order(node); }
 
 void Driver::keep_order(const std::shared_ptr<RddNode>& node) {
   post([this, node] { scheduler_.keep_order(*node, RddId(next_rdd_)); });

@@ -35,6 +35,7 @@ void DagScheduler::executor_lost(ExecutorId executor, const std::string& cause) 
   if (!address) return;
   environment_->tell(&Listener::executor_lost, executor, cause);
   const std::vector<TaskInfo> attempts = tasks_.remove_executor(executor);
+  std::erase_if(by_host_name_, [&](const auto& entry) { return entry.second == executor; });
   outputs_->lose(address.mapped());
   caches_.remove_executor(executor);
   tasks_.broadcast(ForgetPeer{address.mapped()});
@@ -100,23 +101,23 @@ void DagScheduler::succeeded(Stage& stage, const TaskInfo& task, Finished finish
 
 void DagScheduler::failed(Stage& stage, const TaskInfo& task, const Failure& failure) {
   std::uint32_t tries = 0;
-  bool hopeless = false;
+  bool fatal = false;
   if (const auto& lost = failure.lost) {
     // The task is not to blame, and many may report one loss.
     if (stage.missed.insert(lost->output.shuffle).second) {
       stage.caches_version.reset();
       changed_ = true;
     }
-    tries = blame_source(failure, task.executor);
-    hopeless = tries >= limits_.output_losses;
-  } else if (failure.wants_whole_plan) {
-    if (stage.withholds) tasks_.replace_plan(task.stage, encoded_plan(stage, task.stage, false));
-  } else if (!failure.gave_way) {
-    tasks_.blame(task);
+    tries = drop_source(failure, task.executor);
+    fatal = tries >= limits_.output_losses;
+  } else if (failure.wants_whole_graph) {
+    if (stage.omits) tasks_.replace_graph(task.stage, encoded_graph(stage, task.stage, false));
+  } else if (!failure.preempted) {
+    tasks_.note_failure(task);
     tries = ++stage.failures[task.index];
-    hopeless = tries >= limits_.task_failures || failure.code == ErrorCode::invalid_argument;
+    fatal = tries >= limits_.task_failures || failure.code == ErrorCode::invalid_argument;
   }
-  if (hopeless) {
+  if (fatal) {
     fail_jobs(stage, stage_error(*stage.run, failure, tries));
   } else {
     need(stage, task.index);
@@ -125,7 +126,7 @@ void DagScheduler::failed(Stage& stage, const TaskInfo& task, const Failure& fai
 
 // What has cost a source one output has probably cost it others, and to find them one by one would
 // take a run of the stage for each. Their files stay for the readers that are under way.
-std::uint32_t DagScheduler::blame_source(const Failure& failure, ExecutorId reader) {
+std::uint32_t DagScheduler::drop_source(const Failure& failure, ExecutorId reader) {
   const auto& [output, map] = *failure.lost;
   const std::optional<Address> address = outputs_->server(output, map);
   if (!address) return 0;
@@ -164,20 +165,20 @@ void DagScheduler::roll_back(ShuffleId changed) {
     return std::ranges::any_of(stage_inputs(node).shuffles, is_stale);
   };
   caches_.renew_if(reads_stale);
-  for (auto& [id, action] : piecemeal_) {
+  for (auto& [id, action] : incremental_) {
     if (const auto last = action.last.lock(); last && reads_stale(*last))
-      action.spoiled = other_rows(changed, "this action has already given some of");
+      action.error = other_rows(changed, "this action has already given some of");
   }
 
-  std::vector<JobId> spoiled;
+  std::vector<JobId> must_fail;
   for (auto& [id, job] : jobs_) {
     if (!job.stage.run || std::ranges::none_of(job.stage.inputs.shuffles, is_stale)) continue;
-    if (job.side_effects && tasks_.has_launched(job.stage.run->id)) spoiled.push_back(id);
+    if (job.side_effects && tasks_.has_launched(job.stage.run->id)) must_fail.push_back(id);
     close(job.stage, false);
     std::ranges::fill(job.results, std::nullopt);
     job.missing = job.results.size();
   }
-  for (const JobId id : spoiled)
+  for (const JobId id : must_fail)
     end_job(id, other_rows(changed, "tasks with side effects have used"));
   changed_ = true;
 }

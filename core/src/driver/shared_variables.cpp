@@ -28,11 +28,11 @@ SharedVariables& in_driver(SharedId id, const std::string& action) {
 
 }  // namespace
 
-SharedVariables::SharedVariables(Plans& plans, Accumulators& accumulators, Shelf& shelf,
+SharedVariables::SharedVariables(Plans& plans, Accumulators& accumulators, UnnamedFile& spill_file,
                                  std::function<void(SharedId)> drop_copies)
     : plans_(&plans),
       accumulators_(&accumulators),
-      shelf_(&shelf),
+      spill_file_(&spill_file),
       drop_copies_(std::move(drop_copies)) {
   const std::lock_guard lock(owners().mutex);
   number_ = ++owners().last;
@@ -64,10 +64,10 @@ SharedId SharedVariables::add_broadcast(Bytes stream) {
   }
   while (const std::shared_ptr<Value> stale = take_stale()) {
     // Only this thread changes the stream now, so readers need not wait for the write.
-    std::unique_ptr<Shelf::Item> item = shelf_->put(stale->stream);
+    std::unique_ptr<UnnamedFile::Item> item = spill_file_->put(stale->stream);
     if (!item) break;
     const std::lock_guard lock(stale->mutex);
-    stale->shelved = std::move(item);
+    stale->spilled = std::move(item);
     stale->stream = Bytes();
   }
   return id;
@@ -77,7 +77,7 @@ std::shared_ptr<SharedVariables::Value> SharedVariables::take_stale() {
   const std::lock_guard lock(mutex_);
   if (in_memory_.size() <= kRecentBroadcasts) return nullptr;
   const auto [id, size] = *in_memory_.begin();
-  if (bytes_in_memory_ - size <= std::max(size, Shelf::kInMemory)) return nullptr;
+  if (bytes_in_memory_ - size <= std::max(size, kVariablesInMemory)) return nullptr;
   in_memory_.erase(id);
   bytes_in_memory_ -= size;
   return broadcasts_.at(id);
@@ -94,8 +94,8 @@ std::shared_ptr<SharedVariables::Value> SharedVariables::find(SharedId id) const
 Bytes SharedVariables::broadcast_piece(const AskBroadcast& ask) const {
   const std::shared_ptr<Value> value = find(ask.id);
   const std::shared_lock lock(value->mutex);
-  static_assert(Shelf::kPiece == kBroadcastPiece);
-  if (value->shelved) return value->shelved->piece(ask.offset);
+  static_assert(UnnamedFile::kPiece == kBroadcastPiece);
+  if (value->spilled) return value->spilled->piece(ask.offset);
   const ByteView rest = ByteView(value->stream).subspan(std::min(ask.offset, value->stream.size()));
   return to_bytes(rest.first(std::min(rest.size(), kBroadcastPiece)));
 }
@@ -105,7 +105,7 @@ const void* SharedVariables::broadcast_value(SharedId id, const faro_type& type)
   const std::lock_guard decoding(value->decoding);
   if (!value->decoded) {
     const std::shared_lock lock(value->mutex);
-    value->decoded = value->shelved ? decode_object(*plans_, type, value->shelved->whole())
+    value->decoded = value->spilled ? decode_object(*plans_, type, value->spilled->whole())
                                     : decode_object(*plans_, type, value->stream);
   }
   return value->decoded->data();
@@ -124,7 +124,7 @@ void SharedVariables::drop_broadcast(SharedId id, bool destroy) {
 namespace detail {
 
 SharedId new_broadcast(Context& context, Bytes value) {
-  return context.driver().variables().add_broadcast(std::move(value));
+  return detail::driver_of(context).variables().add_broadcast(std::move(value));
 }
 
 const void* broadcast_value(SharedId id, const faro_type& type, AddExtents add_extents) {
@@ -137,7 +137,7 @@ void drop_broadcast(SharedId id, bool destroy) {
 }
 
 SharedId new_accumulator(Context& context, const faro_type& type, MergeFunction merge) {
-  SharedVariables& variables = context.driver().variables();
+  SharedVariables& variables = detail::driver_of(context).variables();
   const SharedId id = variables.new_id();
   variables.accumulators().add(id, type, merge);
   return id;

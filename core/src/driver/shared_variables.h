@@ -17,7 +17,7 @@ namespace faro {
 class SharedVariables {
  public:
   /// `drop_copies` tells the executors to drop a broadcast. The references outlive it.
-  SharedVariables(Plans& plans, Accumulators& accumulators, Shelf& shelf,
+  SharedVariables(Plans& plans, Accumulators& accumulators, UnnamedFile& spill_file,
                   std::function<void(SharedId)> drop_copies);
   SharedVariables(const SharedVariables&) = delete;
   SharedVariables& operator=(const SharedVariables&) = delete;
@@ -40,8 +40,8 @@ class SharedVariables {
  private:
   struct Value {
     std::shared_mutex mutex;  // For the next two.
-    Bytes stream;             // Empty once it is shelved.
-    std::unique_ptr<Shelf::Item> shelved;
+    Bytes stream;             // Empty once it is spilled.
+    std::unique_ptr<UnnamedFile::Item> spilled;
     std::mutex decoding;
     std::shared_ptr<Objects> decoded;  // Once the driver has read it.
   };
@@ -52,7 +52,7 @@ class SharedVariables {
 
   Plans* plans_;
   Accumulators* accumulators_;
-  Shelf* shelf_;
+  UnnamedFile* spill_file_;
   std::function<void(SharedId)> drop_copies_;
   std::uint32_t number_ = 0;
   std::atomic<std::uint32_t> next_ = 0;

@@ -6,21 +6,29 @@
 
 namespace faro {
 
+std::string host_name_in(const Address& address) {
+  std::string name = address.substr(0, address.rfind(':'));
+  if (const std::size_t scheme = name.find("://"); scheme != std::string::npos)
+    name.erase(0, scheme + 3);
+  std::erase_if(name, [](char c) { return c == '[' || c == ']'; });
+  return name;
+}
+
 void TaskScheduler::add_executor(ExecutorId executor, std::uint32_t cores, const Address& address) {
-  hosts_[executor] = address.substr(0, address.rfind(':'));
+  machines_[executor] = host_name_in(address);
   free_slots_[executor] = cores / limits_.task_cpus;
 }
 
 void TaskScheduler::stop_waiting_for(ExecutorId executor) {
   for (auto& [id, stage] : stages_) {
-    if (const auto queue = stage.near.extract(executor))
+    if (const auto queue = stage.preferred.extract(executor))
       stage.anywhere.insert(stage.anywhere.end(), queue.mapped().begin(), queue.mapped().end());
   }
 }
 
 void TaskScheduler::stop_waiting_for_excluded() {
   for (const auto& [executor, slots] : free_slots_) {
-    if (exclusions_.suspicion(executor) > 0) stop_waiting_for(executor);
+    if (exclusions_.severity(executor) > 0) stop_waiting_for(executor);
   }
 }
 
@@ -40,18 +48,19 @@ void TaskScheduler::broadcast(const ToExecutor& message) {
   for (const auto& [executor, slots] : free_slots_) environment_->backend.send(executor, bytes);
 }
 
-void TaskScheduler::open(const StageInfo& stage, Bytes plan,
+void TaskScheduler::open(const StageInfo& stage, Bytes graph,
                          const std::vector<PartitionRange>& tasks, bool may_speculate) {
   Stage& opened =
-      stages_[stage.id] = {stage, std::move(plan), may_speculate && limits_.speculation};
+      stages_[stage.id] = {stage, std::move(graph), may_speculate && limits_.speculation};
   opened.tasks.reserve(tasks.size());
   for (const PartitionRange range : tasks) opened.tasks.push_back({range});
 }
 
-void TaskScheduler::replace_plan(StageId stage, Bytes plan) {
+void TaskScheduler::replace_graph(StageId stage, Bytes graph) {
   Stage& state = stages_.at(stage);
-  state.plan = std::move(plan);
-  for (const ExecutorId executor : state.informed) environment_->backend.send(executor, state.plan);
+  state.graph = std::move(graph);
+  for (const ExecutorId executor : state.informed)
+    environment_->backend.send(executor, state.graph);
 }
 
 bool TaskScheduler::is_active(StageId stage, std::uint32_t task) const {
@@ -59,27 +68,28 @@ bool TaskScheduler::is_active(StageId stage, std::uint32_t task) const {
   return state.queued || state.running > 0;
 }
 
-void TaskScheduler::need(StageId stage, std::uint32_t task, const std::vector<ExecutorId>& near) {
+void TaskScheduler::need(StageId stage, std::uint32_t task,
+                         const std::vector<ExecutorId>& preferred) {
   Stage& state = stages_.at(stage);
   state.tasks[task].queued = true;
-  if (const Blame& blame = state.tasks[task].blame; !blame.empty())
-    return state.retries[blame].push_back(task);
-  const auto usable = [&](ExecutorId executor) { return exclusions_.suspicion(executor) == 0; };
-  if (std::ranges::none_of(near, usable)) return state.anywhere.push_back(task);
-  for (const ExecutorId executor : near) {
-    if (usable(executor)) state.near[executor].push_back(task);
+  if (const Failures& failures = state.tasks[task].failures; !failures.empty())
+    return state.retries[failures].push_back(task);
+  const auto usable = [&](ExecutorId executor) { return exclusions_.severity(executor) == 0; };
+  if (std::ranges::none_of(preferred, usable)) return state.anywhere.push_back(task);
+  for (const ExecutorId executor : preferred) {
+    if (usable(executor)) state.preferred[executor].push_back(task);
   }
   state.waits_until = environment_->clock() + limits_.locality_wait;
 }
 
-void TaskScheduler::blame(const TaskInfo& failed) {
-  stages_.at(failed.stage).tasks[failed.index].blame.insert(failed.executor);
+void TaskScheduler::note_failure(const TaskInfo& failed) {
+  stages_.at(failed.stage).tasks[failed.index].failures.insert(failed.executor);
   if (free_slots_.contains(failed.executor)) exclusions_.task_failed(failed.executor);
 }
 
 void TaskScheduler::avoid(StageId stage, std::uint32_t task, ExecutorId executor) {
-  Blame& blame = stages_.at(stage).tasks[task].blame;
-  if (!blame.contains(executor)) blame.insert(executor);
+  Failures& failures = stages_.at(stage).tasks[task].failures;
+  if (!failures.contains(executor)) failures.insert(executor);
 }
 
 void TaskScheduler::fetch_failed(ExecutorId source, ExecutorId reader) {
@@ -89,8 +99,8 @@ void TaskScheduler::fetch_failed(ExecutorId source, ExecutorId reader) {
 
 void TaskScheduler::note_success(const Task& task, ExecutorId executor) {
   exclusions_.task_succeeded(executor);
-  if (task.blame.empty()) return;
-  for (const ExecutorId other : task.blame) exclusions_.outdone(other);
+  if (task.failures.empty()) return;
+  for (const ExecutorId other : task.failures) exclusions_.succeeded_elsewhere(other);
   stop_waiting_for_excluded();
 }
 
@@ -135,17 +145,17 @@ void TaskScheduler::dispatch() {
   for (auto& [id, stage] : stages_) {
     if (stage.paused) continue;
     dispatch_retries(stage);
-    dispatch_near(stage);
+    dispatch_preferred(stage);
     dispatch_anywhere(stage, stage.anywhere);
-    if (stage.near.empty() || environment_->clock() < stage.waits_until) continue;
-    for (auto& [executor, queue] : stage.near) dispatch_anywhere(stage, queue);
+    if (stage.preferred.empty() || environment_->clock() < stage.waits_until) continue;
+    for (auto& [executor, queue] : stage.preferred) dispatch_anywhere(stage, queue);
   }
 }
 
 void TaskScheduler::dispatch_retries(Stage& stage) {
-  for (auto& [blame, queue] : stage.retries) {
+  for (auto& [failures, queue] : stage.retries) {
     for (; !queue.empty(); queue.pop_front()) {
-      const std::optional<ExecutorId> executor = freest_executor(blame);
+      const std::optional<ExecutorId> executor = freest_executor(failures);
       if (!executor) break;
       stage.tasks[queue.front()].queued = false;
       launch(stage, queue.front(), *executor);
@@ -155,8 +165,8 @@ void TaskScheduler::dispatch_retries(Stage& stage) {
 }
 
 // As in Spark, the wait starts anew whenever a task gets the executor that it wants.
-void TaskScheduler::dispatch_near(Stage& stage) {
-  for (auto& [executor, queue] : stage.near) {
+void TaskScheduler::dispatch_preferred(Stage& stage) {
+  for (auto& [executor, queue] : stage.preferred) {
     while (free_slots_.at(executor) > 0 && launch_next(stage, queue, executor))
       stage.waits_until = environment_->clock() + limits_.locality_wait;
   }
@@ -170,12 +180,12 @@ void TaskScheduler::dispatch_anywhere(Stage& stage, Queue& queue) {
   }
 }
 
-TaskScheduler::Standing TaskScheduler::standing(ExecutorId executor, const Blame& blame) const {
-  const auto shares_host = [&](ExecutorId other) {
-    return hosts_.at(other) == hosts_.at(executor);
+TaskScheduler::Rank TaskScheduler::rank(ExecutorId executor, const Failures& failures) const {
+  const auto shares_machine = [&](ExecutorId other) {
+    return machines_.at(other) == machines_.at(executor);
   };
-  return {std::ranges::count_if(blame, shares_host), blame.count(executor),
-          exclusions_.suspicion(executor)};
+  return {std::ranges::count_if(failures, shares_machine), failures.count(executor),
+          exclusions_.severity(executor)};
 }
 
 // An executor may be too small for any task, or full of cancelled ones that never return.
@@ -186,12 +196,12 @@ bool TaskScheduler::will_have_room(ExecutorId executor) const {
 }
 
 std::optional<ExecutorId> TaskScheduler::freest_executor(
-    const Blame& blame, std::optional<ExecutorId> other_than) const {
+    const Failures& failures, std::optional<ExecutorId> other_than) const {
   std::optional<ExecutorId> best;
   std::uint32_t most = 0;
-  Standing least(blame.size(), blame.size(), exclusions_.empty() ? 0 : UINT32_MAX);
+  Rank least(failures.size(), failures.size(), exclusions_.empty() ? 0 : UINT32_MAX);
   for (const auto& [executor, slots] : free_slots_) {
-    const Standing own = standing(executor, blame);
+    const Rank own = rank(executor, failures);
     if (own < least && will_have_room(executor)) {
       least = own;
       best.reset();
@@ -209,7 +219,7 @@ bool TaskScheduler::launch_next(Stage& stage, Queue& queue, ExecutorId executor)
     const std::uint32_t index = queue.front();
     queue.pop_front();
     Task& task = stage.tasks[index];
-    if (!task.blame.empty() || !std::exchange(task.queued, false)) continue;
+    if (!task.failures.empty() || !std::exchange(task.queued, false)) continue;
     launch(stage, index, executor);
     return true;
   }
@@ -230,7 +240,7 @@ void TaskScheduler::launch(Stage& stage, std::uint32_t index, ExecutorId executo
   attempts_[info.attempt] = {info, true};
   --free_slots_[executor];
   environment_->tell(&Listener::task_started, info);
-  if (stage.informed.insert(executor).second) environment_->backend.send(executor, stage.plan);
+  if (stage.informed.insert(executor).second) environment_->backend.send(executor, stage.graph);
   environment_->backend.send(executor, encode(Launch{info.stage, info.attempt, task.partitions}));
 }
 
@@ -259,7 +269,7 @@ void TaskScheduler::speculate(Stage& stage, Time now) {
         stage.tasks[task.index].running > 1) {
       continue;
     }
-    if (const auto other = freest_executor(stage.tasks[task.index].blame, task.executor))
+    if (const auto other = freest_executor(stage.tasks[task.index].failures, task.executor))
       launch(stage, task.index, *other);
   }
 }

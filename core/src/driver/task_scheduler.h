@@ -9,11 +9,14 @@
 #include <tuple>
 #include <vector>
 
+#include "driver/environment.h"
 #include "driver/exclusions.h"
 #include "driver/limits.h"
-#include "driver/listener.h"
 
 namespace faro {
+
+/// Such as "10.0.0.7" for "tcp://10.0.0.7:4000".
+std::string host_name_in(const Address& address);
 
 /// Puts the tasks that are asked for on free cores, those of the earliest stage first. It knows
 /// nothing of what stages mean to each other. It runs in the event loop.
@@ -34,19 +37,19 @@ class TaskScheduler {
   std::vector<TaskInfo> remove_executor(ExecutorId executor);
   void broadcast(const ToExecutor& message);
 
-  /// `plan` is the stage's encoded StagePlan.
-  void open(const StageInfo& stage, Bytes plan, const std::vector<PartitionRange>& tasks,
+  /// `graph` is the stage's encoded StageGraph.
+  void open(const StageInfo& stage, Bytes graph, const std::vector<PartitionRange>& tasks,
             bool may_speculate);
   /// For the attempts that start from now on.
-  void replace_plan(StageId stage, Bytes plan);
+  void replace_graph(StageId stage, Bytes graph);
   /// Whether a task is queued or running.
   bool is_active(StageId stage, std::uint32_t task) const;
-  /// Queues a task that is not active. For a while, it waits for one of the `near` executors.
-  void need(StageId stage, std::uint32_t task, const std::vector<ExecutorId>& near);
+  /// Queues a task that is not active. For a while, it waits for one of the `preferred` executors.
+  void need(StageId stage, std::uint32_t task, const std::vector<ExecutorId>& preferred);
   /// From now on, the attempt's task runs only on the hosts where it has failed least often, and
   /// among their executors on those where it has. It waits for them, since a bad one is always
   /// free.
-  void blame(const TaskInfo& failed);
+  void note_failure(const TaskInfo& failed);
   /// The same for a task whose output was unreadable there, unless it has failed there too.
   void avoid(StageId stage, std::uint32_t task, ExecutorId executor);
   /// For a while, tasks go to `source` only if no other executor can take them.
@@ -69,44 +72,44 @@ class TaskScheduler {
 
  private:
   /// Where a task has failed, once for each time.
-  using Blame = std::multiset<ExecutorId>;
+  using Failures = std::multiset<ExecutorId>;
   struct Task {
     PartitionRange partitions;
     std::uint32_t attempts = 0;
     std::uint32_t running = 0;  // Attempts that are wanted.
     bool queued = false;
-    Blame blame;
+    Failures failures;
   };
   /// A task may stand in several, and stays there when it is launched from one.
   using Queue = std::deque<std::uint32_t>;
   struct Stage {
     StageInfo info;
-    Bytes plan;
+    Bytes graph;
     bool speculates;
     std::vector<Task> tasks;
     Queue anywhere;
-    std::map<ExecutorId, Queue> near;
-    std::map<Blame, Queue> retries;
-    Time waits_until;               // For the executors in `near`.
-    std::set<ExecutorId> informed;  // Those that have the plan.
+    std::map<ExecutorId, Queue> preferred;
+    std::map<Failures, Queue> retries;
+    Time waits_until;               // For the executors in `preferred`.
+    std::set<ExecutorId> informed;  // Those that have the graph.
     std::vector<Time::duration> durations;
     bool paused = false;
   };
 
-  /// The task's failures on its host, those on itself, and its suspicion. Less is better.
-  using Standing = std::tuple<std::size_t, std::size_t, std::uint32_t>;
+  /// The task's failures on its host, those on itself, and its severity. Less is better.
+  using Rank = std::tuple<std::size_t, std::size_t, std::uint32_t>;
 
-  Standing standing(ExecutorId executor, const Blame& blame) const;
+  Rank rank(ExecutorId executor, const Failures& failures) const;
   /// Lets the tasks that wait for it run anywhere.
   void stop_waiting_for(ExecutorId executor);
   void stop_waiting_for_excluded();
   void note_success(const Task& task, ExecutorId executor);
   bool will_have_room(ExecutorId executor) const;
-  /// Among those with the best standing, of all that will have room.
-  std::optional<ExecutorId> freest_executor(const Blame& blame = {},
+  /// Among those with the best rank, of all that will have room.
+  std::optional<ExecutorId> freest_executor(const Failures& failures = {},
                                             std::optional<ExecutorId> other_than = {}) const;
   void dispatch_retries(Stage& stage);
-  void dispatch_near(Stage& stage);
+  void dispatch_preferred(Stage& stage);
   void dispatch_anywhere(Stage& stage, Queue& queue);
   bool launch_next(Stage& stage, Queue& queue, ExecutorId executor);
   void launch(Stage& stage, std::uint32_t index, ExecutorId executor);
@@ -117,7 +120,7 @@ class TaskScheduler {
   Limits limits_;
   Exclusions exclusions_;
   std::map<ExecutorId, std::uint32_t> free_slots_;
-  std::map<ExecutorId, std::string> hosts_;  // Of lost executors too.
+  std::map<ExecutorId, std::string> machines_;  // Of lost executors too.
   std::map<StageId, Stage> stages_;
   std::map<AttemptId, Ended> attempts_;
   std::uint64_t next_attempt_ = 0;

@@ -1,12 +1,15 @@
 #include "executor/executor.h"
 
 #include <malloc.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <utility>
 
 #include "executor/task.h"
-#include "fingerprint.h"
+#include "rdd/fingerprint.h"
 
 namespace faro {
 namespace {
@@ -24,13 +27,14 @@ void bound_freed_memory(std::size_t memory, std::size_t threads) {
 Executor::Executor(const Spec& spec, ExecutorLink& link)
     : id_(spec.id),
       conf_(spec.conf),
+      file_systems_(spec.file_systems),
       link_(&link),
       plans_(spec.registry, conf_),
       scratch_(spec.scratch_parents, spec.disk),
       shuffles_(spec.registry, conf_, scratch_),
       blocks_(spec.registry, conf_, plans_, scratch_),
       memory_(blocks_, static_cast<std::size_t>(conf_.number(kExecutorMemory))),
-      chores_(1, 8 * kMiB),
+      background_(1, 8 * kMiB),
       workers_(spec.cores, Task::kStackSize,
                static_cast<std::size_t>(conf_.number(kExecutorMemory)) / 8) {
   if (conf_.flag(kKeepScratch)) scratch_.keep();
@@ -49,7 +53,9 @@ void Executor::connect(Address own, Transport& transport) {
 }
 
 void Executor::say_hello() {
-  link_->post(encode(Hello{id_, shuffles_.address(), program_fingerprint()}));
+  std::array<char, HOST_NAME_MAX + 1> host_name{};
+  gethostname(host_name.data(), HOST_NAME_MAX);
+  link_->post(encode(Hello{id_, shuffles_.address(), program_fingerprint(), host_name.data()}));
 }
 
 void Executor::handle(ByteView message) {
@@ -57,9 +63,9 @@ void Executor::handle(ByteView message) {
   const std::lock_guard lock(mutex_);
   std::visit(
       Overloaded{
-          [&](StagePlan& plan) {
-            auto& kept = stages_[plan.stage];
-            kept = std::make_shared<const StagePlan>(std::move(plan));
+          [&](StageGraph& graph) {
+            auto& kept = stages_[graph.stage];
+            kept = std::make_shared<const StageGraph>(std::move(graph));
           },
           [&](const Launch& task) { launch(task); },
           [&](const CancelAttempt& cancel) {
@@ -71,16 +77,18 @@ void Executor::handle(ByteView message) {
             memory_.forget(drop.stage);
           },
           [&](const DropOutput& drop) {
-            chores_.post([this, drop] { shuffles_.remove(drop.output); });
+            background_.post([this, drop] { shuffles_.remove(drop.output); });
           },
           [&](const DropShuffle& drop) {
             if (conf_.flag(kKeepScratch)) return;
-            chores_.post([this, drop] { shuffles_.remove(drop.shuffle); });
+            background_.post([this, drop] { shuffles_.remove(drop.shuffle); });
           },
           [&](const ForgetPeer& forget) { link_->forget(forget.address); },
-          [&](const DropBlocks& drop) { chores_.post([this, drop] { blocks_.drop(drop); }); },
-          [&](const CopyBlock& copy) { chores_.post([this, copy] { replicate(copy); }); },
-          [&](const DropBroadcast& drop) { chores_.post([copy = broadcasts_.take(drop.id)] {}); }},
+          [&](const DropBlocks& drop) { background_.post([this, drop] { blocks_.drop(drop); }); },
+          [&](const CopyBlock& copy) { background_.post([this, copy] { replicate(copy); }); },
+          [&](const DropBroadcast& drop) {
+            background_.post([copy = broadcasts_.take(drop.id)] {});
+          }},
       decoded);
 }
 
@@ -88,27 +96,28 @@ std::unique_ptr<OpenBlock> Executor::open(ByteView key) {
   return key.size() == BlockStore::kKeySize ? blocks_.serve(key) : shuffles_.open(key);
 }
 
-std::shared_ptr<const Block> Executor::fetch_block(CacheKey key, const Address& from,
-                                                   StorageLevel level, Block::Room room,
-                                                   const CancelFlag& cancel) {
-  return blocks_.fetch(*transport_, from, std::make_shared<Block>(blocks_, key, level, room),
+std::shared_ptr<const CachedBlock> Executor::fetch_block(CacheKey key, const Address& from,
+                                                         StorageLevel level, CachedBlock::Room room,
+                                                         const CancelFlag& cancel) {
+  return blocks_.fetch(*transport_, from, std::make_shared<CachedBlock>(blocks_, key, level, room),
                        cancel);
 }
 
 void Executor::replicate(const CopyBlock& copy) noexcept {
-  auto block = fetch_block(copy.key, copy.from, copy.level, Block::Room::evict, closing_);
+  auto block = fetch_block(copy.key, copy.from, copy.level, CachedBlock::Room::evict, closing_);
   const bool stored = block != nullptr;
   if (stored) blocks_.put(std::move(block));
   link_->post(encode(Copied{copy.ticket, {copy.key, id_, stored}}));
 }
 
 void Executor::launch(const Launch& launch) {
-  workers_.post([this, launch, plan = stages_.at(launch.stage),
-                 cancel = &running_[launch.attempt]] { run(launch, *plan, *cancel); });
+  workers_.post([this, launch, graph = stages_.at(launch.stage),
+                 cancel = &running_[launch.attempt]] { run(launch, *graph, *cancel); });
 }
 
-void Executor::run(const Launch& launch, const StagePlan& plan, const CancelFlag& cancel) noexcept {
-  Bytes report = Task(*this, plan, launch, cancel).run();
+void Executor::run(const Launch& launch, const StageGraph& graph,
+                   const CancelFlag& cancel) noexcept {
+  Bytes report = Task(*this, graph, launch, cancel).run();
   {
     const std::lock_guard lock(mutex_);
     running_.erase(launch.attempt);

@@ -10,12 +10,13 @@
 
 #include "executor/task_memory.h"
 #include "executor/variables.h"
-#include "executor/worker_pool.h"
 #include "faro/base/cancel.h"
+#include "faro/base/detail/worker_pool.h"
 #include "faro/base/memory.h"
-#include "faro/core/plans.h"
+#include "faro/io/file_systems.h"
 #include "faro/shuffle/manager.h"
-#include "messages.h"
+#include "faro/shuffle/plans.h"
+#include "protocol/messages.h"
 #include "storage/block_store.h"
 
 namespace faro {
@@ -41,6 +42,7 @@ class Executor final : public BlockSource {
     const Registry& registry;
     std::vector<std::string> scratch_parents;
     Disk& disk;
+    FileSystems file_systems;
   };
 
   /// The link outlives it.
@@ -57,11 +59,13 @@ class Executor final : public BlockSource {
   /// A shuffle's block or a cached one.
   std::unique_ptr<OpenBlock> open(ByteView key) override;
   /// See BlockStore::fetch.
-  std::shared_ptr<const Block> fetch_block(CacheKey key, const Address& from, StorageLevel level,
-                                           Block::Room room, const CancelFlag& cancel);
+  std::shared_ptr<const CachedBlock> fetch_block(CacheKey key, const Address& from,
+                                                 StorageLevel level, CachedBlock::Room room,
+                                                 const CancelFlag& cancel);
 
   ExecutorId id() const { return id_; }
   const Conf& conf() const { return conf_; }
+  const FileSystems& file_systems() const { return file_systems_; }
   Plans& plans() { return plans_; }
   TaskMemoryPool& memory() { return memory_; }
   BlockStore& blocks() { return blocks_; }
@@ -73,10 +77,11 @@ class Executor final : public BlockSource {
  private:
   void launch(const Launch& launch);
   void replicate(const CopyBlock& copy) noexcept;
-  void run(const Launch& launch, const StagePlan& plan, const CancelFlag& cancel) noexcept;
+  void run(const Launch& launch, const StageGraph& graph, const CancelFlag& cancel) noexcept;
 
   ExecutorId id_;
   Conf conf_;
+  FileSystems file_systems_;
   ExecutorLink* link_;
   Plans plans_;
   Scratch scratch_;
@@ -88,11 +93,11 @@ class Executor final : public BlockSource {
   CancelFlag closing_;
 
   std::mutex mutex_;
-  std::map<StageId, std::shared_ptr<const StagePlan>> stages_;
+  std::map<StageId, std::shared_ptr<const StageGraph>> stages_;
   std::map<AttemptId, CancelFlag> running_;
 
   // Last, so that their threads end before anything that they use.
-  WorkerPool chores_;
+  WorkerPool background_;
   WorkerPool workers_;
 };
 

@@ -6,24 +6,26 @@
 
 namespace faro {
 
-Task::Task(Executor& executor, const StagePlan& plan, const Launch& launch,
+Task::Task(Executor& executor, const StageGraph& graph, const Launch& launch,
            const CancelFlag& cancel)
     : executor_(&executor),
-      plan_(&plan),
+      graph_(&graph),
       launch_(launch),
-      memory_(executor.memory(), cancel),
-      scope_{memory_, executor.scratch(), cancel, metrics_},
+      budget_(executor.memory(), cancel),
+      memory_(std::make_shared<MemoryAccount>(
+          std::shared_ptr<MemoryBudget>(std::shared_ptr<void>(), &budget_))),
+      scope_{*memory_, executor.scratch(), cancel, metrics_},
       partition_(launch.partitions.first),
       variables_(executor, cancel) {}
 
 void Task::produce(const Compute& compute, Sink& out) {
-  const std::optional<CachePlan>& cache = compute.node_->cache;
+  const std::optional<CacheSpec>& cache = compute.node_->cache;
   cache ? read_cached(compute, *cache, out) : evaluate(compute, out);
 }
 
 void Task::evaluate(const Compute& compute, Sink& out) {
-  const PlanNode& node = *compute.node_;
-  if (node.withheld) throw WithheldNode();
+  const StageNode& node = *compute.node_;
+  if (node.omitted) throw OmittedNode();
   const auto function = detail::function_at<ComputeFunction>(node.compute.function);
   if (!node.accumulates) {
     function(compute, out);
@@ -46,7 +48,7 @@ void Task::evaluate(const Compute& compute, Sink& out) {
 std::size_t Task::stack_size() const {
   constexpr std::size_t kFewNodes = 128;
   constexpr std::size_t kPerNode = 16 * kKiB;
-  const std::size_t nodes = std::min(plan_->nodes.size(), kDeepestStage);
+  const std::size_t nodes = std::min(graph_->nodes.size(), kDeepestStage);
   return kStackSize + nodes / kFewNodes * kFewNodes * kPerNode;
 }
 
@@ -64,21 +66,21 @@ Bytes Task::run() {
 Bytes Task::run_on_this_thread() {
   const auto start = std::chrono::steady_clock::now();
   const auto report = [&](Finished finished) {
-    memory_.leave();
+    budget_.leave();
     const std::chrono::nanoseconds took = std::chrono::steady_clock::now() - start;
     finished.attempt = launch_.attempt;
     finished.metrics = metrics_;
     finished.metrics.run_nanos = static_cast<std::uint64_t>(took.count());
-    finished.metrics.peak_memory_bytes = memory_.peak();
+    finished.metrics.peak_memory_bytes = memory_->peak();
     for (const CacheKey key : executor_->blocks().take_evicted())
       block_news_.push_back({key, executor_->id(), false});
     finished.blocks = block_news_;
     return encode(std::move(finished));
   };
   try {
-    memory_.join(*plan_);
+    budget_.join(*graph_);
     scope_.cancel.check();
-    const PlanNode& last = plan_->nodes.front();
+    const StageNode& last = graph_->nodes.front();
     SinkOf nowhere([](const Batch&) {});
     const TaskVariables::Use use(variables_, nullptr);
     evaluate(Compute(*this, last, partition_), nowhere);
@@ -90,7 +92,7 @@ Bytes Task::run_on_this_thread() {
   } catch (...) {
     Failure failure = current_failure();
     failure.partition = partition_;
-    failure.gave_way = memory_.gave_way();
+    failure.preempted = budget_.preempted();
     try {
       return report({.failure = failure, .updates = variables_.report(true)});
     } catch (...) {

@@ -10,6 +10,7 @@
 #include "executor/task_memory.h"
 #include "faro/base/buffer.h"
 #include "faro/core/compute.h"
+#include "faro/shuffle/rows.h"
 
 namespace faro {
 
@@ -20,7 +21,10 @@ class Task {
   /// Of a worker. A task that needs more runs on a thread of its own.
   static constexpr std::size_t kStackSize = 8 * kMiB;
 
-  Task(Executor& executor, const StagePlan& plan, const Launch& launch, const CancelFlag& cancel);
+  Task(Executor& executor, const StageGraph& graph, const Launch& launch, const CancelFlag& cancel);
+  Task(const Task&) = delete;
+  Task& operator=(const Task&) = delete;
+  ~Task() { memory_->close(); }
 
   /// Returns the message that tells the driver how it went.
   Bytes run();
@@ -28,7 +32,18 @@ class Task {
   std::size_t stack_size() const;
 
   static Task& of(const Compute& compute) { return *compute.task_; }
+  static const StageNode& node_of(const Compute& compute) { return *compute.node_; }
   Executor& executor() const { return *executor_; }
+  const StageGraph& graph() const { return *graph_; }
+
+  // Shuffles: shuffle_io.cpp.
+  /// Asks the driver. Throws LostMapOutput if it knows of no output for one of the maps.
+  BlockList list_blocks(ShuffleId shuffle, std::uint32_t partition, MapRange maps = {}) const;
+  /// About how many bytes the partition has, and at least 1.
+  std::uint64_t partition_size(ShuffleId shuffle, std::uint32_t partition);
+  void write_pairs(const Compute& last, const RecordKernels& kernels, CombineTable* table);
+  /// The function of the node that Context::new_shuffle puts after the user's writer.
+  static void write_rows(const Compute& last, Sink& out);
 
  private:
   friend class Compute;
@@ -37,21 +52,28 @@ class Task {
   /// Pushes a partition, from its cache if it has one.
   void produce(const Compute& compute, Sink& out);
   void evaluate(const Compute& compute, Sink& out);
-  void read_cached(const Compute& compute, const CachePlan& cache, Sink& out);
-  std::shared_ptr<const Block> find_block(CacheKey key);
+  void read_cached(const Compute& compute, const CacheSpec& cache, Sink& out);
+  std::shared_ptr<const CachedBlock> find_block(CacheKey key);
+  ShuffleInput shuffle_input(const StageNode& node, std::size_t shuffle, ShuffleRange range) const;
+  /// Pushes each partition of the task from the parent of the stage's last node.
+  void read_partitions(const Compute& last, Sink& out);
+  template <class Writer, class Format>
+  Writer& writer(const Compute& compute, RowType type, const Format& format);
 
   Executor* executor_;
-  const StagePlan* plan_;
+  const StageGraph* graph_;
   Launch launch_;
-  TaskBudget memory_;
+  TaskBudget budget_;
+  std::shared_ptr<MemoryAccount> memory_;  // Chunks and arrays that were read share it.
   TaskMetrics metrics_;
   TaskScope scope_;
   std::uint32_t partition_;  // The one that it is at.
   Buffer result_;
   std::optional<MapStatus> status_;
+  std::unique_ptr<ShuffleWriter>* writer_ = nullptr;  // Set by write_rows, which owns it.
   TaskVariables variables_;
   std::vector<BlockNews> block_news_;
-  std::map<ShuffleId, std::uint64_t> partition_sizes_;  // For Compute::shuffled_bytes.
+  std::map<ShuffleId, std::uint64_t> partition_sizes_;  // For partition_size.
 };
 
 }  // namespace faro

@@ -19,10 +19,10 @@ constexpr std::size_t kCopies = 3;
 thread_local constinit TaskBudget* budget_of_thread = nullptr;
 
 // About what a task needs if it spills all that it can.
-std::size_t first_share(const StagePlan& plan) {
+std::size_t first_share(const StageGraph& graph) {
   constexpr std::size_t kPerPartition = 400;
-  std::size_t share = kLeastShare + (plan.output ? plan.output->partitions * kPerPartition : 0);
-  for (const PlanNode& node : plan.nodes) {
+  std::size_t share = kLeastShare + (graph.output ? graph.output->partitions * kPerPartition : 0);
+  for (const StageNode& node : graph.nodes) {
     for (const Bytes& argument : node.compute.arguments)
       share += argument.size() > kBatchBytes ? kCopies * argument.size() : 0;
   }
@@ -47,12 +47,12 @@ void TaskMemoryPool::forget(StageId stage) {
   raised_shares_.erase(stage);
 }
 
-auto TaskMemoryPool::join(const StagePlan& plan, const CancelFlag& cancel) -> Members::iterator {
-  const std::size_t first = first_share(plan);
+auto TaskMemoryPool::join(const StageGraph& graph, const CancelFlag& cancel) -> Members::iterator {
+  const std::size_t first = first_share(graph);
   std::unique_lock lock(mutex_);
-  const auto member = queued_.insert(queued_.end(), {plan.stage});
+  const auto member = queued_.insert(queued_.end(), {graph.stage});
   while (!cancel.cancelled()) {
-    const auto raised = raised_shares_.find(plan.stage);
+    const auto raised = raised_shares_.find(graph.stage);
     member->share =
         std::min(limit_, std::max(first, raised != raised_shares_.end() ? raised->second : 0));
     if (member == queued_.begin() && waiting_ == 0 && shares_ + member->share <= limit_) break;
@@ -95,13 +95,13 @@ auto TaskMemoryPool::await(Members::iterator member, std::size_t bytes, std::siz
     } else if (cancel.cancelled()) {
       outcome = Outcome::denied;
     } else if (is_stuck() && member == std::prev(running_.end())) {
-      outcome = running_.size() > 1 ? Outcome::gave_way : Outcome::denied;
+      outcome = running_.size() > 1 ? Outcome::preempted : Outcome::denied;
     } else if (releases == releases_) {
       changed_.wait_for(lock, kLookAgain);
     }
   }
   member->denied_at.reset();
-  if (outcome == Outcome::gave_way) {
+  if (outcome == Outcome::preempted) {
     std::size_t& share = raised_shares_[member->stage];
     share = std::max({share, 2 * member->share, held + bytes});
   }
@@ -131,8 +131,8 @@ void TaskMemoryPool::release(std::size_t bytes) noexcept {
   changed_.notify_all();
 }
 
-void TaskBudget::join(const StagePlan& plan) {
-  member_ = pool_->join(plan, *cancel_);
+void TaskBudget::join(const StageGraph& graph) {
+  member_ = pool_->join(graph, *cancel_);
   budget_of_thread = this;
 }
 
@@ -145,7 +145,7 @@ void TaskBudget::expect_batches_of(std::size_t bytes) {
   if (bytes <= largest_batch_) return;
   largest_batch_ = bytes;
   if (pool_->raise_share(*member_, kLeastShare + kCopies * bytes)) return;
-  gave_way_ = true;
+  preempted_ = true;
   throw Error(ErrorCode::out_of_memory,
               "its records are too large for it to run beside the others");
 }
@@ -160,17 +160,10 @@ bool TaskBudget::reserve(std::size_t bytes, std::size_t held, Need need) {
   } else if (!pool_->budget_->reserve(bytes, held, need)) {
     if (bytes > pool_->limit_ - held) return false;
     const TaskMemoryPool::Outcome outcome = pool_->await(*member_, bytes, held, *cancel_);
-    gave_way_ |= outcome == TaskMemoryPool::Outcome::gave_way;
+    preempted_ |= outcome == TaskMemoryPool::Outcome::preempted;
     if (outcome != TaskMemoryPool::Outcome::granted) return false;
   }
-  used_ += bytes;
-  peak_ = std::max(peak_, used_);
   return true;
-}
-
-void TaskBudget::release(std::size_t bytes) noexcept {
-  pool_->release(bytes);
-  used_ -= bytes;
 }
 
 }  // namespace faro

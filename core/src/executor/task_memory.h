@@ -11,7 +11,7 @@
 
 #include "faro/base/cancel.h"
 #include "faro/base/memory.h"
-#include "messages.h"
+#include "protocol/messages.h"
 
 namespace faro {
 
@@ -42,9 +42,9 @@ class TaskMemoryPool {
     std::optional<std::uint64_t> denied_at;
   };
   using Members = std::list<Member>;
-  enum class Outcome : std::uint8_t { granted, denied, gave_way };
+  enum class Outcome : std::uint8_t { granted, denied, preempted };
 
-  Members::iterator join(const StagePlan& plan, const CancelFlag& cancel);
+  Members::iterator join(const StageGraph& graph, const CancelFlag& cancel);
   void leave(Members::iterator member) noexcept;
   Outcome await(Members::iterator member, std::size_t bytes, std::size_t held,
                 const CancelFlag& cancel);
@@ -72,27 +72,25 @@ class TaskBudget final : public MemoryBudget {
   TaskBudget(TaskMemoryPool& pool, const CancelFlag& cancel) : pool_(&pool), cancel_(&cancel) {}
 
   /// Waits for the task's turn. It comes before any other call.
-  void join(const StagePlan& plan);
+  void join(const StageGraph& graph);
   /// The last call, on the same thread.
   void leave() noexcept;
   /// Throws if the task must give way, since there is no room for batches of this size.
   void expect_batches_of(std::size_t bytes);
 
   bool reserve(std::size_t bytes, std::size_t held, Need need) override;
-  void release(std::size_t bytes) noexcept override;
+  /// From any thread.
+  void release(std::size_t bytes) noexcept override { pool_->release(bytes); }
 
-  std::size_t peak() const { return peak_; }
   /// Whether it was denied memory for the sake of other tasks, and so is not at fault.
-  bool gave_way() const { return gave_way_; }
+  bool preempted() const { return preempted_; }
 
  private:
   TaskMemoryPool* pool_;
   const CancelFlag* cancel_;
   std::optional<TaskMemoryPool::Members::iterator> member_;
   std::size_t largest_batch_ = 0;
-  std::size_t used_ = 0;
-  std::size_t peak_ = 0;
-  bool gave_way_ = false;
+  bool preempted_ = false;
 };
 
 }  // namespace faro

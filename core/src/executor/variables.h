@@ -11,7 +11,7 @@
 
 #include "faro/core/shared.h"
 #include "faro/serde/objects.h"
-#include "messages.h"
+#include "protocol/messages.h"
 
 /// Broadcasts and accumulators in an executor.
 namespace faro {

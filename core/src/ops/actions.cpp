@@ -9,7 +9,7 @@
 #include "driver/driver.h"
 #include "faro/base/text.h"
 #include "faro/core/ops/aggregates.h"
-#include "messages.h"
+#include "protocol/messages.h"
 
 namespace faro {
 namespace detail {
@@ -119,12 +119,12 @@ bool has_records(Context& context, const Node& node) {
 }
 
 std::vector<std::uint32_t> partitions_of_key(Context& context, const Node& node, const void* key) {
-  if (!node->placement) return partition_range(0, node->partitions);
-  Placement& placement = *node->placement;
-  placement.make_ready();
+  if (!node->partitioning) return partition_range(0, node->partitions);
+  Partitioning& partitioning = *node->partitioning;
+  partitioning.make_ready();
   std::uint32_t partition = 0;
-  detail::function_at<MakeRouter>(placement.router.function)(
-      placement.partitions, placement.router.arguments, context.plans())
+  detail::function_at<MakeRouter>(partitioning.router.function)(
+      partitioning.partitions, partitioning.router.arguments, context.plans())
       ->route(key, 0, 1, &partition);
   return {partition};
 }
@@ -134,7 +134,7 @@ void run_for_effects(Context& context, const Node& last) {
 }
 
 std::string lineage_text(Context& context, const RddNode& last) {
-  const std::lock_guard lock(context.driver().lineage_mutex());
+  const std::lock_guard lock(detail::driver_of(context).lineage_mutex());
   std::vector<const RddNode*> nodes{&last};
   std::unordered_set<const RddNode*> seen{&last};
   std::vector<std::pair<RddId, std::string>> lines;

@@ -6,7 +6,7 @@ void combine_partition(const Compute& compute, const Combiner::Spec& spec, Order
                        Sink& out) {
   Combiner combiner(spec, compute.scope());
   compute.read(combiner);
-  if (!compute.ordered()) return combiner.drain(out);
+  if (!detail::is_ordered(compute)) return combiner.drain(out);
   Sorter sorter(spec.kernels, hash_order, spec.format, compute.scope());
   combiner.drain(sorter);
   sorter.drain(out);

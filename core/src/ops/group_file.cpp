@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "faro/base/checksum.h"
+#include "faro/base/detail/frames.h"
 #include "faro/base/text.h"
-#include "storage/block_store.h"
+#include "faro/cluster/request.h"
 
 namespace faro::detail {
 
@@ -20,7 +20,6 @@ class GroupFile {
     std::size_t offset;
     std::size_t size;
     std::size_t count;
-    std::uint32_t checksum;
   };
 
   GroupFile(Plan plan, std::size_t memory) : plan_(std::move(plan)), memory_(memory) {}
@@ -33,8 +32,10 @@ class GroupFile {
   std::size_t size() const {
     return frames_.empty() ? 0 : frames_.back().offset + frames_.back().size;
   }
-  void note(ByteView frame, std::size_t count) {
-    frames_.push_back({size(), frame.size(), count, crc32c(frame)});
+  // A frame's seed is its number, so that any one can be read alone.
+  void seal(Buffer& frame, std::size_t count) {
+    seal_frame(frame, static_cast<std::uint32_t>(frames_.size()));
+    frames_.push_back({size(), frame.size(), count});
     count_ += count;
   }
 
@@ -63,7 +64,8 @@ class GroupFile {
   Objects read(std::size_t index) const {
     const Frame& frame = frames_.at(index);
     ByteView rest(bytes_ + frame.offset, frame.size);
-    if (crc32c(rest) != frame.checksum) refuse();
+    if (!is_intact_frame(rest, static_cast<std::uint32_t>(index))) refuse();
+    rest = rest.subspan(kFrameHeader, frame.size - kFrameOverhead);
     Objects values(plan_.type(), frame.count);
     Decoder decoder(plan_);
     for (std::size_t done = 0; done < frame.count;) {
@@ -103,7 +105,9 @@ GroupWriter::GroupWriter(const Compute& compute, const faro_type& value)
       memory_(scope_.memory),
       path_(scope_.scratch.unique_path("spill_")),
       encoder_(compute.plans().for_control(value)),
-      file_(std::make_shared<GroupFile>(encoder_.plan(), compute.conf().number(kExecutorMemory))) {}
+      file_(std::make_shared<GroupFile>(encoder_.plan(), compute.conf().number(kExecutorMemory))) {
+  frame_.resize(kFrameHeader);
+}
 
 GroupWriter::~GroupWriter() { scope_.scratch.disk().remove(path_); }
 
@@ -116,12 +120,12 @@ void GroupWriter::add(const void* value) {
 
 void GroupWriter::write_frame() {
   scope_.cancel.check();
+  file_->seal(frame_, std::exchange(in_frame_, 0));
   memory_.require(frame_.capacity(), "a spill's buffer");
   const std::unique_ptr<File> out = scope_.scratch.disk().open(path_, OpenMode::append);
   out->append(frame_.view());
   out->close();
-  file_->note(frame_.view(), std::exchange(in_frame_, 0));
-  frame_.clear();
+  frame_.resize(kFrameHeader);
 }
 
 std::shared_ptr<const GroupFile> GroupWriter::finish() {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "faro/shuffle/detail/keyed_rows.h"
 #include "ops/group_file.h"
 #include "ops/key_merge.h"
-#include "ops/keyed_rows.h"
 
 namespace faro::detail {
 namespace {
@@ -16,7 +16,7 @@ struct Grouping {
   Sink& out;
 
   const faro_type& type(std::size_t side) const { return sides[side]->records.type(); }
-  SpillFormat format(std::size_t side) const { return compute.spill_format(type(side)); }
+  SpillFormat format(std::size_t side) const { return detail::spill_format(compute, type(side)); }
 };
 
 /// Takes the pairs once memory is full, one side after another. The values of the key that was the
@@ -190,7 +190,7 @@ class SortedGroups final : public KeyVisitor {
 void group_partition(const Compute& compute, std::span<const PairKernels* const> parents,
                      PushGroups push, Sink& out) {
   const Grouping job{compute, parents, push, out};
-  if (compute.ordered()) {
+  if (detail::is_ordered(compute)) {
     SortedGroups groups(job);
     return merge_by_key(compute, parents, groups);
   }

@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "faro/core/ops/joins.h"
-#include "ops/keyed_rows.h"
+#include "faro/shuffle/detail/keyed_rows.h"
 #include "ops/merge_join.h"
 
 namespace faro::detail {
@@ -47,7 +47,7 @@ class Join {
  private:
   std::uint64_t seed() const { return compute_.seed() + (std::uint64_t{depth_} << 48); }
   SpillFormat format(const Side& side) const {
-    return compute_.spill_format(side.kernels->records.type());
+    return detail::spill_format(compute_, side.kernels->records.type());
   }
   void start_table() {
     table_.emplace(std::span(&kept_.kernels, 1), seed(), compute_.scope().memory);
@@ -184,9 +184,9 @@ class Join {
 
 void join_partition(const Compute& compute, JoinKind kind,
                     const std::array<const PairKernels*, 2>& parents, Pairing& out) {
-  if (compute.ordered()) return merge_join(compute, kind, parents, out);
+  if (detail::is_ordered(compute)) return merge_join(compute, kind, parents, out);
   const auto side = [&](std::size_t parent, bool keeps_alone) {
-    return Side{parents[parent], keeps_alone, compute.shuffled_bytes(parent),
+    return Side{parents[parent], keeps_alone, detail::shuffled_bytes(compute, parent),
                 [&compute, parent](Sink& to) { compute.read(parent, compute.partition(), to); }};
   };
   Side left = side(0, kind.left_alone);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "faro/core/detail/batch_puller.h"
-#include "ops/keyed_rows.h"
+#include "faro/shuffle/detail/keyed_rows.h"
 
 namespace faro::detail {
 namespace {
@@ -17,10 +17,10 @@ class KeyCursor {
         size_(kernels.records.type().size),
         puller_(compute, [&compute, parent, &kernels, copies](Sink& out) {
           // Besides time, that spares groups on disk from being serialized.
-          if (!copies && compute.is_sorted_by_hash(parent))
+          if (!copies && detail::is_sorted_by_hash(compute, parent))
             return compute.read(parent, compute.partition(), out);
           Sorter sorter(kernels.records, kernels.hash_order,
-                        compute.spill_format(kernels.records.type()), compute.scope());
+                        detail::spill_format(compute, kernels.records.type()), compute.scope());
           compute.read(parent, compute.partition(), sorter);
           sorter.drain(out);
         }) {

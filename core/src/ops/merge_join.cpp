@@ -1,7 +1,7 @@
 #include "ops/merge_join.h"
 
+#include "faro/shuffle/detail/rereadable.h"
 #include "ops/key_merge.h"
-#include "ops/rereadable.h"
 
 namespace faro::detail {
 namespace {
@@ -33,7 +33,8 @@ class MergeJoin final : public KeyVisitor {
   void flush() override { pairs_.flush(); }
 
   void visit_long(const ReadSide& read) override {
-    Rereadable rights(compute_, right_, "one key's pairs to join");
+    Rereadable rights(right_, detail::spill_format(compute_, right_.type()), compute_.scope(),
+                      "one key's pairs to join");
     bool has_rights = false;
     SinkOf keep([&](const Batch& batch) {
       has_rights = true;

@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "ops/rereadable.h"
+#include "faro/shuffle/detail/rereadable.h"
 
 namespace faro::detail {
 namespace {
@@ -84,13 +84,13 @@ Node united(Context& context, const Node& left, const Node& right) {
   if (left->partitions == 0 || right->partitions == 0) {
     const Node& only = left->partitions == 0 ? right : left;
     Node node = context.new_child(only, "union", {function_id<compute_all_parents>()});
-    node->placement = only->placement;
+    node->partitioning = only->partitioning;
     return node;
   }
-  if (same_placement(left->placement.get(), right->placement.get())) {
+  if (same_partitioning(left->partitioning.get(), right->partitioning.get())) {
     Node node = with_parents(context, "union", left->partitions, function_id<compute_all_parents>(),
                              {left, right});
-    node->placement = left->placement;
+    node->partitioning = left->partitioning;
     return node;
   }
   Node node = with_parents(context, "union", std::size_t{left->partitions} + right->partitions,
@@ -115,14 +115,15 @@ Node coalesced(Context& context, const Node& input, std::size_t partitions) {
   return node;
 }
 
-Node assume_placed(Context& context, const Node& input, std::shared_ptr<Placement> placement) {
-  if (placement && placement->partitions != input->partitions) {
+Node assume_placed(Context& context, const Node& input,
+                   std::shared_ptr<Partitioning> partitioning) {
+  if (partitioning && partitioning->partitions != input->partitions) {
     refuse(fmt::format("an RDD of {} partitions cannot have a partitioner of {}", input->partitions,
-                       placement->partitions));
+                       partitioning->partitions));
   }
   Node node =
       context.new_child(input, "assume_partitioned_by", {function_id<compute_all_parents>()});
-  node->placement = std::move(placement);
+  node->partitioning = std::move(partitioning);
   return node;
 }
 
@@ -173,13 +174,14 @@ void IndexRange::check(std::int64_t found_end) const {
 void cross_partitions(const Compute& compute, std::size_t left_size, const RecordKernels& right,
                       Pairing& out) {
   const Reads from = in_crossed(compute.partition(), compute.parent_partitions(1));
-  Rereadable kept(compute, right, "one side of a cartesian product");
+  Rereadable kept(right, detail::spill_format(compute, right.type()), compute.scope(),
+                  "one side of a cartesian product");
   compute.read(1, from[1].partition, kept);
   kept.finish();
 
   // One left record at a time gives Spark's order. It takes a pass over the disk for each, which
   // only a job that depends on the order pays.
-  const std::size_t most_lefts = kept.on_disk() && !compute.ordered() ? kMaxBatch : 1;
+  const std::size_t most_lefts = kept.on_disk() && !detail::is_ordered(compute) ? kMaxBatch : 1;
   PairBuffer pairs(out, compute.scope().cancel);
   std::vector<const void*> lefts;
   SinkOf stream([&](const Batch& batch) {

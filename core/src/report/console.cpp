@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "faro/base/text.h"
-#include "metric_fields.h"
+#include "faro/shuffle/detail/metric_fields.h"
 #include "report/reports.h"
 
 namespace faro {

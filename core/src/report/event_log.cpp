@@ -1,19 +1,17 @@
-#include <sys/stat.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
 #include <deque>
-#include <filesystem>
 #include <map>
 #include <set>
 
-#include "driver/planner.h"
-#include "faro/base/disk.h"
+#include "faro/cluster/request.h"
+#include "rdd/lineage.h"
 #include "report/line_writer.h"
 #include "report/reports.h"
 #include "report/spark_events.h"
-#include "text/input_files.h"
 
 namespace faro {
 namespace {
@@ -21,27 +19,22 @@ namespace {
 namespace events = spark_events;
 using std::chrono::milliseconds;
 
-constexpr const char* kInProgress = ".inprogress";
-
 /// Spark's log lists a job's stages and their sizes at its start, and faro settles them as it goes.
 /// So the events from a job's start on wait in memory until it has ended.
 class EventLog final : public Report {
  public:
-  EventLog(const std::string& folder, const Conf& conf, const Registry& registry, Clock clock)
-      : clock_(std::move(clock)),
-        epoch_(clock_() - std::chrono::system_clock::now().time_since_epoch()) {
+  EventLog(const std::string& folder, const ReportSpec& spec)
+      : clock_(spec.clock), epoch_(clock_() - std::chrono::system_clock::now().time_since_epoch()) {
     static std::atomic<unsigned> applications = 0;
     const std::string id = fmt::format("faro-{}-{}-{}", now(), getpid(), applications++);
-    std::error_code ignored;  // Opening the file gives the reason.
-    std::filesystem::create_directories(folder, ignored);
-    path_ = std::filesystem::absolute(folder) / id;
-    writer_.emplace(local_disk().open(path_ + kInProgress, OpenMode::confidential));
-    // As in Spark, whatever the umask: the History Server reads it through the group.
-    chmod((path_ + kInProgress).c_str(), 0660);
+    FileSystem& files = spec.file_systems.of(folder);
+    files.make_folder(folder);
+    const std::string path = files.absolute(folder) + (folder.ends_with('/') ? "" : "/") + id;
+    writer_.emplace(files.create(path, WriteMode::log));
 
-    const std::string name = conf.text(kAppName);
+    const std::string name = spec.conf.text(kAppName);
     log(events::log_start());
-    log(events::environment(conf, registry));
+    log(events::environment(spec.shown));
     log(events::application_start(name.empty() ? program_invocation_short_name : name, id, now()));
     writer_->flush();
   }
@@ -73,8 +66,8 @@ class EventLog final : public Report {
       Json ids = Json::array();
       Json infos = Json::array();
       for (const auto& [stage, info] : job->stages) {
-        ids.add(stage.value);
-        infos.add(info);
+        ids.push_back(stage.value);
+        infos.push_back(info);
       }
       return events::job_start(id, ids, infos, time);
     };
@@ -122,7 +115,6 @@ class EventLog final : public Report {
     jobs_.clear();
     log(events::application_end(now()));
     writer_->close();
-    local_disk().rename(path_ + kInProgress, path_);
   }
 
  private:
@@ -173,14 +165,13 @@ class EventLog final : public Report {
     for (; !waiting_.empty(); waiting_.pop_front()) {
       Waiting& next = waiting_.front();
       if (next.for_job && jobs_.contains(*next.for_job)) break;
-      lines.push_back(std::move(next.event));
+      lines.emplace_back([event = std::move(next.event)] { return json_text(event()); });
     }
     if (!lines.empty()) writer_->add(std::move(lines));
   }
 
   Clock clock_;
   Time epoch_;
-  std::string path_;
   std::optional<LineWriter> writer_;  // Its error stops the log, but no job.
   std::deque<Waiting> waiting_;
   std::map<JobId, std::shared_ptr<Job>> jobs_;
@@ -191,10 +182,10 @@ class EventLog final : public Report {
 
 }  // namespace
 
-std::string event_log_folder(const Conf& conf) {
+std::string event_log_folder(const Conf& conf, const FileSystems& file_systems) {
   if (!conf.flag(kEventLog)) return {};
   try {
-    return local_path(conf.text(kEventLogDir), conf);
+    return file_systems.resolve(conf.text(kEventLogDir));
   } catch (const Error&) {
     conf.reject(kEventLogDir,
                 fmt::format("a folder on this machine or file:///PATH, since faro has no "
@@ -203,12 +194,11 @@ std::string event_log_folder(const Conf& conf) {
   }
 }
 
-std::unique_ptr<Report> make_event_log(const Conf& conf, const Registry& registry,
-                                       const Clock& clock) {
-  const std::string folder = event_log_folder(conf);
+std::unique_ptr<Report> make_event_log(const ReportSpec& spec) {
+  const std::string folder = event_log_folder(spec.conf, spec.file_systems);
   if (folder.empty()) return nullptr;
   try {
-    return std::make_unique<EventLog>(folder, conf, registry, clock);
+    return std::make_unique<EventLog>(folder, spec);
   } catch (const Error& error) {
     throw error.within(kEventLogDir.key);
   }

@@ -5,19 +5,18 @@
 #include <optional>
 #include <vector>
 
-#include "executor/worker_pool.h"
-#include "faro/base/disk.h"
+#include "faro/base/detail/worker_pool.h"
 #include "faro/base/error.h"
-#include "report/json.h"
+#include "faro/io/file_system.h"
 
 namespace faro {
 
-/// Formats lines of JSON and appends them to a file, on a thread of its own. It stops at an error.
+/// Formats lines and appends them to a file, on a thread of its own. It stops at an error.
 class LineWriter {
  public:
-  using Line = std::function<Json()>;
+  using Line = std::function<std::string()>;
 
-  explicit LineWriter(std::unique_ptr<File> file) : file_(std::move(file)) {}
+  explicit LineWriter(std::unique_ptr<WritableFile> file) : file_(std::move(file)) {}
 
   /// It does not wait.
   void add(std::vector<Line> lines);
@@ -28,7 +27,7 @@ class LineWriter {
  private:
   void write(const std::vector<Line>& lines);
 
-  std::unique_ptr<File> file_;
+  std::unique_ptr<WritableFile> file_;
   std::optional<Error> failure_;
   WorkerPool thread_{1, 8 * kMiB};
 };

@@ -2,8 +2,9 @@
 #include <map>
 #include <optional>
 
+#include "faro/base/disk.h"
 #include "faro/core/context.h"
-#include "metric_fields.h"
+#include "faro/shuffle/detail/metric_fields.h"
 #include "report/json.h"
 #include "report/reports.h"
 
@@ -12,7 +13,8 @@ namespace {
 
 Json metrics_json(const TaskMetrics& metrics) {
   Json fields = Json::object();
-  for (const MetricField& field : kMetricFields) fields.add(field.name, metrics.*field.member);
+  for (const MetricField& field : kMetricFields)
+    fields[std::string(field.name)] = metrics.*field.member;
   return fields;
 }
 
@@ -50,22 +52,22 @@ class MetricsReport final : public Report {
       TaskMetrics total;
       for (const TaskRun& task : stage.tasks) {
         if (!task.error) add_metrics(total, task.metrics);
-        tasks.add(task_json(task));
+        tasks.push_back(task_json(task));
       }
       add_metrics(all, total);
-      stages.add(Json::object({{"stage", key.first.value},
-                               {"run", key.second},
-                               {"name", stage.name},
-                               {"complete", stage.complete},
-                               {"start_seconds", seconds(started_, stage.started)},
-                               {"seconds", seconds(stage.started, stage.ended)},
-                               {"metrics", metrics_json(total)},
-                               {"tasks", std::move(tasks)}}));
+      stages.push_back(Json::object({{"stage", key.first.value},
+                                     {"run", key.second},
+                                     {"name", stage.name},
+                                     {"complete", stage.complete},
+                                     {"start_seconds", seconds(started_, stage.started)},
+                                     {"seconds", seconds(stage.started, stage.ended)},
+                                     {"metrics", metrics_json(total)},
+                                     {"tasks", std::move(tasks)}}));
     }
     const Json report = Json::object({{"seconds", seconds(started_, clock_())},
                                       {"metrics", metrics_json(all)},
                                       {"stages", std::move(stages)}});
-    write_file(path_, as_bytes(report.text() + "\n"));
+    write_file(path_, as_bytes(json_text(report) + "\n"));
   }
 
  private:

@@ -5,13 +5,15 @@
 
 namespace faro {
 
-void Reports::start(const Conf& conf, const Registry& registry, SchedulerEnvironment& environment) {
+std::vector<Listener*> Reports::start(const ReportSpec& spec) {
+  std::vector<Listener*> listeners;
   const auto add = [&](std::unique_ptr<Report> report) {
-    if (report) environment.listeners.push_back(reports_.emplace_back(std::move(report)).get());
+    if (report) listeners.push_back(reports_.emplace_back(std::move(report)).get());
   };
-  add(make_metrics_report(conf, environment.clock));
-  add(make_event_log(conf, registry, environment.clock));
-  add(make_console_report(conf, environment.clock));
+  add(make_metrics_report(spec.conf, spec.clock));
+  add(make_event_log(spec));
+  add(make_console_report(spec.conf, spec.clock));
+  return listeners;
 }
 
 void Reports::action_returns() const {

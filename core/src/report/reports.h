@@ -3,9 +3,9 @@
 #include <memory>
 #include <vector>
 
-#include "driver/listener.h"
 #include "faro/base/conf.h"
-#include "faro/registry/registry.h"
+#include "faro/io/file_systems.h"
+#include "report/listener.h"
 
 /// What an application tells about its work: a progress bar, an event log and a file of metrics.
 namespace faro {
@@ -23,9 +23,13 @@ inline constexpr Setting kEventLog{.key = "spark.eventLog.enabled",
 inline constexpr Setting kEventLogDir{.key = "spark.eventLog.dir",
                                       .fallback = "/tmp/spark-events",
                                       .doc = "The folder for event logs, on this machine."};
-inline constexpr Setting kAppName{
-    .key = "spark.app.name",
-    .doc = "The application's name in the event log; by default the program's."};
+
+struct ReportSpec {
+  const Conf& conf;
+  Conf shown;  ///< The same without its secrets.
+  const FileSystems& file_systems;
+  Clock clock;
+};
 
 class Report : public Listener {
  public:
@@ -37,17 +41,16 @@ class Report : public Listener {
 
 /// Each is null unless the settings ask for it, and throws now if its file cannot be written.
 std::unique_ptr<Report> make_metrics_report(const Conf& conf, const Clock& clock);
-std::unique_ptr<Report> make_event_log(const Conf& conf, const Registry& registry,
-                                       const Clock& clock);
+std::unique_ptr<Report> make_event_log(const ReportSpec& spec);
 std::unique_ptr<Report> make_console_report(const Conf& conf, const Clock& clock);
 
-/// Empty if there is to be no log. Throws for a folder that is not on this machine.
-std::string event_log_folder(const Conf& conf);
+/// Empty if there is to be no log. Throws for a folder on a file system that faro lacks.
+std::string event_log_folder(const Conf& conf, const FileSystems& file_systems);
 
 class Reports {
  public:
-  /// Adds the reports that the settings ask for to the environment's listeners.
-  void start(const Conf& conf, const Registry& registry, SchedulerEnvironment& environment);
+  /// Makes the reports that the settings ask for, and returns them.
+  std::vector<Listener*> start(const ReportSpec& spec);
   void action_returns() const;
   /// Finishes them all, and then throws the first error. While an exception is under way or being
   /// handled, the application counts as failed.

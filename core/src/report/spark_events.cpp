@@ -3,17 +3,15 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "faro/core/detail/settings.h"
-
 namespace faro::spark_events {
 namespace {
 
 constexpr std::uint64_t kNanosPerMilli = 1'000'000;
 constexpr const char* kHost = "localhost";
 
-Json event(std::string_view name, std::initializer_list<std::pair<std::string_view, Json>> fields) {
+Json event(std::string_view name, Json::initializer_list_t fields) {
   Json json = Json::object({{"Event", fmt::format("SparkListener{}", name)}});
-  for (const auto& [key, value] : fields) json.add(key, value);
+  json.update(Json::object(fields));
   return json;
 }
 
@@ -31,15 +29,15 @@ Json rdd_info(const RddNode& node, const std::vector<const RddNode*>& shown,
               const Parents& stages) {
   Json parents = Json::array();
   for (const auto& parent : node.parents) {
-    if (std::ranges::find(shown, parent.get()) != shown.end()) parents.add(parent->id.value);
+    if (std::ranges::find(shown, parent.get()) != shown.end()) parents.push_back(parent->id.value);
   }
   for (const auto& shuffle : node.shuffles) {
-    if (stages.contains(shuffle->writer->id)) parents.add(shuffle->writer->id.value);
+    if (stages.contains(shuffle->writer->id)) parents.push_back(shuffle->writer->id.value);
   }
   const Json scope = Json::object({{"id", std::to_string(node.id.value)}, {"name", node.name}});
   return Json::object({{"RDD ID", node.id.value},
                        {"Name", node.name},
-                       {"Scope", scope.text()},
+                       {"Scope", json_text(scope)},
                        {"Callsite", ""},
                        {"Parent IDs", parents},
                        {"Storage Level", storage_level(node.storage_level)},
@@ -60,7 +58,7 @@ Json rdd_infos(const RddNode& last, const Parents& stages) {
     }
   }
   Json infos = Json::array();
-  for (const RddNode* node : nodes) infos.add(rdd_info(*node, nodes, stages));
+  for (const RddNode* node : nodes) infos.push_back(rdd_info(*node, nodes, stages));
   return infos;
 }
 
@@ -128,12 +126,9 @@ Json task_metrics(const TaskMetrics& m) {
 
 Json log_start() { return event("LogStart", {{"Spark Version", "4.1.2"}}); }
 
-Json environment(const Conf& conf, const Registry& registry) {
-  const std::vector<Setting> settings = all_settings(registry);
+Json environment(const Conf& shown) {
   Json properties = Json::object();
-  for (const Conf::Entry& entry : conf.entries())
-    properties.add(entry.key,
-                   is_secret(entry, conf, settings) ? "*********(redacted)" : entry.value);
+  for (const Conf::Entry& entry : shown.entries()) properties[entry.key] = entry.value;
   return event("EnvironmentUpdate", {{"JVM Information", Json::object()},
                                      {"Spark Properties", properties},
                                      {"System Properties", Json::object()},
@@ -165,7 +160,7 @@ Json executor_removed(ExecutorId executor, const std::string& cause, std::int64_
 
 Json stage_info(const StageInfo& stage, const Parents& parents) {
   Json parent_ids = Json::array();
-  for (const auto& [last, parent] : parents) parent_ids.add(parent.value);
+  for (const auto& [last, parent] : parents) parent_ids.push_back(parent.value);
   return Json::object({{"Stage ID", stage.id.value},
                        {"Stage Attempt ID", stage.run},
                        {"Stage Name", stage.last->name},
@@ -177,13 +172,14 @@ Json stage_info(const StageInfo& stage, const Parents& parents) {
 }
 
 Json stage_submitted(Json info, std::int64_t time) {
-  return event("StageSubmitted",
-               {{"Stage Info", info.add("Submission Time", time)}, {"Properties", Json::object()}});
+  info["Submission Time"] = time;
+  return event("StageSubmitted", {{"Stage Info", info}, {"Properties", Json::object()}});
 }
 
 Json stage_completed(Json info, std::int64_t started, std::int64_t time, bool complete) {
-  info.add("Submission Time", started).add("Completion Time", time);
-  if (!complete) info.add("Failure Reason", "it was given up; see the errors of its tasks and job");
+  info["Submission Time"] = started;
+  info["Completion Time"] = time;
+  if (!complete) info["Failure Reason"] = "it was given up; see the errors of its tasks and job";
   return event("StageCompleted", {{"Stage Info", info}});
 }
 
@@ -198,8 +194,8 @@ Json job_start(JobId job, const Json& stage_ids, const Json& stage_infos, std::i
 Json job_end(JobId job, const Error* error, std::int64_t time) {
   Json result = Json::object({{"Result", error != nullptr ? "JobFailed" : "JobSucceeded"}});
   if (error != nullptr)
-    result.add("Exception",
-               Json::object({{"Message", error->what()}, {"Stack Trace", Json::array()}}));
+    result["Exception"] =
+        Json::object({{"Message", error->what()}, {"Stack Trace", Json::array()}});
   return event("JobEnd",
                {{"Job ID", job.value}, {"Completion Time", time}, {"Job Result", result}});
 }

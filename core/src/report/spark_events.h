@@ -5,17 +5,16 @@
 #include <optional>
 #include <string>
 
-#include "driver/listener.h"
-#include "faro/registry/registry.h"
+#include "faro/base/conf.h"
 #include "report/json.h"
+#include "report/listener.h"
 
 /// The events of Spark 4.1's log. A field that looks idle is there because the History Server drops
 /// an event without it. Times are milliseconds since 1970.
 namespace faro::spark_events {
 
 Json log_start();
-/// The settings, without their secrets.
-Json environment(const Conf& conf, const Registry& registry);
+Json environment(const Conf& shown);
 Json application_start(const std::string& name, const std::string& id, std::int64_t time);
 Json application_end(std::int64_t time);
 Json executor_added(ExecutorId executor, std::uint32_t cores, std::int64_t time);

@@ -57,11 +57,11 @@ bool BlockStore::reserve_for_block(CacheId cache, std::size_t bytes, std::size_t
 }
 
 // Of the cache that was used least recently, the last block that nobody holds.
-std::shared_ptr<const Block> BlockStore::choose_victim(std::size_t floor,
-                                                       std::optional<CacheId> spared) {
+std::shared_ptr<const CachedBlock> BlockStore::choose_victim(std::size_t floor,
+                                                             std::optional<CacheId> spared) {
   const std::lock_guard lock(mutex_);
   if (cached_bytes_ <= floor) return nullptr;
-  std::shared_ptr<const Block> victim;
+  std::shared_ptr<const CachedBlock> victim;
   std::uint64_t oldest = UINT64_MAX;
   for (const auto& [id, cache] : caches_) {
     if (id == spared || cache.last_use > oldest) continue;
@@ -76,12 +76,12 @@ std::shared_ptr<const Block> BlockStore::choose_victim(std::size_t floor,
 }
 
 bool BlockStore::evict(std::size_t floor, std::optional<CacheId> spared) {
-  const std::shared_ptr<const Block> victim = choose_victim(floor, spared);
+  const std::shared_ptr<const CachedBlock> victim = choose_victim(floor, spared);
   if (!victim) return false;
-  std::shared_ptr<const Block> file;
+  std::shared_ptr<const CachedBlock> file;
   try {
     if (uses_disk(victim->level()))
-      file = victim->serialized(StorageLevel::disk_only, Block::Room::disk);
+      file = victim->serialized(StorageLevel::disk_only, CachedBlock::Room::disk);
   } catch (const Error&) {
     // The task that wants the memory is not to blame, and the block can be computed again.
   }
@@ -103,7 +103,7 @@ bool BlockStore::evict(std::size_t floor, std::optional<CacheId> spared) {
   return true;
 }
 
-void BlockStore::put(std::shared_ptr<const Block> block) {
+void BlockStore::put(std::shared_ptr<const CachedBlock> block) {
   const CacheKey key = block->key();
   const std::lock_guard lock(mutex_);
   Cache& cache = caches_[key.cache];
@@ -117,7 +117,7 @@ void BlockStore::put(std::shared_ptr<const Block> block) {
   blocks[key.partition] = std::move(block);
 }
 
-std::shared_ptr<const Block> BlockStore::find(CacheKey key) {
+std::shared_ptr<const CachedBlock> BlockStore::find(CacheKey key) {
   const std::lock_guard lock(mutex_);
   const auto cache = caches_.find(key.cache);
   if (cache == caches_.end()) return nullptr;
@@ -150,17 +150,17 @@ std::vector<CacheKey> BlockStore::take_evicted() {
 }
 
 std::unique_ptr<OpenBlock> BlockStore::serve(ByteView key) {
-  std::shared_ptr<const Block> block =
+  std::shared_ptr<const CachedBlock> block =
       find({CacheId(load_le<std::uint32_t>(key.data())), load_le<std::uint32_t>(key.data() + 4)});
   if (!block) throw Error(ErrorCode::failed, "that block is no longer cached");
   if (!block->has_frames())
-    block = block->serialized(StorageLevel::memory_and_disk_ser, Block::Room::take_free);
+    block = block->serialized(StorageLevel::memory_and_disk_ser, CachedBlock::Room::take_free);
   return block->open_frames();  // A file stays readable after its removal.
 }
 
-std::shared_ptr<const Block> BlockStore::fetch(Transport& transport, const Address& from,
-                                               std::shared_ptr<Block> into,
-                                               const CancelFlag& cancel) {
+std::shared_ptr<const CachedBlock> BlockStore::fetch(Transport& transport, const Address& from,
+                                                     std::shared_ptr<CachedBlock> into,
+                                                     const CancelFlag& cancel) {
   std::string key(kKeySize, '\0');
   store_le(key.data(), into->key().cache.value);
   store_le(key.data() + 4, into->key().partition);
@@ -168,7 +168,7 @@ std::shared_ptr<const Block> BlockStore::fetch(Transport& transport, const Addre
     const auto transfer = transport.fetch({{from}, {{0, 4 * kMiB, key}}}, *this, cancel);
     while (const std::optional<Chunk> chunk = transfer->next()) into->append(chunk->bytes);
     if (!into->seal()) return nullptr;
-    verify_frames(*into->open_frames(), into->seed(), cancel);
+    into->verify(cancel);
     return into;
   } catch (const Error&) {
     return nullptr;

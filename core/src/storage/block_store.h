@@ -8,19 +8,12 @@
 #include <optional>
 #include <vector>
 
-#include "faro/core/plans.h"
-#include "storage/block.h"
+#include "faro/cluster/request.h"
+#include "faro/shuffle/plans.h"
+#include "storage/cached_block.h"
 
 namespace faro {
 
-inline constexpr Setting kExecutorMemory{.key = "spark.executor.memory",
-                                         .kind = SettingKind::size,
-                                         .fallback = "1g",
-                                         .doc =
-                                             "The most memory that the buffers of an executor "
-                                             "take, or of the one process in local mode.",
-                                         .unit = "m",
-                                         .min = 8 * kMiB};
 inline constexpr Setting kMemoryFraction{
     .key = "spark.memory.fraction",
     .kind = SettingKind::fraction,
@@ -57,9 +50,9 @@ class BlockStore final : public MemoryBudget {
   bool reserve_for_block(CacheId cache, std::size_t bytes, std::size_t held, bool may_evict);
 
   /// Takes a sealed block, unless it has that one already.
-  void put(std::shared_ptr<const Block> block);
+  void put(std::shared_ptr<const CachedBlock> block);
   /// Null if it has none. A block is not evicted while it is held.
-  std::shared_ptr<const Block> find(CacheKey key);
+  std::shared_ptr<const CachedBlock> find(CacheKey key);
   void drop(const DropBlocks& blocks);
   /// The blocks that eviction has lost since the last call.
   std::vector<CacheKey> take_evicted();
@@ -68,15 +61,16 @@ class BlockStore final : public MemoryBudget {
   /// The frames of a block, for the `fetch` of another executor. The key has kKeySize bytes.
   std::unique_ptr<OpenBlock> serve(ByteView key);
   /// Brings a block whole, and verifies it. Returns null if that fails, or if it finds no room.
-  std::shared_ptr<const Block> fetch(Transport& transport, const Address& from,
-                                     std::shared_ptr<Block> into, const CancelFlag& cancel);
+  std::shared_ptr<const CachedBlock> fetch(Transport& transport, const Address& from,
+                                           std::shared_ptr<CachedBlock> into,
+                                           const CancelFlag& cancel);
 
   SpillFormat format(const faro_type& type) const;
   SpillFormat checkpoint_format(const faro_type& type) const;
   Scratch& scratch() const { return *scratch_; }
 
  private:
-  using Blocks = std::map<std::uint32_t, std::shared_ptr<const Block>>;
+  using Blocks = std::map<std::uint32_t, std::shared_ptr<const CachedBlock>>;
   struct Cache {
     Blocks in_memory;
     Blocks on_disk;
@@ -84,7 +78,8 @@ class BlockStore final : public MemoryBudget {
   };
 
   bool evict(std::size_t floor, std::optional<CacheId> spared);
-  std::shared_ptr<const Block> choose_victim(std::size_t floor, std::optional<CacheId> spared);
+  std::shared_ptr<const CachedBlock> choose_victim(std::size_t floor,
+                                                   std::optional<CacheId> spared);
 
   Plans* plans_;
   Scratch* scratch_;

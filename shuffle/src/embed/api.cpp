@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 
+#include "arrow/abi.h"
 #include "embed/arguments.h"
 #include "embed/instance.h"
 #include "embed/reader.h"
@@ -11,7 +12,9 @@
 #include "faro/kit/boundary.h"
 #include "faro/shuffle/embed.h"
 
-using namespace faro::guest;
+using namespace faro::c_api;
+using faro::given;
+using faro::wrong_call;
 
 struct faro_instance {
   const Instance& instance() const { return *shared; }
@@ -66,8 +69,8 @@ T*& cleared(T** result) {
   return given(result, "the place for the result") = nullptr;
 }
 
-Status decode_status(const void* bytes, size_t size) {
-  return Status::decode(given_bytes(bytes, size, "map_status"));
+faro::MapStatus decode_status(const void* bytes, size_t size) {
+  return faro::MapStatus::decode(given_bytes(bytes, size, "map_status"));
 }
 
 }  // namespace
@@ -98,12 +101,12 @@ faro_status faro_remove_output(faro_instance* instance, const void* map_status, 
                                faro_error* error) {
   return guard(error, [&] {
     Instance& self = *own(instance).shared;
-    const Status status = decode_status(map_status, size);
+    const faro::MapStatus status = decode_status(map_status, size);
     if (status.address != self.address()) {
       wrong_call(fmt::format("that output is another instance's, at {}",
                              faro::quote_if_needed(status.address)));
     }
-    self.manager().remove(status.output);
+    self.manager().remove(faro::OutputId{status.shuffle, status.attempt});
   });
 }
 
@@ -204,14 +207,16 @@ void faro_writer_close(faro_writer* writer) {
 faro_status faro_map_status_info(const void* map_status, size_t size, faro_map_info* info,
                                  faro_error* error) {
   return guard(error, [&] {
-    const Status status = decode_status(map_status, size);
-    write_struct(faro_map_info{.shuffle = status.output.shuffle.value,
+    const faro::MapStatus status = decode_status(map_status, size);
+    write_struct(faro_map_info{.shuffle = status.shuffle.value,
                                .map = status.map,
-                               .partitions = status.partitions,
-                               .format = status.format,
+                               .partitions = status.sizes.size(),
+                               .format = static_cast<int32_t>(status.type.format),
                                .rows = status.rows,
                                .raw_bytes = status.raw_bytes,
-                               .address = status.address.data()},
+                               .address = static_cast<const char*>(map_status) +
+                                          faro::MapStatus::kAddressOffset,
+                               .row_checksum = status.row_checksum},
                  info, "faro_map_info");
   });
 }
@@ -219,10 +224,10 @@ faro_status faro_map_status_info(const void* map_status, size_t size, faro_map_i
 faro_status faro_map_status_sizes(const void* map_status, size_t size, uint32_t first_partition,
                                   uint32_t count, uint64_t* sizes, faro_error* error) {
   return guard(error, [&] {
-    const Status status = decode_status(map_status, size);
-    status.check_range(first_partition, count);
+    const faro::MapStatus status = decode_status(map_status, size);
+    status.sizes.check_range(first_partition, count);
     uint32_t partition = first_partition;
-    for (uint64_t& bytes : given(sizes, count, "sizes")) bytes = status.stored_bytes(partition++);
+    for (uint64_t& bytes : given(sizes, count, "sizes")) bytes = status.sizes.at(partition++);
   });
 }
 

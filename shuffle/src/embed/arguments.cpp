@@ -4,15 +4,13 @@
 
 #include "faro/base/error.h"
 
-namespace faro::guest {
+namespace faro::c_api {
 namespace {
 
 // No struct will ever be as large, so such a size was never set.
 constexpr std::size_t kLargestStruct = 4 * kKiB;
 
 }  // namespace
-
-void wrong_call(const std::string& message) { throw Error(ErrorCode::invalid_argument, message); }
 
 std::vector<std::string> to_strings(const char* const* list) {
   std::vector<std::string> texts;
@@ -35,4 +33,4 @@ std::size_t common_size(const void* theirs, std::size_t ours, const char* name) 
   return ours;
 }
 
-}  // namespace faro::guest
+}  // namespace faro::c_api

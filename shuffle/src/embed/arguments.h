@@ -6,24 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "blocks/arguments.h"
 #include "faro/base/bytes.h"
 
 /// Checks of what the host passes. Each throws an invalid_argument error that names the argument.
-namespace faro::guest {
-
-[[noreturn]] void wrong_call(const std::string& message);
-
-template <class T>
-T& given(T* pointer, const char* name) {
-  if (pointer == nullptr) wrong_call(std::string(name) + " is NULL");
-  return *pointer;
-}
-
-/// An array, which may be NULL if it is empty.
-template <class T>
-std::span<T> given(T* data, std::size_t count, const char* name) {
-  return {count == 0 ? data : &given(data, name), count};
-}
+namespace faro::c_api {
 
 inline ByteView given_bytes(const void* data, std::size_t size, const char* name) {
   return given(static_cast<const std::uint8_t*>(data), size, name);
@@ -51,4 +38,4 @@ void write_struct(T ours, T* theirs, const char* name) {
   std::memcpy(theirs, &ours, size);
 }
 
-}  // namespace faro::guest
+}  // namespace faro::c_api

@@ -9,7 +9,7 @@
 #include "faro/base/text.h"
 #include "faro/kit/boundary.h"
 
-namespace faro::guest {
+namespace faro::c_api {
 namespace {
 
 constexpr std::size_t kReadSize = 256 * kKiB;
@@ -94,4 +94,4 @@ std::unique_ptr<Transport> host_transport(const faro_transport* table) {
   return std::make_unique<HostTransport>(read_struct(table, "faro_transport"));
 }
 
-}  // namespace faro::guest
+}  // namespace faro::c_api

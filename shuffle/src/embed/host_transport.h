@@ -5,9 +5,9 @@
 #include "faro/net/transport.h"
 #include "faro/shuffle/embed.h"
 
-namespace faro::guest {
+namespace faro::c_api {
 
 /// The host's table as a Transport. Throws if it lacks a function.
 std::unique_ptr<Transport> host_transport(const faro_transport* table);
 
-}  // namespace faro::guest
+}  // namespace faro::c_api

@@ -9,13 +9,13 @@
 #include <random>
 #include <utility>
 
-#include "embed/account.h"
 #include "embed/arguments.h"
+#include "embed/budgets.h"
 #include "embed/host_transport.h"
 #include "embed/writer.h"
 #include "faro/base/text.h"
 
-namespace faro::guest {
+namespace faro::c_api {
 namespace {
 
 constexpr std::string_view kUnserved = "unserved/";
@@ -190,4 +190,4 @@ std::size_t Instance::spill(std::size_t bytes) {
   return released;
 }
 
-}  // namespace faro::guest
+}  // namespace faro::c_api

@@ -12,7 +12,7 @@
 #include "faro/shuffle/embed.h"
 #include "faro/shuffle/manager.h"
 
-namespace faro::guest {
+namespace faro::c_api {
 
 class Writer;
 
@@ -65,4 +65,4 @@ class Instance {
   std::unique_ptr<Transport> transport_;  // Last, since its thread uses the manager.
 };
 
-}  // namespace faro::guest
+}  // namespace faro::c_api

@@ -1,29 +1,21 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
 #include <memory>
-#include <optional>
-#include <vector>
 
-#include "embed/arrow_type.h"
-#include "embed/block_input.h"
-#include "embed/status.h"
-#include "embed/task.h"
+#include "embed/handle.h"
+#include "faro/shuffle/arrow.h"
+#include "faro/shuffle/map_outputs.h"
 
-namespace faro::guest {
+namespace faro::c_api {
 
-/// A faro_chunk with its buffers.
+/// A faro_chunk with the rows that it points to.
 struct OwnedChunk : faro_chunk {
-  explicit OwnedChunk(const std::shared_ptr<MemoryBudget>& budget)
-      : faro_chunk{.struct_size = sizeof(faro_chunk)}, bytes(budget), row_ends(budget) {}
-
-  HeldBuffer bytes;
-  HeldBuffer row_ends;
+  std::unique_ptr<RowChunk> rows;
 };
 
 /// What is behind a faro_reader.
-class Reader final : public Task {
+class Reader final : public Handle {
  public:
   Reader(const std::shared_ptr<Instance>& instance, const faro_reader_options& options);
 
@@ -34,25 +26,20 @@ class Reader final : public Task {
   const faro_lost_map* lost_map() const { return lost_map_; }
 
  private:
-  void plan(const faro_reader_options& options);
-  void check_fits(const Status& status, const faro_reader_options& options) const;
-  void read(bool is_arrow, const std::function<void()>& step);
-  bool find_bytes();
-  void fill_with_rows(OwnedChunk& chunk);
+  void track_statuses(const faro_reader_options& options);
+  void check_fits(const MapStatus& status) const;
+  /// `step` returns false after the last rows.
+  void read(bool is_arrow, const std::function<bool()>& step);
   void abandon() noexcept override;
 
-  std::int32_t format_;
-  std::optional<ArrowType> type_;
-  std::uint32_t first_map_;
-  std::uint32_t first_partition_;
-  std::uint32_t partition_count_;
-  std::uint32_t started_ = 0;  // Of those partitions.
-  BlockList maps_;             // A block of no size for each map, and the open partition.
-  HeldBuffer sizes_;           // Packed, by partition and then by map.
-  HeldBuffer frame_;
-  std::optional<BlockInput> input_;
+  RowFormat format_;
+  ShuffleId shuffle_;
+  MapOutputs outputs_;
+  Reservation sizes_memory_;
+  std::unique_ptr<ShuffleReader> reader_;  // Null once all is read.
+  Address lost_address_;
   faro_lost_map lost_{};
   std::atomic<const faro_lost_map*> lost_map_ = nullptr;
 };
 
-}  // namespace faro::guest
+}  // namespace faro::c_api

@@ -1,22 +1,17 @@
 #pragma once
 
-#include <atomic>
-#include <cstdint>
-#include <memory>
 #include <optional>
 #include <vector>
 
-#include "embed/arrow_encoder.h"
-#include "embed/frame_writer.h"
-#include "embed/spark_output.h"
-#include "embed/status.h"
-#include "embed/task.h"
+#include "embed/handle.h"
+#include "faro/shuffle/arrow.h"
+#include "spark/output.h"
 
-namespace faro::guest {
+namespace faro::c_api {
 
-/// What is behind a faro_writer. Its calls take the host's arguments unchecked, since a wrong one
-/// must fail the writer: the rows that it stands for would be missing from a commit.
-class Writer final : public Task {
+/// What is behind a faro_writer. It checks the host's arguments inside its turn, so that a wrong
+/// one fails the writer: the rows that it stands for would be missing from a commit.
+class Writer final : public Handle {
  public:
   Writer(const std::shared_ptr<Instance>& instance, const faro_writer_options& options);
 
@@ -29,16 +24,15 @@ class Writer final : public Task {
  private:
   static constexpr std::size_t kNoLimit = SIZE_MAX;
 
-  void open_spark_output(const faro_writer_options& options);
-  void write(bool is_arrow, const std::function<void()>& step);
-  void check_open() const;
+  void open_spark_output(const faro_writer_options& options, AttemptId attempt);
+  template <class Kind, class Step>
+  void write(const char* what, Step step);
+  ShuffleWriter& open_writer() const;
   void abandon() noexcept override;
 
-  Status status_;
+  std::uint32_t map_;
   std::optional<SparkOutput> spark_output_;
-  std::optional<MapWriter> writer_;
-  std::unique_ptr<FrameWriter> frames_;
-  std::optional<ArrowEncoder> encoder_;
+  std::unique_ptr<ShuffleWriter> writer_;
   std::atomic<std::size_t> wanted_limit_ = kNoLimit;  // From spills that found the writer busy.
 
   Bytes encoded_status_;
@@ -47,4 +41,4 @@ class Writer final : public Task {
   faro_output output_{};
 };
 
-}  // namespace faro::guest
+}  // namespace faro::c_api

@@ -59,6 +59,9 @@ class Conf {
   const Entry* find(std::string_view key) const;
   /// Sorted by key.
   std::vector<Entry> entries() const;
+  /// A copy in which each `${...}` is replaced by what it stands for in this process. One that
+  /// stands for nothing stays, and is an error if it is read.
+  Conf with_references_resolved() const;
 
   /// The value as it was given; for a choice, as it is declared.
   std::string text(const Setting& setting) const;

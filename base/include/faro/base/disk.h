@@ -51,6 +51,10 @@ class Disk {
 
 Disk& local_disk();
 
+/// As File::read_at. `path` is for messages.
+std::size_t read_descriptor_at(int descriptor, std::uint64_t offset, MutableByteView into,
+                               const std::string& path);
+
 /// The whole content of a file or a pipe. More than `limit` bytes are a bad_data error.
 std::string read_file(const std::string& path,
                       std::size_t limit = std::numeric_limits<std::size_t>::max());

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 
 #pragma GCC visibility push(default)
@@ -40,6 +42,26 @@ class FixedBudget final : public MemoryBudget {
   std::size_t limit_;
   mutable std::mutex mutex_;
   std::size_t used_ = 0;
+};
+
+/// Counts what one task, writer or reader takes from a budget. Buffers that may outlive their task
+/// share it, and may release from any thread. One thread at a time reserves.
+class MemoryAccount final : public MemoryBudget {
+ public:
+  /// The budget lives until `close`, or else as long as the account.
+  explicit MemoryAccount(std::shared_ptr<MemoryBudget> budget) : budget_(std::move(budget)) {}
+
+  bool reserve(std::size_t bytes, std::size_t held, Need need) override;
+  void release(std::size_t bytes) noexcept override;
+  /// Gives back all that is held, so that later releases do nothing.
+  void close() noexcept { release(SIZE_MAX); }
+  std::size_t held() const { return held_; }
+  std::size_t peak() const { return peak_; }
+
+ private:
+  std::shared_ptr<MemoryBudget> budget_;
+  std::atomic<std::size_t> held_ = 0;
+  std::atomic<std::size_t> peak_ = 0;
 };
 
 /// One consumer's part of a budget, given back on destruction. It belongs to one thread.

@@ -25,7 +25,7 @@ enum class FolderAccess : std::uint8_t {
 /// A new folder, removed with its contents on destruction. A forked child leaves it alone.
 class OwnedFolder {
  public:
-  /// The name is `prefix` and random letters. `parent` is created if it is missing.
+  /// The name is `prefix` and random digits. `parent` is created if it is missing.
   OwnedFolder(const std::string& parent, std::string_view prefix,
               FolderAccess access = FolderAccess::owner);
   OwnedFolder(OwnedFolder&& other) noexcept;

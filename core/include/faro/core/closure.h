@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "faro/core/plans.h"
+#include "faro/shuffle/plans.h"
 
 #pragma GCC visibility push(default)
 

@@ -13,8 +13,11 @@
 
 #include "faro/base/conf.h"
 #include "faro/base/disk.h"
+#include "faro/cluster/master.h"
 #include "faro/core/rdd_node.h"
+#include "faro/io/file_systems.h"
 #include "faro/registry/registry.h"
+#include "faro/shuffle/map_status.h"
 
 // Private classes, which are not exported.
 namespace faro {
@@ -25,16 +28,22 @@ class Driver;
 
 namespace faro {
 
+class Context;
 class Plans;
 template <class T>
 class Accumulator;
 template <class T>
 class Rdd;
 
-inline constexpr Setting kMaster{
-    .key = "spark.master",
-    .fallback = "local[*]",
-    .doc = "Where tasks run: local[N], local-cluster[N,cores,MB], spark://HOST:PORT or slurm."};
+namespace detail {
+
+Driver& driver_of(const Context& context);
+/// A shuffle of pairs, whose `writer` calls write_shuffle.
+std::shared_ptr<Shuffle> new_shuffle(Context& context, std::shared_ptr<RddNode> writer,
+                                     std::shared_ptr<Partitioning> partitioning, bool combines);
+
+}  // namespace detail
+
 inline constexpr Setting kMetricsFile{
     .key = "spark.faro.metrics.file",
     .doc =
@@ -55,6 +64,8 @@ struct ContextOptions {
   Registry registry{};  ///< The program's own plugins, which go before loaded ones.
   std::vector<std::string> arguments{};  ///< For Context::arguments.
   Disk* disk = &local_disk();            ///< For the scratch files of this process.
+  FileSystemsByScheme
+      file_systems{};  ///< The program's own. Executors in other processes lack them.
 };
 
 /// What an action asks of the scheduler.
@@ -64,6 +75,9 @@ struct JobSpec {
   std::vector<std::uint32_t> partitions;
   /// Whether tasks change anything outside, so that their work cannot be replaced by a rerun's.
   bool side_effects = false;
+  /// If set, `last` reads this shuffle and has no partitions. The job ends once all the shuffle's
+  /// maps have run, and its results are their encoded statuses.
+  std::shared_ptr<Shuffle> map_stage{};
 };
 
 /// An application: its settings, executors and scratch files. Several threads may run jobs on it at
@@ -124,6 +138,7 @@ class Context {
 
   /// For the authors of sources, operators and actions.
   Plans& plans() const;
+  const FileSystems& file_systems() const;
   /// A node with an id, to be filled in before anything is built on it.
   std::shared_ptr<RddNode> new_node(std::string name, std::size_t partitions, Code compute);
   /// A node that computes each partition from the same one of `parent`.
@@ -133,14 +148,17 @@ class Context {
   std::vector<Bytes> run_job(JobSpec job);
   /// The same for all partitions of `last`, without side effects.
   std::vector<Bytes> run_job(const std::shared_ptr<RddNode>& last);
-
-  // Detail, from here on.
-
-  std::shared_ptr<Shuffle> new_shuffle(std::shared_ptr<RddNode> writer,
-                                       std::shared_ptr<Placement> placement, bool combines);
-  Driver& driver() const { return *driver_; }
+  /// A shuffle of rows of bytes or of Arrow arrays, which the function of `writer` writes for each
+  /// of its partitions. A node reads it by having it among its `shuffles`.
+  std::shared_ptr<Shuffle> new_shuffle(const std::shared_ptr<RddNode>& writer,
+                                       std::size_t partitions);
+  /// Runs the shuffle's maps alone, and returns the status of each, with its exact sizes. A map may
+  /// cover several of the writer's partitions. Later jobs read the same outputs.
+  std::vector<MapStatus> run_map_stage(const std::shared_ptr<Shuffle>& shuffle);
 
  private:
+  friend Driver& detail::driver_of(const Context& context);
+
   std::shared_ptr<Driver> driver_;
   std::vector<std::string> arguments_;
 };

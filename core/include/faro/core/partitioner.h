@@ -15,14 +15,14 @@
 namespace faro {
 namespace detail {
 
-/// Throws unless a shuffle can have that many partitions.
-std::shared_ptr<Placement> new_placement(std::size_t partitions, Code router);
 /// As in Spark: `spark.default.parallelism` if it is set, or else the most that a node has.
 std::uint32_t default_partitions(const Context& context, std::span<const RddNode* const> inputs);
-/// The inputs' placement with the most partitions, unless those are far too few. It may be null.
-std::shared_ptr<Placement> kept_placement(const Context& context,
-                                          std::span<const RddNode* const> inputs);
+/// The inputs' partitioning with the most partitions, unless those are far too few. It may be null.
+std::shared_ptr<Partitioning> kept_partitioning(const Context& context,
+                                                std::span<const RddNode* const> inputs);
 [[noreturn]] void refuse_partition(std::int64_t partition, std::uint32_t partitions);
+
+struct PartitionerAccess;
 
 template <class Key, class F>
 std::unique_ptr<KeyRouter> custom_router(std::uint32_t partitions, std::span<const Bytes> arguments,
@@ -51,38 +51,51 @@ class Partitioner {
   /// Spark's HashPartitioner, so that an operator takes a number of partitions. 0 is no choice.
   Partitioner(std::size_t partitions) {
     if (partitions == 0) return;
-    placement_ = detail::new_placement(partitions, {function_id<detail::hash_router<Key>>()});
+    partitioning_ = detail::new_partitioning(partitions, {function_id<detail::hash_router<Key>>()});
   }
-  explicit operator bool() const { return placement_ != nullptr; }
-  std::uint32_t num_partitions() const { return placement_ ? placement_->partitions : 0; }
+  explicit operator bool() const { return partitioning_ != nullptr; }
+  std::uint32_t num_partitions() const { return partitioning_ ? partitioning_->partitions : 0; }
   /// RDDs with equal partitioners are joined without a shuffle.
   friend bool operator==(const Partitioner& a, const Partitioner& b) {
-    return a.placement_ == b.placement_ || same_placement(a.placement_.get(), b.placement_.get());
-  }
-
-  // Detail, from here on.
-
-  explicit Partitioner(std::shared_ptr<Placement> placement) : placement_(std::move(placement)) {}
-
-  /// Null if there is no choice.
-  const std::shared_ptr<Placement>& placement() const { return placement_; }
-  /// This choice, or else Spark's default for an operator with these inputs.
-  std::shared_ptr<Placement> resolve(const Context& context,
-                                     std::span<const RddNode* const> inputs) const {
-    if (placement_) return placement_;
-    if (auto kept = detail::kept_placement(context, inputs)) return kept;
-    return Partitioner(detail::default_partitions(context, inputs)).placement_;
+    return a.partitioning_ == b.partitioning_ ||
+           same_partitioning(a.partitioning_.get(), b.partitioning_.get());
   }
 
  private:
-  std::shared_ptr<Placement> placement_;
+  friend struct detail::PartitionerAccess;
+
+  std::shared_ptr<Partitioning> partitioning_;
+};
+
+/// Goes between a Partitioner and its untyped form.
+struct detail::PartitionerAccess {
+  template <class Key>
+  static Partitioner<Key> typed(std::shared_ptr<Partitioning> partitioning) {
+    Partitioner<Key> partitioner;
+    partitioner.partitioning_ = std::move(partitioning);
+    return partitioner;
+  }
+  /// Null if there is no choice.
+  template <class Key>
+  static const std::shared_ptr<Partitioning>& untyped(const Partitioner<Key>& partitioner) {
+    return partitioner.partitioning_;
+  }
+  /// The choice, or else Spark's default for an operator with these inputs.
+  template <class Key>
+  static std::shared_ptr<Partitioning> resolve(const Partitioner<Key>& partitioner,
+                                               const Context& context,
+                                               std::span<const RddNode* const> inputs) {
+    if (partitioner) return partitioner.partitioning_;
+    if (auto kept = kept_partitioning(context, inputs)) return kept;
+    return Partitioner<Key>(default_partitions(context, inputs)).partitioning_;
+  }
 };
 
 /// Puts a key where Spark's HashPartitioner does.
 template <class Key>
 Partitioner<Key> hash_partitioner(std::size_t partitions) {
-  return Partitioner<Key>(
-      detail::new_placement(partitions, {function_id<detail::hash_router<Key>>()}));
+  return detail::PartitionerAccess::typed<Key>(
+      detail::new_partitioning(partitions, {function_id<detail::hash_router<Key>>()}));
 }
 
 /// Puts a key into the partition `function(key)`. Two are equal if they have the same function,
@@ -92,7 +105,7 @@ Partitioner<Key> custom_partitioner(Context& context, std::size_t partitions, F 
                                     const Values&... values) {
   const auto bound = with(function, values...);
   using Bound = std::remove_const_t<decltype(bound)>;
-  return Partitioner<Key>(detail::new_placement(
+  return detail::PartitionerAccess::typed<Key>(detail::new_partitioning(
       partitions,
       {function_id<detail::custom_router<Key, Bound>>(), {ship(bound, context.plans())}}));
 }

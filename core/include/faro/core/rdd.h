@@ -12,6 +12,7 @@
 #include "faro/core/context.h"
 #include "faro/core/partitioner.h"
 #include "faro/core/rdd_node.h"
+#include "faro/io/compressed_files.h"
 
 #pragma GCC visibility push(default)
 
@@ -48,9 +49,6 @@ struct Less {
 template <class T>
 concept KeyValue = detail::kIsA<T, std::pair>;
 
-/// How saved text is compressed. The part files end in `.gz` or `.bz2`.
-enum class Compression : std::uint8_t { none, gzip, bzip2 };
-
 /// A lazy, partitioned collection, with Spark's operators. A copy is cheap. The operators are
 /// defined in ops/, which faro/faro.h includes.
 ///
@@ -71,6 +69,11 @@ class Rdd {
   Context& context() const { return *context_; }
   const std::shared_ptr<RddNode>& node() const { return node_; }
   std::uint32_t num_partitions() const { return node_->partitions; }
+  /// The machines that hold what a partition of a source reads. Tasks run there if they can.
+  std::vector<std::string> preferred_locations(std::uint32_t partition) const {
+    if (!node_->preferred_locations || partition >= num_partitions()) return {};
+    return node_->preferred_locations(partition);
+  }
 
   // Transformations within a partition: ops/narrow.h.
 
@@ -154,7 +157,9 @@ class Rdd {
                                              bool ascending = true) const
     requires KeyValue<T>;
   /// It is false if keys may lie anywhere.
-  Partitioner<Key> partitioner() const { return Partitioner<Key>(node_->placement); }
+  Partitioner<Key> partitioner() const {
+    return detail::PartitionerAccess::typed<Key>(node_->partitioning);
+  }
   /// A promise, which is not checked, that each key lies where the partitioner would put it.
   Rdd assume_partitioned_by(const Partitioner<Key>& partitioner) const
     requires KeyValue<T>;

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "faro/core/code.h"
-#include "faro/core/detail/placement.h"
+#include "faro/core/detail/partitioning.h"
 #include "faro/core/storage_level.h"
 
 #pragma GCC visibility push(default)
@@ -33,28 +33,11 @@ struct OrderSource {
   friend auto operator<=>(const OrderSource&, const OrderSource&) = default;
 };
 
-/// An RDD, or the last step of a stage.
-struct RddNode {
-  RddId id;
-  std::string name;
-  std::uint32_t partitions = 0;
-  Code compute;                                   ///< A ComputeFunction.
-  std::vector<std::shared_ptr<RddNode>> parents;  ///< Computed in the same task.
-  std::uint64_t input_bytes = 0;                  ///< What a source reads in all, if it knows.
-  /// What a partition reads, so that its task can run where that is cached. If unset, it is the
-  /// same partition of each parent. It must not throw, or hold any node.
-  std::function<std::vector<ParentPartition>(std::uint32_t partition)> reads;
+namespace detail {
 
-  RddNode() = default;
-  RddNode(const RddNode&) = delete;
-  RddNode& operator=(const RddNode&) = delete;
-  /// Does not recurse, however long the lineage.
-  ~RddNode();
-
-  // Detail, from here on.
-
-  std::vector<std::shared_ptr<Shuffle>> shuffles;  ///< Written by earlier stages.
-  std::shared_ptr<Placement> placement;            ///< Null if keys lie anywhere.
+/// What the engine keeps in each node.
+struct NodeState {
+  std::shared_ptr<Partitioning> partitioning;  ///< Null if keys lie anywhere.
   /// Whether the order of its records depends on the memory that a task gets, unless `ordered`.
   bool reorders = false;
   /// Set once an operator that goes by position reads it, or an RDD that is made from it. Only the
@@ -67,8 +50,33 @@ struct RddNode {
   std::vector<OrderSource> order_sources;
   std::atomic<StorageLevel> storage_level = StorageLevel::none;
   std::atomic<bool> checkpointed = false;
-  std::shared_ptr<void> blocks;      ///< Its cached partitions go with this.
-  std::shared_ptr<void> checkpoint;  ///< Its checkpoint's files go with this.
+  std::shared_ptr<void> blocks;            ///< Its cached partitions go with this.
+  std::shared_ptr<const void> checkpoint;  ///< Its checkpoint's files go with this.
+};
+
+}  // namespace detail
+
+/// An RDD, or the last step of a stage.
+struct RddNode : detail::NodeState {
+  RddId id;
+  std::string name;
+  std::uint32_t partitions = 0;
+  Code compute;                                    ///< A ComputeFunction.
+  std::vector<std::shared_ptr<RddNode>> parents;   ///< Computed in the same task.
+  std::vector<std::shared_ptr<Shuffle>> shuffles;  ///< Written by earlier stages.
+  std::uint64_t input_bytes = 0;                   ///< What a source reads in all, if it knows.
+  /// What a partition reads, so that its task can run where that is cached. If unset, it is the
+  /// same partition of each parent. It must not throw, or hold any node.
+  std::function<std::vector<ParentPartition>(std::uint32_t partition)> reads;
+  /// The host names or addresses of the machines where a partition is cheapest to compute. It may
+  /// be unset. The scheduler calls it, so it must not throw, wait, or hold any node.
+  std::function<std::vector<std::string>(std::uint32_t partition)> preferred_locations;
+
+  RddNode() = default;
+  RddNode(const RddNode&) = delete;
+  RddNode& operator=(const RddNode&) = delete;
+  /// Does not recurse, however long the lineage.
+  ~RddNode();
 };
 
 }  // namespace faro

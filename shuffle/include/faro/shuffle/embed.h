@@ -248,6 +248,10 @@ typedef struct faro_map_info {
   uint64_t rows;
   uint64_t raw_bytes;
   const char* address; /* Who serves it. It points into the status. */
+  /* Of the rows and their partitions, blind to their order. If a map that ran again has another
+   * one, whatever was made from its old rows must be made again. Compare only those of one release
+   * of faro. It is 0 in a status of release 1.0. */
+  uint64_t row_checksum;
 } faro_map_info;
 
 faro_status faro_map_status_info(const void* map_status, size_t size, faro_map_info* info,

@@ -12,7 +12,7 @@
 
 namespace faro {
 
-/// The driver's record of which attempt won each map. It is shared between threads.
+/// Which attempt won each map, and so where each block is. It is shared between threads.
 class MapOutputs {
  public:
   enum class Verdict : std::uint8_t {
@@ -21,7 +21,8 @@ class MapOutputs {
     rejected,  ///< Another attempt has won, or the shuffle is gone.
   };
 
-  void add_shuffle(ShuffleId shuffle, std::uint32_t maps);
+  /// It tracks `maps` maps, numbered from `first_map` on.
+  void add_shuffle(ShuffleId shuffle, std::uint32_t maps, std::uint32_t first_map = 0);
   void remove_shuffle(ShuffleId shuffle);
 
   Verdict offer(ShuffleId shuffle, std::uint32_t map, MapStatus status);
@@ -40,8 +41,10 @@ class MapOutputs {
   /// Who serves that attempt, if it is the map's winner.
   std::optional<Address> server(OutputId output, std::uint32_t map) const;
   std::uint64_t raw_bytes(ShuffleId shuffle) const;
-  /// Throws LostMapOutput if a map has no output.
-  BlockList blocks(ShuffleId shuffle, std::uint32_t partition) const;
+  /// Those of a complete shuffle, in the order of their maps.
+  std::vector<MapStatus> statuses(ShuffleId shuffle) const;
+  /// Throws LostMapOutput if one of the maps has no output.
+  BlockList blocks(ShuffleId shuffle, std::uint32_t partition, MapRange maps = {}) const;
 
  private:
   struct Map {
@@ -51,6 +54,8 @@ class MapOutputs {
   struct Shuffle {
     std::vector<Map> maps;
     std::size_t present = 0;
+    std::uint32_t first_map = 0;
+
     void lose(Map& map);
   };
 

@@ -52,8 +52,6 @@ class MapWriter {
   /// Its caller may be another task, so an error is kept for the next `write` or `commit`.
   std::size_t spill();
   MapStatus commit();
-  /// After the commit: each partition's exact stored bytes.
-  std::vector<std::uint64_t> stored_sizes() const;
 
  private:
   class [[gnu::visibility("hidden")]] Impl;

@@ -50,12 +50,13 @@ std::unique_ptr<KeyRouter> range_router(std::uint32_t partitions, std::span<cons
 
 /// Ranges of keys of about equal size. The pairs are sampled before the first job that needs them.
 template <class Pair>
-std::shared_ptr<Placement> range_placement(Context& context, const std::shared_ptr<RddNode>& pairs,
-                                           std::size_t partitions, bool ascending) {
+std::shared_ptr<Partitioning> range_partitioning(Context& context,
+                                                 const std::shared_ptr<RddNode>& pairs,
+                                                 std::size_t partitions, bool ascending) {
   using Key = typename Pair::first_type;
-  auto placement = new_placement(partitions, {function_id<range_router<Key>>()});
-  placement->prepare = [&context, input = pairs, count = placement->partitions,
-                        ascending]() mutable {
+  auto partitioning = new_partitioning(partitions, {function_id<range_router<Key>>()});
+  partitioning->prepare = [&context, input = pairs, count = partitioning->partitions,
+                           ascending]() mutable {
     const KeySample sample =
         sample_keys(context, input, function_id<compute_sample<Pair>>(), count);
     Arena arena;
@@ -65,10 +66,10 @@ std::shared_ptr<Placement> range_placement(Context& context, const std::shared_p
       return faro::compare<Key>(keys[a], keys[b]) < 0;
     };
     std::vector<Bytes> arguments{sample.bounds(count, less), Bytes(1, ascending ? 1 : 0)};
-    input.reset();  // The placement outlives a checkpoint, which must free the lineage.
+    input.reset();  // The partitioning outlives a checkpoint, which must free the lineage.
     return arguments;
   };
-  return placement;
+  return partitioning;
 }
 
 }  // namespace faro::detail

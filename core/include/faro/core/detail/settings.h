@@ -20,10 +20,6 @@ bool is_secret(const Conf::Entry& entry, const Conf& conf, const std::vector<Set
 /// Throws for a `spark.faro.*` key that nothing reads, with the ones that there are.
 void check_keys(const Conf& conf, const Registry& registry);
 
-/// The settings with what their `${...}` stand for in this process. One that stands for nothing
-/// stays, and is an error if it is read.
-Conf with_references_resolved(const Conf& conf);
-
 /// A message for each value that some command would refuse.
 std::vector<std::string> setting_problems(const Conf& conf, const Registry& registry);
 

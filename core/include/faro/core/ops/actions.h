@@ -122,9 +122,6 @@ class LocalRecords {
     LocalRecords* records_ = nullptr;
   };
 
-  /// Detail: the node's function is compute_collect.
-  LocalRecords(Context& context, detail::Node last) : context_(&context), last_(std::move(last)) {}
-
   iterator begin() {
     fetch();
     return iterator(*this);
@@ -132,6 +129,11 @@ class LocalRecords {
   iterator end() const { return {}; }
 
  private:
+  friend class Rdd<T>;
+
+  /// The node's function is compute_collect.
+  LocalRecords(Context& context, detail::Node last) : context_(&context), last_(std::move(last)) {}
+
   void fetch() {
     for (; index_ == held_.size() && partition_ < last_->partitions; ++partition_) {
       held_.clear();

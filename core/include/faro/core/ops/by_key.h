@@ -18,35 +18,35 @@ namespace detail {
 
 template <class Pair>
 void compute_write(const Compute& compute, Sink&) {
-  compute.write_shuffle(kKernels<Pair>, nullptr);
+  detail::write_shuffle(compute, kKernels<Pair>, nullptr);
 }
 
 template <class Pair>
 void compute_read(const Compute& compute, Sink& out) {
-  compute.read_shuffle(0, compute.partition(), type_of<Pair>(), out);
+  detail::read_shuffle(compute, 0, compute.partition(), type_of<Pair>(), out);
 }
 
 /// The pairs that a writer with the function `write` gets from `input`, moved to their places.
 template <class Pair>
 std::shared_ptr<RddNode> shuffled(Context& context, const std::shared_ptr<RddNode>& input,
                                   const std::string& name,
-                                  const std::shared_ptr<Placement>& placement,
+                                  const std::shared_ptr<Partitioning>& partitioning,
                                   Code write = {function_id<compute_write<Pair>>()},
                                   bool combines = false) {
   auto node =
-      context.new_node("shuffle", placement->partitions, {function_id<compute_read<Pair>>()});
-  node->shuffles = {
-      context.new_shuffle(context.new_child(input, name, std::move(write)), placement, combines)};
-  node->placement = placement;
+      context.new_node("shuffle", partitioning->partitions, {function_id<compute_read<Pair>>()});
+  node->shuffles = {new_shuffle(context, context.new_child(input, name, std::move(write)),
+                                partitioning, combines)};
+  node->partitioning = partitioning;
   return node;
 }
 
 /// The pairs in their places. They are shuffled only if they do not lie there already.
 template <class Pair>
 std::shared_ptr<RddNode> placed(const Rdd<Pair>& pairs, const std::string& name,
-                                const std::shared_ptr<Placement>& placement) {
-  if (same_placement(pairs.node()->placement.get(), placement.get())) return pairs.node();
-  return shuffled<Pair>(pairs.context(), pairs.node(), name, placement);
+                                const std::shared_ptr<Partitioning>& partitioning) {
+  if (same_partitioning(pairs.node()->partitioning.get(), partitioning.get())) return pairs.node();
+  return shuffled<Pair>(pairs.context(), pairs.node(), name, partitioning);
 }
 
 /// A node that computes each partition from the same one of each input, with equal keys together.
@@ -55,13 +55,13 @@ std::shared_ptr<RddNode> met_by_key(const std::string& name, FunctionId compute,
                                     const Partitioner<Key>& partitioner, Context& context,
                                     const Rdd<std::pair<Key, Values>>&... inputs) {
   (check_context(context, inputs.context()), ...);
-  const auto placement = partitioner.resolve(
-      context, std::array<const RddNode*, sizeof...(Values)>{inputs.node().get()...});
-  std::vector<std::shared_ptr<RddNode>> parents{placed(inputs, name, placement)...};
-  auto node = context.new_node(name, placement->partitions, {compute});
+  const auto partitioning = detail::PartitionerAccess::resolve(
+      partitioner, context, std::array<const RddNode*, sizeof...(Values)>{inputs.node().get()...});
+  std::vector<std::shared_ptr<RddNode>> parents{placed(inputs, name, partitioning)...};
+  auto node = context.new_node(name, partitioning->partitions, {compute});
   node->parents = std::move(parents);
   node->reorders = true;
-  node->placement = placement;
+  node->partitioning = partitioning;
   return node;
 }
 
@@ -120,8 +120,8 @@ struct FromZero {
 
 template <class Pair, bool Ascending>
 void compute_sort(const Compute& compute, Sink& out) {
-  Sorter sorter(kKernels<Pair>, kKeyOrder<Pair, Ascending>, compute.spill_format(type_of<Pair>()),
-                compute.scope());
+  Sorter sorter(kKernels<Pair>, kKeyOrder<Pair, Ascending>,
+                detail::spill_format(compute, type_of<Pair>()), compute.scope());
   compute.read(sorter);
   sorter.drain(out);
 }
@@ -133,7 +133,7 @@ std::shared_ptr<RddNode> sorted(Context& context, const std::shared_ptr<RddNode>
   auto node = context.new_child(input, name,
                                 {ascending ? function_id<compute_sort<Pair, true>>()
                                            : function_id<compute_sort<Pair, false>>()});
-  node->placement = input->placement;
+  node->partitioning = input->partitioning;
   return node;
 }
 
@@ -170,7 +170,7 @@ struct Combining {
   }
 
   static void write(const Compute& compute, Sink&) {
-    compute.write_shuffle(kKernels<Out>, value_table(compute, compute.seed()).get());
+    detail::write_shuffle(compute, kKernels<Out>, value_table(compute, compute.seed()).get());
   }
 
   template <bool TakesValues>
@@ -181,7 +181,7 @@ struct Combining {
                               [&](std::uint64_t seed) { return combined_table(compute, seed); },
                               CombinedTable::hash_keys,
                               kKernels<Out>,
-                              compute.spill_format(type_of<Out>()),
+                              detail::spill_format(compute, type_of<Out>()),
                               compute.seed()};
     combine_partition(compute, spec, kHashOrder<K>, out);
   }
@@ -196,11 +196,12 @@ struct Combining {
                   "std::string in it, or use group_by_key");
     Context& context = pairs.context();
     std::shared_ptr<RddNode> input = pairs.node();
-    const auto placement = partitioner.resolve(context, std::array<const RddNode*, 1>{input.get()});
+    const auto partitioning = detail::PartitionerAccess::resolve(
+        partitioner, context, std::array<const RddNode*, 1>{input.get()});
     FunctionId last = function_id<combine<true>>();
-    if (!same_placement(input->placement.get(), placement.get())) {
-      input =
-          shuffled<Out>(context, input, name, placement, {function_id<write>(), functions}, true);
+    if (!same_partitioning(input->partitioning.get(), partitioning.get())) {
+      input = shuffled<Out>(context, input, name, partitioning, {function_id<write>(), functions},
+                            true);
       // The order of a key's values may show in the result, but for a count or `distinct`.
       input->shuffles[0]->writer->reorders =
           !Null<C> && !(std::is_integral_v<C> && kIsA<MergeValue, std::plus>);
@@ -208,7 +209,7 @@ struct Combining {
     }
     auto node = context.new_child(input, name, {last, functions});
     node->reorders = true;
-    node->placement = placement;
+    node->partitioning = partitioning;
     return {context, node};
   }
 };
@@ -229,7 +230,7 @@ Rdd<T> Rdd<T>::sort_by_key(bool ascending, std::size_t partitions) const
   requires KeyValue<T>
 {
   if (partitions == 0) partitions = num_partitions() > 0 ? num_partitions() : 1;
-  const auto ranges = detail::range_placement<T>(*context_, node_, partitions, ascending);
+  const auto ranges = detail::range_partitioning<T>(*context_, node_, partitions, ascending);
   const auto moved = detail::shuffled<T>(*context_, node_, "sort_by_key", ranges);
   return {*context_, detail::sorted<T>(*context_, moved, "sort_by_key", ascending)};
 }
@@ -276,7 +277,7 @@ Rdd<T> Rdd<T>::fold_by_key(const Mapped& zero, F function,
 template <class T>
 Rdd<T> Rdd<T>::distinct(std::size_t partitions) const {
   if (partitions == 0) partitions = num_partitions() > 0 ? num_partitions() : 1;
-  if (!node_->placement || partitions != num_partitions())
+  if (!node_->partitioning || partitions != num_partitions())
     return detail::distinct_keys(*this, partitions).keys();
   // Equal pairs have equal keys, so they share a partition already.
   const auto alone = detail::keys_in_place(map(detail::Alone()));
@@ -290,7 +291,8 @@ Rdd<T> Rdd<T>::repartition(std::size_t partitions) const {
   using Dealt = std::pair<std::int32_t, T>;
   const Rdd<Dealt> dealt = derive<Dealt, detail::compute_deal<T>>(
       "repartition", {shipped(static_cast<std::int32_t>(partitions))});
-  return Rdd<Dealt>(*context_, detail::placed(dealt, "repartition", by_number.placement()))
+  return Rdd<Dealt>(*context_, detail::placed(dealt, "repartition",
+                                              detail::PartitionerAccess::untyped(by_number)))
       .values();
 }
 
@@ -299,7 +301,9 @@ Rdd<T> Rdd<T>::partition_by(const Partitioner<Key>& partitioner) const
   requires KeyValue<T>
 {
   const std::array<const RddNode*, 1> inputs{node_.get()};
-  return {*context_, detail::placed(*this, "partition_by", partitioner.resolve(*context_, inputs))};
+  return {*context_,
+          detail::placed(*this, "partition_by",
+                         detail::PartitionerAccess::resolve(partitioner, *context_, inputs))};
 }
 
 template <class T>
@@ -315,7 +319,8 @@ template <class T>
 Rdd<T> Rdd<T>::assume_partitioned_by(const Partitioner<Key>& partitioner) const
   requires KeyValue<T>
 {
-  return {*context_, detail::assume_placed(*context_, node_, partitioner.placement())};
+  return {*context_,
+          detail::assume_placed(*context_, node_, detail::PartitionerAccess::untyped(partitioner))};
 }
 
 /// Ranges that hold about equal numbers of these pairs. It runs a job to sample them. Two are equal
@@ -323,10 +328,10 @@ Rdd<T> Rdd<T>::assume_partitioned_by(const Partitioner<Key>& partitioner) const
 template <class Key, class Value>
 Partitioner<Key> range_partitioner(const Rdd<std::pair<Key, Value>>& pairs, std::size_t partitions,
                                    bool ascending = true) {
-  const auto placement = detail::range_placement<std::pair<Key, Value>>(
+  const auto partitioning = detail::range_partitioning<std::pair<Key, Value>>(
       pairs.context(), pairs.node(), partitions, ascending);
-  placement->router.arguments = std::exchange(placement->prepare, nullptr)();
-  return Partitioner<Key>(placement);
+  partitioning->router.arguments = std::exchange(partitioning->prepare, nullptr)();
+  return detail::PartitionerAccess::typed<Key>(partitioning);
 }
 
 }  // namespace faro

@@ -8,36 +8,14 @@
 #include <vector>
 
 #include "faro/core/compute.h"
-#include "faro/core/detail/to_text.h"
 #include "faro/core/rdd.h"
+#include "faro/io/text_output.h"
+#include "faro/io/to_text.h"
 
 #pragma GCC visibility push(default)
 
 namespace faro {
 namespace detail {
-
-inline constexpr std::size_t kTextPerWrite = 256 * kKiB;
-
-/// Text on its way to a file. It passes a long string on from where that is, without a copy.
-class TextBuffer : public Buffer {
- public:
-  /// `write` gets kTextPerWrite bytes at a time.
-  explicit TextBuffer(std::function<void(ByteView)> write) : write_(std::move(write)) {}
-
-  void append(ByteView bytes) {
-    if (size() + bytes.size() >= kTextPerWrite) bytes = write_pieces(bytes);
-    Buffer::append(bytes);
-  }
-  /// Writes the whole pieces of its content and of `more` after it. Returns the rest of `more`.
-  ByteView write_pieces(ByteView more = {});
-
- private:
-  std::function<void(ByteView)> write_;
-};
-
-/// Appends the records from `next` on, until `out` is enough to write. Returns the next one.
-using FormatLines = std::size_t (*)(const Batch& batch, std::size_t next,
-                                    std::string_view separator, TextBuffer& out);
 
 /// `write` calls write_lines.
 void save_lines(Context& context, const std::shared_ptr<RddNode>& records,

@@ -132,7 +132,7 @@ void compute_flat_map_values(const Compute& compute, Sink& out) {
 /// For a new RDD whose keys are where those of its first parent are.
 template <class T>
 Rdd<T> keys_in_place(Rdd<T> rdd) {
-  rdd.node()->placement = rdd.node()->parents.front()->placement;
+  rdd.node()->partitioning = rdd.node()->parents.front()->partitioning;
   return rdd;
 }
 

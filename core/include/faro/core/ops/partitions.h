@@ -28,7 +28,7 @@ std::vector<std::uint64_t> partition_sizes(Context& context, const Node& node);
 
 Node united(Context& context, const Node& left, const Node& right);
 Node coalesced(Context& context, const Node& input, std::size_t partitions);
-Node assume_placed(Context& context, const Node& input, std::shared_ptr<Placement> placement);
+Node assume_placed(Context& context, const Node& input, std::shared_ptr<Partitioning> partitioning);
 /// `compute` calls cross_partitions or zip_partitions.
 Node crossed(Context& context, const Node& left, const Node& right, FunctionId compute);
 Node zipped(Context& context, const Node& left, const Node& right, FunctionId compute);

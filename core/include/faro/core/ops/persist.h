@@ -11,8 +11,6 @@
 namespace faro {
 namespace detail {
 
-using KernelsFunction = const RecordKernels& (*)();
-
 /// `kernels` is a KernelsFunction for the node's records.
 void persist(Context& context, const std::shared_ptr<RddNode>& node, StorageLevel level,
              FunctionId kernels);

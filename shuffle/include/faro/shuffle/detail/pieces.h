@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "faro/base/buffer.h"
+#include "faro/base/byte_source.h"
 #include "faro/base/memory.h"
 #include "faro/serde/codec.h"
 
@@ -11,14 +11,6 @@
 /// Blocks and spills are pieces, each compressed as a stream of its own, so that they can be joined
 /// as bytes. If a codec's streams do not concatenate, each piece has its size before it, as LE32.
 namespace faro {
-
-/// Bytes that come a part at a time.
-class ByteSource {
- public:
-  virtual ~ByteSource() = default;
-  /// Appends the next bytes, or returns false at the end.
-  virtual bool read(Buffer& out) = 0;
-};
 
 class PieceCompressor {
  public:

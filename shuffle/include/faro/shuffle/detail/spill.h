@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "faro/base/buffer.h"
+#include "faro/base/detail/frames.h"
 #include "faro/base/disk.h"
 #include "faro/shuffle/detail/pieces.h"
 #include "faro/shuffle/task_scope.h"
@@ -14,8 +15,8 @@
 
 namespace faro {
 
-/// A scratch file, removed on destruction. Its checksums stay in memory. It is open only while a
-/// page is written or read, so any number of spills take no file descriptors.
+/// A scratch file, removed on destruction. Each page is a checksummed frame. It is open only while
+/// a page is written or read, so any number of spills take no file descriptors.
 class Spill {
  public:
   static constexpr std::size_t kPage = 64 * kKiB;
@@ -24,47 +25,54 @@ class Spill {
   Spill& operator=(Spill&& other) noexcept;
   ~Spill();
 
+  /// Without the bytes that frames add.
   std::uint64_t size() const { return size_; }
 
  private:
   friend class SpillWriter;
   friend class SpillReader;
   explicit Spill(Scratch& scratch);
+  std::uint32_t seed() const;
 
   Disk* disk_;
   std::string path_;
   std::uint64_t size_ = 0;
-  std::vector<std::uint32_t> checksums_;
 };
 
 class SpillWriter {
  public:
   explicit SpillWriter(const TaskScope& scope);
+  SpillWriter(const SpillWriter&) = delete;
+  SpillWriter& operator=(const SpillWriter&) = delete;
 
-  void write(ByteView bytes);
+  void write(ByteView bytes) { pages_.write(bytes); }
   /// The last call.
   Spill finish();
 
  private:
-  void write_page();
+  void write_page(ByteView frame);
 
   TaskScope scope_;
   Reservation memory_;
   Spill spill_;
-  Buffer page_;
+  FrameWriter pages_;
 };
 
 /// Gives a spill's pages, and throws for one that is cut short or damaged.
 class SpillReader final : public ByteSource {
  public:
   /// The spill must stay where it is.
-  explicit SpillReader(const Spill& spill) : spill_(&spill) {}
+  explicit SpillReader(const Spill& spill);
+  SpillReader(const SpillReader&) = delete;
+  SpillReader& operator=(const SpillReader&) = delete;
 
   bool read(Buffer& out) override;
 
  private:
   const Spill* spill_;
-  std::size_t page_ = 0;
+  std::uint64_t left_;
+  std::unique_ptr<File> file_;  // Open only during `read`.
+  FrameReader pages_;
 };
 
 }  // namespace faro

@@ -1,0 +1,1 @@
+faro_layer(cluster PUBLIC faro::registry faro::net Threads::Threads)

@@ -1,0 +1,188 @@
+#include "faro/io/text_input.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <type_traits>
+
+#include "faro/base/detail/byte_cursor.h"
+#include "faro/base/text.h"
+#include "faro/io/listing.h"
+#include "text/delimited.h"
+#include "text/line_buffer.h"
+#include "text/lines.h"
+#include "text/text_source.h"
+
+namespace faro {
+namespace {
+
+constexpr const char* kSplitCutShort = "a partition's argument is cut short";
+
+struct TextSplit {
+  struct Place {
+    FileVersion version;
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+  };
+
+  Place place;
+  std::string path;
+};
+
+// A partition's argument is its splits, each as its place, its path and a NUL.
+void append_split(Bytes& argument, const TextSplit& split) {
+  static_assert(std::has_unique_object_representations_v<TextSplit::Place>);
+  Buffer bytes;
+  bytes.append({reinterpret_cast<const std::uint8_t*>(&split.place), sizeof split.place});
+  bytes.append(as_bytes({split.path.c_str(), split.path.size() + 1}));
+  argument.insert(argument.end(), bytes.data(), bytes.data() + bytes.size());
+}
+
+TextSplit take_split(ByteCursor& in) {
+  return {in.le<TextSplit::Place>(), std::string(in.terminated())};
+}
+
+template <class Read>
+void read_text(const ListedFile& file, ByteRange range, const Encoding& encoding,
+               const TaskScope& scope, Read read) {
+  TextSource source(file, range, encoding, scope);
+  // Text that is damaged or half rewritten can make anything fail, and is then the better cause.
+  const auto check_text = [&] {
+    file.check_unchanged();
+    source.check_for_damage();
+  };
+  try {
+    read(source);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::bad_data) check_text();
+    throw;
+  } catch (const std::exception&) {
+    // faro throws only Errors, so this is from a user's function, which cannot know the file.
+    const Error error = current_error();
+    check_text();
+    throw error.within("reading " + quote_if_needed(file.path()));
+  }
+  file.check_unchanged();
+}
+
+// Whoever appends to a file may have written only the start of a line when it was listed.
+void refuse_torn_line(const ListedFile& file, bool stream, std::string_view delimiter) {
+  if (!file.has_grown()) return;
+  Bytes end(std::min<std::uint64_t>(std::max<std::size_t>(delimiter.size(), 1), file.size()));
+  file.read_at(file.size() - end.size(), end);
+  const std::string_view last = as_text(end);
+  const bool whole = delimiter.empty() ? last == "\n" || last == "\r" : last == delimiter;
+  if (last.empty() || (whole && !stream)) return;
+  throw Error(ErrorCode::io,
+              fmt::format("{} has grown since it was listed, and may then have ended inside a "
+                          "line; read a copy of it, or wait until it is written",
+                          quote_if_needed(file.path())));
+}
+
+// A file may have grown since its folder was listed, so its size is taken again.
+std::vector<FileVersion> note_versions(const FileSystems& systems, std::vector<InputFile>& files) {
+  std::vector<FileVersion> versions;
+  versions.reserve(files.size());
+  for (InputFile& file : files) {
+    file.size = versions.emplace_back(version_of(systems.of(file.path), file.path)).size;
+    if (file.size == 0) check_empty_file(systems.of(file.path), file.path);
+  }
+  return versions;
+}
+
+std::uint64_t total_size(const std::vector<InputFile>& files) {
+  std::uint64_t total = 0;
+  for (const InputFile& file : files) total += file.size;
+  return total;
+}
+
+}  // namespace
+
+FilePartitions split_text_files(const FileSystems& systems, const Conf& conf,
+                                const std::vector<std::string>& paths, std::size_t min_partitions) {
+  const Encoding encoding(conf);
+  const InputRules rules = InputRules::parse(conf);
+  record_delimiter(conf);
+  std::vector<InputFile> files = list_input_files(systems, paths, rules);
+  const std::vector<FileVersion> versions = note_versions(systems, files);
+  // A bzip2 file has as many partitions as in Spark, although the first gets all its lines.
+  for (InputFile& file : files) {
+    file.splittable =
+        !is_stream(file.path, encoding) || file_format_of(file.path) == FileFormat::bzip2;
+  }
+  FilePartitions partitions{.bytes = total_size(files)};
+  for (const FileSplit& split : split_files(files, min_partitions, rules)) {
+    const FileVersion& version = versions[static_cast<std::size_t>(split.file - files.data())];
+    const std::string& path = split.file->path;
+    const ByteRange range{split.start, split.start + split.length};
+    append_split(partitions.arguments.emplace_back(), {{version, range.start, range.end}, path});
+    partitions.locations.push_back(systems.of(path).locations(path, range));
+  }
+  return partitions;
+}
+
+FilePartitions group_whole_files(const FileSystems& systems, const Conf& conf,
+                                 const std::vector<std::string>& paths,
+                                 std::size_t min_partitions) {
+  const Encoding checked(conf);
+  std::vector<InputFile> files = list_input_files(systems, paths, InputRules::parse(conf));
+  const std::vector<FileVersion> versions = note_versions(systems, files);
+  // As in Spark, a partition takes files until it has its share of the bytes.
+  const std::uint64_t total = total_size(files);
+  const std::uint64_t share = total > 0 ? (total - 1) / min_partitions + 1 : 1;
+  FilePartitions partitions{.bytes = total};
+  std::uint64_t taken = share;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (taken >= share) {
+      const std::string& path = files[i].path;
+      partitions.arguments.emplace_back();
+      partitions.locations.push_back(systems.of(path).locations(path, {0, files[i].size}));
+      taken = 0;
+    }
+    append_split(partitions.arguments.back(), {{versions[i]}, files[i].path});
+    taken += files[i].size;
+  }
+  return partitions;
+}
+
+void read_text_split(const FileSystems& systems, const Conf& conf, ByteView argument,
+                     const TaskScope& scope, Sink& out) {
+  ByteCursor in(argument, kSplitCutShort);
+  const TextSplit split = take_split(in);
+  const Encoding encoding(conf);
+  const bool stream = is_stream(split.path, encoding);
+  if (stream && split.place.start > 0) return;
+
+  const ListedFile file(systems.of(split.path), split.path, split.place.version);
+  ByteRange bytes{split.place.start, stream ? file.size() : split.place.end};
+  const std::string delimiter = record_delimiter(conf);
+  refuse_torn_line(file, stream, delimiter);
+  if (!delimiter.empty()) bytes = whole_records(file, bytes, delimiter, scope.cancel);
+  const LineRange lines{split.path, bytes.start, stream ? UINT64_MAX : bytes.end,
+                        encoding.checks()};
+  read_text(file, bytes, encoding, scope, [&](ByteSource& source) {
+    if (delimiter.empty()) return read_lines(source, lines, scope, out);
+    read_delimited(source, lines, delimiter, scope, out);
+  });
+}
+
+void read_whole_files(const FileSystems& systems, const Conf& conf, ByteView argument,
+                      const TaskScope& scope, Sink& out) {
+  const Encoding encoding(conf);
+  for (ByteCursor in(argument, kSplitCutShort); !in.empty();) {
+    const TextSplit split = take_split(in);
+    const ListedFile file(systems.of(split.path), split.path, split.place.version);
+    LineBuffer buffer(scope.memory, "the file", split.path);
+    read_text(file, {0, file.size()}, encoding, scope, [&](ByteSource& source) {
+      while (buffer.fill(source)) {
+      }
+      if (encoding.checks()) check_text(buffer.text(), split.path, 0);
+    });
+    scope.metrics.input_records += 1;
+    scope.metrics.input_bytes += buffer.size();
+    const std::pair record(std::string_view(split.path), without_bom(buffer.text()));
+    out.push({&record, 1, as_bytes(buffer.text()), buffer.size()});
+  }
+}
+
+}  // namespace faro

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "faro/io/compressed_files.h"
+#include "faro/io/encoding.h"
+#include "faro/io/listed_file.h"
+#include "faro/shuffle/task_scope.h"
+
+namespace faro {
+
+/// Whether the file's text can be read only from its start.
+bool is_stream(const std::string& path, const Encoding& encoding);
+
+/// The text of a file from the start of a range on, decompressed and converted to UTF-8.
+class TextSource final : public ByteSource {
+ public:
+  TextSource(const ListedFile& file, ByteRange range, const Encoding& encoding,
+             const TaskScope& scope);
+
+  bool read(Buffer& out) override { return (converted_ ? converted_ : raw_)->read(out); }
+
+  /// For when the text made something fail: throws if damage to a compressed file is the cause,
+  /// which only the checksum at its end can tell.
+  void check_for_damage();
+
+ private:
+  bool compressed_;
+  const CancelFlag* cancel_;
+  std::unique_ptr<ByteSource> raw_;
+  std::unique_ptr<ByteSource> converted_;
+};
+
+}  // namespace faro

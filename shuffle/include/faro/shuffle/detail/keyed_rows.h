@@ -1,0 +1,133 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "faro/base/detail/pages.h"
+#include "faro/shuffle/detail/pair_kernels.h"
+#include "faro/shuffle/detail/record_store.h"
+
+#pragma GCC visibility push(default)
+
+namespace faro::detail {
+
+using KeyId = std::uint32_t;
+
+/// The pairs of a batch whose keys were found, in their order.
+struct Hits {
+  std::size_t count = 0;
+  std::array<const void*, kMaxBatch> pairs;
+  std::array<std::uint32_t, kMaxBatch> positions;
+  std::array<KeyId, kMaxBatch> keys;
+};
+
+/// Numbers the distinct keys of pairs that stay in place. A slot is half a hash and a number, so
+/// the table stays small; the keys of matching slots are compared afterwards, a batch at a time.
+class KeyIndex {
+ public:
+  explicit KeyIndex(std::uint64_t seed) : seed_(mix(seed, 3)) {}
+
+  std::size_t size() const { return firsts_.size(); }
+  /// The first pair that had each key.
+  std::span<const void* const> firsts() const { return firsts_; }
+  /// With room for what its next growth takes.
+  std::size_t bytes() const { return 3 * table_.size() + 2 * firsts_.capacity() * sizeof(void*); }
+
+  void add(const PairKernels& kernels, const Batch& pairs, KeyId* keys);
+  void find(const PairKernels& kernels, const Batch& pairs, Hits& hits) const;
+
+ private:
+  struct Slot {
+    std::uint32_t tag;  // Never 0 in a filled slot. Its top bits are where the search starts.
+    KeyId key;
+  };
+  using Tags = std::array<std::uint32_t, kMaxBatch>;
+
+  void grow(std::size_t more);
+  void make_tags(const PairKernels& kernels, const Batch& pairs, Tags& tags) const;
+  Slot* first_like(std::uint32_t tag, std::size_t from) const;
+  Slot* exact_slot(const PairKernels& kernels, std::uint32_t tag, const void* pair) const;
+  KeyId fill(Slot& slot, std::uint32_t tag, const void* pair);
+  bool verify(const PairKernels& kernels, const Hits& hits, bool* same) const;
+
+  std::uint64_t seed_;
+  Pages table_;
+  std::size_t mask_ = 0;
+  int shift_ = 0;
+  std::vector<const void*> firsts_;
+};
+
+/// Copies of the pairs of one or more sides, by key, within a budget.
+class KeyedRows {
+ public:
+  KeyedRows(std::span<const PairKernels* const> sides, std::uint64_t seed, MemoryBudget& budget);
+
+  /// Takes the batch in any case, and returns false if it should take no more.
+  bool add(std::size_t side, const Batch& pairs);
+  const KeyIndex& index() const { return index_; }
+  std::size_t count(std::size_t side) const { return sides_[side].store.count(); }
+  KeyId most_frequent_key() const;
+  /// The side whose pair stands for the key in the index, if the sides were added in their order.
+  std::size_t first_side(KeyId key) const;
+  /// Pushes a side's pairs in the order in which they came.
+  void replay(std::size_t side, Sink& out) const;
+
+  /// Comes between the last `add` and the first `pairs_of`.
+  void sort_by_key();
+  std::span<void* const> pairs_of(std::size_t side, KeyId key) const {
+    const Side& of = sides_[side];
+    return {of.sorted.data() + of.starts[key], of.starts[key + 1] - of.starts[key]};
+  }
+
+ private:
+  struct Side {
+    explicit Side(const PairKernels& of) : kernels(of), store(of.records) {}
+
+    const PairKernels& kernels;
+    RecordStore store;
+    std::vector<KeyId> keys;
+    std::vector<std::uint32_t> starts;
+    std::vector<void*> sorted;
+  };
+
+  MemoryBudget* budget_;
+  Reservation memory_;
+  std::deque<Side> sides_;
+  KeyIndex index_;
+};
+
+inline const void* record_at(const Batch& batch, std::size_t size, std::size_t index) {
+  return static_cast<const char*>(batch.data) + index * size;
+}
+
+/// Gathers what goes to a Pairing. It must be flushed before any of the records goes.
+class PairBuffer {
+ public:
+  PairBuffer(Pairing& out, const CancelFlag& cancel, bool swapped = false)
+      : out_(&out), cancel_(&cancel), swapped_(swapped) {}
+
+  void set_backing(ByteView backing) { backing_ = backing; }
+  void add(const void* left, const void* right) {
+    left_[count_] = left;
+    right_[count_] = right;
+    if (++count_ == kMaxBatch) flush();
+  }
+  void flush();
+
+ private:
+  Pairing* out_;
+  const CancelFlag* cancel_;
+  bool swapped_;
+  ByteView backing_;
+  std::size_t count_ = 0;
+  std::vector<const void*> left_ = std::vector<const void*>(kMaxBatch);
+  std::vector<const void*> right_ = std::vector<const void*>(kMaxBatch);
+};
+
+}  // namespace faro::detail
+
+#pragma GCC visibility pop

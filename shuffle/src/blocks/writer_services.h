@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "blocks/output_files.h"
+#include "faro/abi/shuffle.h"
+#include "faro/shuffle/detail/pieces.h"
+#include "faro/shuffle/detail/spill.h"
+#include "records/prepaid_budget.h"
+
+namespace faro {
+
+/// The host's side of a faro_map_task.
+class WriterServices : faro_map_task {
+ public:
+  WriterServices(const Configured& plugin, const Codec& codec, std::uint32_t partition_count,
+                 OutputFiles& files, const TaskScope& scope);
+
+  faro_map_task* table() { return this; }
+  /// The memory that the plugin holds.
+  std::size_t held() const { return memory_.size(); }
+
+ private:
+  struct SpillInProgress {
+    SpillInProgress(Spill written, MemoryBudget& budget)
+        : spill(std::move(written)), reader(spill), memory(budget) {}
+
+    Spill spill;
+    SpillReader reader;
+    Reservation memory;
+    Buffer page;
+    ByteView rest;
+  };
+
+  static WriterServices& self(faro_map_task* task) { return *static_cast<WriterServices*>(task); }
+  SpillWriter& spill_writer();
+  std::uint32_t close_spill();
+  ByteView next_bytes(std::uint32_t spill, std::size_t limit);
+
+  OutputFiles* files_;
+  TaskScope scope_;
+  Reservation memory_;
+  PrepaidBudget spill_memory_;  // A spill is asked for when there is no more to be had.
+  PieceCompressor compressor_;
+  std::optional<SpillWriter> spill_writer_;
+  std::vector<std::unique_ptr<SpillInProgress>> spills_;  // Null once read to the end.
+};
+
+}  // namespace faro
