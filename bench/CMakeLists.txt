@@ -11,3 +11,4 @@ function(faro_benchmark name)
 endfunction()
 
 faro_add_folders(*)
+faro_add_folders(*/*)

@@ -68,7 +68,10 @@ TEST_F(Compress, RoundTripsThroughPipes) {
 TEST_F(Compress, WaitsForAMagicThatArrivesInPieces) {
   const Outcome outcome = shell(R"(
     faro compress text stored
-    { head -c 3 stored; sleep 0.1; tail -c +4 stored; } | faro decompress | cmp - text)");
+    await_empty_pipe() {
+      for _ in $(seq 6000); do read -t 0 </dev/stdout || return 0; sleep 0.01; done; false
+    }
+    { head -c 3 stored; await_empty_pipe; tail -c +4 stored; } | faro decompress | cmp - text)");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <string>
 
-#include "calls.h"
 #include "faro/base/buffer.h"
 #include "faro/base/checksum.h"
+#include "inspect_calls.h"
 
 namespace faro::test {
 namespace {

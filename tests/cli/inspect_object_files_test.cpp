@@ -3,15 +3,15 @@
 #include <filesystem>
 #include <string>
 
-#include "calls.h"
 #include "faro/base/checksum.h"
 #include "faro/base/disk.h"
+#include "inspect_calls.h"
 #include "support/paths.h"
 
 namespace faro::test {
 namespace {
 
-std::string saved(const std::string& name) { return source_path("tests/files/golden/" + name); }
+std::string saved(const std::string& name) { return source_path("tests/io/golden/" + name); }
 
 std::string reading(const std::string& opening, const std::string& fields) {
   return opening + R"("value":{"class":"example.Reading","fields":{)" + fields + "}}}\n";

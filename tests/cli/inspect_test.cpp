@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "calls.h"
 #include "faro/base/disk.h"
 #include "faro/base/text.h"
+#include "inspect_calls.h"
 #include "support/paths.h"
 #include "support/process.h"
 
@@ -327,7 +327,7 @@ TEST_F(Inspect, ReadsFarosShufflesByTheirSidecars) {
 TEST_F(Inspect, GoldenShufflesStayReadable) {
   for (const std::string name :
        {"sort-packed-lz4", "sort-java-snappy", "hash-capnp-zstd", "hash-kryo-lzf"}) {
-    const std::string shuffle = source_path("tests/inspect/golden/" + name);
+    const std::string shuffle = source_path("tests/cli/golden/" + name);
     const Outcome outcome = inspect({"--records", shuffle});
     EXPECT_EQ(outcome.status, 0) << name << outcome.err;
     EXPECT_EQ(sorted_lines(outcome.out), (Texts{R"({"partition":0,"key":"or","value":1})",

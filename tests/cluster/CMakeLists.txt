@@ -1,3 +1,3 @@
-faro_test(launch)
-faro_link_internals(launch_test core)
-add_dependencies(launch_test faro)
+faro_test(cluster)
+faro_link_internals(cluster_test core)
+add_dependencies(cluster_test faro)

@@ -1,4 +1,5 @@
-// What faro asks of cluster managers, and makes of their answers. tests/clusters has real ones.
+// What faro asks of cluster managers, and makes of their answers. tests/cluster/managers has real
+// ones.
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>

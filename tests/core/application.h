@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <string>
 
+#include "core/model/rows.h"
 #include "faro/base/conf.h"
 #include "faro/core/context.h"
-#include "model/rows.h"
 #include "support/temp_dir.h"
 
 namespace faro::test {

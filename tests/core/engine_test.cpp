@@ -2,13 +2,12 @@
 #include <malloc.h>
 
 #include <array>
-#include <chrono>
 #include <filesystem>
-#include <numeric>
-#include <thread>
 
+#include "core/model/rows.h"
 #include "faro/faro.h"
 #include "support/errors.h"
+#include "support/eventually.h"
 #include "support/temp_dir.h"
 
 namespace faro::test {
@@ -16,12 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Pair = std::pair<std::int64_t, std::int64_t>;
-
-std::vector<std::int64_t> range(std::size_t count) {
-  std::vector<std::int64_t> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
 
 Rdd<Pair> count_remainders(const Rdd<std::int64_t>& numbers, std::int64_t divisor) {
   return numbers.map([divisor](std::int64_t number) { return Pair(number % divisor, 1); })
@@ -101,13 +94,13 @@ TEST_P(Engine, RangesAreEvenWhenOnePartitionHasAllTheKeys) {
 }
 
 TEST(RangeSample, OfLongKeysIsBoundedByMemoryAndStillUniform) {
-  using Row = std::pair<std::string, std::int64_t>;
+  using WideRow = std::pair<std::string, std::int64_t>;
   Context sc(Conf().set("spark.master", "local[2]").set("spark.executor.memory", "64m"));
   const auto rows = sc.parallelize(range(4000), 2).map([](std::int64_t number) {
-    return Row(std::to_string(10'000 + number) + std::string(8000, 'x'), number);
+    return WideRow(std::to_string(10'000 + number) + std::string(8000, 'x'), number);
   });
   const detail::KeySample sample =
-      detail::sample_keys(sc, rows.node(), function_id<detail::compute_sample<Row>>(), 4);
+      detail::sample_keys(sc, rows.node(), function_id<detail::compute_sample<WideRow>>(), 4);
   EXPECT_LE(sample.keys.size(), 4 * kMiB);
   ASSERT_GT(sample.ends.size(), 500);
 
@@ -128,19 +121,16 @@ TEST_P(Engine, HundredJobsLeaveDiskMemoryAndFilesFlat) {
     for (int job = 0; job < count; ++job) ASSERT_EQ(count_remainders(numbers, 5000).count(), 5000);
   };
   // Executors remove a shuffle's files in the background, down to a folder or three of their own.
-  const auto settled_entries = [&] {
-    for (int tries = 0; tries < 3000; ++tries) {
-      if (const auto entries = entries_under(scratch()); entries >= 0 && entries <= 5) break;
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    }
-    return entries_under(scratch());
+  const auto cleaned_up = [&] {
+    const auto entries = entries_under(scratch());
+    return entries >= 0 && entries <= 5;
   };
   run_jobs(20);
-  EXPECT_LE(settled_entries(), 5);
+  EXPECT_TRUE(eventually(cleaned_up)) << entries_under(scratch());
   const auto open_files = std::distance(fs::directory_iterator("/proc/self/fd"), {});
   const std::size_t allocated = mallinfo2().uordblks;
   run_jobs(100);
-  EXPECT_LE(settled_entries(), 5);
+  EXPECT_TRUE(eventually(cleaned_up)) << entries_under(scratch());
   // An executor that was slow to start may have connected since.
   EXPECT_LE(std::distance(fs::directory_iterator("/proc/self/fd"), {}), open_files + 8);
   EXPECT_LE(mallinfo2().uordblks, allocated + 256 * kKiB);
@@ -155,9 +145,3 @@ INSTANTIATE_TEST_SUITE_P(Masters, Engine, testing::Values("local[2]", "local-clu
 
 }  // namespace
 }  // namespace faro::test
-
-int main(int argc, char** argv) {
-  faro::serve_if_executor(argc, argv);
-  testing::InitGoogleTest(&argc, argv);
-  return RUN_ALL_TESTS();
-}

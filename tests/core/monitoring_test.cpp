@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using Json = nlohmann::json;
 using Words = std::vector<std::string>;
-using Pair = std::pair<int, int>;
+using IntPair = std::pair<int, int>;
 
 Conf one_thread() { return Conf().set("spark.master", "local[1]"); }
 
@@ -91,6 +91,7 @@ void run_slow_job(Context& sc, const std::function<void()>& meanwhile) {
   third_task_waits = false;
 }
 
+// These tests show that no bar appears, so they wait for longer than a bar would take.
 void wait_for_a_bar() { std::this_thread::sleep_for(1200ms); }
 
 TEST(Console, TerminalGetsABarThatGivesWayToATable) {
@@ -194,12 +195,13 @@ void run_three_jobs(const std::string& folder) {
                  .set("spark.faro.shuffle.groupMapTasks", "false")
                  .set("spark.hadoop.db.password", "hunter2")
                  .set("spark.note", "line\nbreak"));
-  const auto sums = sc.parallelize(std::vector<Pair>{{1, 1}, {2, 1}, {3, 1}, {1, 1}}, 2)
+  const auto sums = sc.parallelize(std::vector<IntPair>{{1, 1}, {2, 1}, {3, 1}, {1, 1}}, 2)
                         .reduce_by_key(std::plus<>(), 3);
   EXPECT_EQ(sums.count(), 3);
   EXPECT_EQ(sums.collect().size(), 3);
-  const auto failing = sums.filter(
-      [](const Pair& sum) { return sum.first < 3 ? true : throw std::runtime_error(kOddError); });
+  const auto failing = sums.filter([](const IntPair& sum) {
+    return sum.first < 3 ? true : throw std::runtime_error(kOddError);
+  });
   EXPECT_TRUE(fails_with(ErrorCode::failed, {kOddError}, [&] { failing.count(); }));
 }
 

@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "application.h"
+#include "core/model/positions.h"
 #include "faro/faro.h"
-#include "model/positions.h"
 #include "support/errors.h"
 
 namespace faro::test {

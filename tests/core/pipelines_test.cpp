@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
 #include "application.h"
+#include "core/model/pipeline.h"
+#include "core/model/positions.h"
 #include "faro/faro.h"
-#include "model/pipeline.h"
-#include "model/positions.h"
 
 namespace faro::test {
 namespace {

@@ -341,7 +341,7 @@ Conf with_format(const std::string& serializer, const std::string& codec) {
   return threads().set("spark.serializer", serializer).set("spark.io.compression.codec", codec);
 }
 
-std::string golden(const std::string& name) { return source_path("tests/files/golden/" + name); }
+std::string golden(const std::string& name) { return source_path("tests/io/golden/" + name); }
 
 TEST(Objects, ReadBackWhateverTheReadersSettings) {
   Context reader(with_format("packed", "lzf"));

@@ -173,6 +173,7 @@ TEST(Fetch, RunsAheadNoFurtherThanItsReservation) {
     WatchedBudget budget(granted, kGiB);
     Reader reader(peer.node, peer.list(1, 8 * kMiB), &budget);
     EXPECT_TRUE(eventually([&] { return peer.blocks.bytes_read >= budget.used / 2; }));
+    // This gives the fetch time to read further, which it must not do.
     std::this_thread::sleep_for(30ms);
     EXPECT_LE(peer.blocks.bytes_read, budget.used);
     reader.finish();
@@ -193,6 +194,7 @@ TEST(Fetch, LosesNothingToAHighWaterMarkOfOne) {
   Peer client({}, tight);
   Reader slow(client.node, server.list(24, kMiB));
   Reader other(client.node, server.list(20'000, 700));
+  // This reader is slow on purpose, so that the queues fill.
   while (slow.step()) std::this_thread::sleep_for(2ms);
   other.finish();
   EXPECT_EQ(server.blocks.bytes_read, 24 * kMiB + 14'000'000);
@@ -349,13 +351,17 @@ TEST(Fetch, EndsAtOnceWhenCancelledOrItsPeerIsForgotten) {
     const FetchList list = through(relay, server.list(1, 10));
     Reader cancelled(client.node, list);
     Reader orphaned(client.node, list);
-    std::thread other([&] {
-      std::this_thread::sleep_for(20ms);
-      cancelled.cancel.cancel();
-      std::this_thread::sleep_for(20ms);
-      client.node.forget(relay.address());
-    });
+    if (awaits_retry) {
+      // The call follows the readers' requests, so those have been refused when it fails.
+      EXPECT_TRUE(
+          fails_with(ErrorCode::io, {}, [&] { client.node.call(relay.address(), {}, {}); }));
+    } else {
+      EXPECT_TRUE(eventually([&] { return relay.connections > 0; }));
+    }
+    std::jthread other = once_blocked([&] { cancelled.cancel.cancel(); });
     EXPECT_TRUE(fails_with(ErrorCode::cancelled, {}, [&] { cancelled.finish(); }));
+    other.join();
+    other = once_blocked([&] { client.node.forget(relay.address()); });
     EXPECT_EQ(failed_block(orphaned, "dead"), 0);
     other.join();
     Reader later(client.node, list);

@@ -12,6 +12,8 @@
 #include <stdexcept>
 
 #include "endpoint.h"
+#include "faro/base/disk.h"
+#include "support/text.h"
 
 namespace faro::test {
 namespace {
@@ -81,6 +83,14 @@ Conf conf_of(std::initializer_list<std::string_view> settings) {
 std::size_t open_descriptors() {
   return static_cast<std::size_t>(
       std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}));
+}
+
+std::jthread once_blocked(std::function<void()> action) {
+  const std::string status = "/proc/self/task/" + std::to_string(gettid()) + "/status";
+  return std::jthread([status, action = std::move(action)] {
+    require(eventually([&] { return has(read_file(status), "State:\tS"); }), "it never blocked");
+    action();
+  });
 }
 
 void PatternBlocks::add(FetchList& list, std::uint32_t peer, std::uint64_t size,

@@ -21,6 +21,8 @@ inline constexpr std::string_view kEncrypt = "spark.network.crypto.enabled=true"
 /// From "KEY=VALUE" texts.
 Conf conf_of(std::initializer_list<std::string_view> settings);
 std::size_t open_descriptors();
+/// Starts a thread that runs `action` once the calling thread is blocked in a wait.
+std::jthread once_blocked(std::function<void()> action);
 
 /// Serves made-up blocks, whose keys give their size and content.
 class PatternBlocks final : public BlockSource {

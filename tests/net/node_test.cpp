@@ -116,14 +116,14 @@ TEST(Node, ACallEndsWhenCancelledOrItsPeerIsForgotten) {
   relay.silent_up_to = 1000;
   Peer client(conf_of({"spark.network.timeout=1h"}));
   CancelFlag cancel;
-  const std::jthread other([&] {
-    std::this_thread::sleep_for(20ms);
+  std::jthread other = once_blocked([&] {
+    EXPECT_TRUE(eventually([&] { return relay.connections > 0; }));
     cancel.cancel();
-    std::this_thread::sleep_for(40ms);
-    client.node.forget(relay.address());
   });
   EXPECT_TRUE(
       fails_with(ErrorCode::cancelled, {}, [&] { client.node.call(relay.address(), {}, cancel); }));
+  other.join();
+  other = once_blocked([&] { client.node.forget(relay.address()); });
   for (int i = 0; i < 2; ++i) {
     EXPECT_TRUE(
         fails_with(ErrorCode::io, {"dead"}, [&] { client.node.call(relay.address(), {}, {}); }));

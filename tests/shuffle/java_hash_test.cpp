@@ -1,4 +1,4 @@
-// The numbers are a JVM's. tests/interop asks Spark itself about many more keys.
+// The numbers are a JVM's. tests/system/interop asks Spark itself about many more keys.
 
 #include "faro/shuffle/java_hash.h"
 

@@ -6,7 +6,7 @@ set -euo pipefail
 
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
-suppressions=$(dirname "$(realpath "$0")")/races/suppressions.txt
+suppressions=$(dirname "$(realpath "$0")")/../system/races/suppressions.txt
 # GCC 12's sanitizers can crash on a plugin's thread-local storage if they track it.
 options="intercept_tls_get_addr=0 log_path='$folder/report'"
 export TSAN_OPTIONS="${TSAN_OPTIONS-} $options suppressions='$suppressions'"

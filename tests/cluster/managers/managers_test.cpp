@@ -85,7 +85,7 @@ using Spark = Cluster;
 TEST_F(Cluster, CountsRightWhenAnExecutorIsKilled) {
   const std::string secret = fmt::format("a-secret-of-process-{}", getpid());
   const TempDir plugins;
-  fs::copy(build_path("tests/plugins/clusters/clusters_codec.so"), plugins / "own.so");
+  fs::copy(build_path("tests/plugins/managers/managers_codec.so"), plugins / "own.so");
   HeldJob job(
       fmt::format("{}spark.executor.memory 600m\nspark.authenticate.secret {}\n"
                   "spark.app.name 'a name; $(false)'\nspark.log.level DEBUG\n"
@@ -103,7 +103,7 @@ TEST_F(Cluster, CountsRightWhenAnExecutorIsKilled) {
   } else {
     EXPECT_EQ(spark_figure("coresused") + " " + spark_figure("memoryused"), "2 1200");
     const std::string mapped = proc_file(victim, "maps");
-    for (const char* shipped : {"/bin/clusters_test", "/lib/libfaro_core", "-own.so", "-sort.so"})
+    for (const char* shipped : {"/bin/managers_test", "/lib/libfaro_core", "-own.so", "-sort.so"})
       EXPECT_TRUE(has(mapped, shipped)) << shipped;
     EXPECT_FALSE(has(mapped, build_path("")) || has(mapped, plugins.path())) << mapped;
   }

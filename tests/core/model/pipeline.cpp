@@ -1,4 +1,4 @@
-#include "model/pipeline.h"
+#include "core/model/pipeline.h"
 
 #include <algorithm>
 #include <map>

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <functional>
 
+#include "core/model/rows.h"
 #include "faro/core/rdd.h"
-#include "model/rows.h"
 
 /// Random pipelines of operators, beside a sequential model of each.
 namespace faro::test {

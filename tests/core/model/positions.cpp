@@ -1,4 +1,4 @@
-#include "model/positions.h"
+#include "core/model/positions.h"
 
 #include <deque>
 

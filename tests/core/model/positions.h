@@ -3,8 +3,8 @@
 #include <functional>
 #include <string>
 
+#include "core/model/rows.h"
 #include "faro/core/rdd.h"
-#include "model/rows.h"
 
 namespace faro::test {
 

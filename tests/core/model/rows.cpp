@@ -1,4 +1,4 @@
-#include "model/rows.h"
+#include "core/model/rows.h"
 
 #include <algorithm>
 #include <numeric>

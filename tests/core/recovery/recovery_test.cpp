@@ -70,6 +70,7 @@ TEST(Recovery, KillsAtRandomTimesChangeNothing) {
     const pid_t victim = app.probes.visits("all").back().process;
     const auto started = std::chrono::steady_clock::now();
     const std::jthread killer([&, delay = span * std::uniform_real_distribution()(random)] {
+      // The random moment of the kill is what this tests.
       std::this_thread::sleep_for(delay);
       if (round > 0) kill_executor(victim);
     });

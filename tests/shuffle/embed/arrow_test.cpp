@@ -216,7 +216,7 @@ TEST_F(Arrow, AGoldenOutputStaysReadable) {
     for (std::int64_t i = 0; i < array.length; ++i)
       rows += quote(show(schema, array, i), kKiB) + "\n";
   }
-  EXPECT_EQ(rows, read_file(source_path("tests/embed/golden/arrow/rows.txt")));
+  EXPECT_EQ(rows, read_file(source_path("tests/shuffle/embed/golden/arrow/rows.txt")));
 }
 
 TEST_F(Arrow, ALargeArrayPassesInLittleMemory) {

@@ -45,7 +45,7 @@ Host::Host(std::vector<const char*> settings, faro_options options)
 std::vector<std::string> Host::files() const { return files_in(scratch.path()); }
 
 Bytes adopt_golden(Host& host, const std::string& name) {
-  const std::string folder = source_path("tests/embed/golden/" + name);
+  const std::string folder = source_path("tests/shuffle/embed/golden/" + name);
   Bytes status = to_bytes(as_bytes(read_file(folder + "/status")));
   const std::filesystem::path own = *std::filesystem::directory_iterator(host.scratch.path());
   std::filesystem::copy(folder + "/shuffle_0", own / "shuffle_0");

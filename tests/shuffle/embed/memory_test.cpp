@@ -97,6 +97,7 @@ TEST_F(Memory, ASecondThreadSpillsThroughoutWritesCommitsAndCloses) {
   std::jthread other([&](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
       host.faro.spill(SIZE_MAX);
+      // The pause lets the writer take the lock between two spills.
       std::this_thread::sleep_for(std::chrono::microseconds(50));
     }
   });

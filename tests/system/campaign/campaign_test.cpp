@@ -12,8 +12,8 @@
 #include <set>
 #include <thread>
 
+#include "core/model/positions.h"
 #include "faro/faro.h"
-#include "model/positions.h"
 #include "round.h"
 #include "support/temp_dir.h"
 

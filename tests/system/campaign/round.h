@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "core/model/pipeline.h"
 #include "faro/base/conf.h"
 #include "faro/core/storage_level.h"
-#include "model/pipeline.h"
 #include "tripwire.h"
 
 namespace faro::test {

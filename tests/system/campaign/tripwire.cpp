@@ -38,6 +38,7 @@ void reach(const Compute& compute, Trap::Moment moment) {
       continue;
     }
     const auto strike = [trap, scratch = std::string(as_text(arguments[kScratch]))] {
+      // The delay is part of the fault, and the seed picks it.
       std::this_thread::sleep_for(std::chrono::microseconds(trap.delay));
       trap.fault.strike(scratch);
     };

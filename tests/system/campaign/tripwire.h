@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "core/model/rows.h"
 #include "faro/core/rdd.h"
 #include "faro/core/shared.h"
 #include "faults.h"
-#include "model/rows.h"
 
 namespace faro::test {
 

@@ -1,6 +1,6 @@
 # Only GCC traces every error back to its line. Nothing runs, so a sanitizer has nothing to add.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT FARO_SANITIZE)
-  add_test(NAME compile_errors
+  add_test(NAME system.compile_errors
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cxx
                    ${CMAKE_CXX_COMPILER}
                    "-I$<JOIN:$<TARGET_PROPERTY:faro_core,INCLUDE_DIRECTORIES>,;-I>"

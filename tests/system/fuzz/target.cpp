@@ -26,7 +26,8 @@ std::span<const Target* const> all_targets() {
 Inputs starting_inputs(const Target& target) {
   Inputs inputs = target.seeds();
   std::erase_if(inputs, [](const Bytes& seed) { return seed.size() > kLargestSeed; });
-  for (const std::string& path : files_below("tests/fuzz/findings", std::string(".") + target.name))
+  for (const std::string& path :
+       files_below("tests/system/fuzz/findings", std::string(".") + target.name))
     inputs.push_back(file_bytes(path));
   return inputs;
 }

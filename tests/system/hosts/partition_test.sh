@@ -4,10 +4,10 @@
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 # shellcheck source=scripts/cluster/daemons.sh
-source "$here/../../scripts/cluster/daemons.sh"
+source "$here/../../../scripts/cluster/daemons.sh"
 # shellcheck source=scripts/cluster/slurm.sh
-source "$here/../../scripts/cluster/slurm.sh"
-# shellcheck source=tests/hosts/network.sh
+source "$here/../../../scripts/cluster/slurm.sh"
+# shellcheck source=tests/system/hosts/network.sh
 source "$here/network.sh"
 
 need_slurm

@@ -370,8 +370,8 @@ Outcome run_spark(const std::string& home, const TempDir& root) {
               jars,
               "-d",
               root / "classes"};
-  for (const char* source : {"tests/interop/Interop.java", "tests/interop/Json.java",
-                             "tests/interop/Model.java", "bench/serde/SparkPairs.java"}) {
+  for (const char* source : {"tests/system/interop/Interop.java", "tests/system/interop/Json.java",
+                             "tests/system/interop/Model.java", "bench/serde/SparkPairs.java"}) {
     javac.push_back(source_path(source));
   }
   if (Outcome compiled = run(javac); compiled.status != 0) return compiled;

@@ -3,7 +3,7 @@ set(environment CMAKE=${CMAKE_COMMAND} CPACK=${CMAKE_CPACK_COMMAND} CC=${CMAKE_C
                 CXX=${CMAKE_CXX_COMPILER} BUILD=${PROJECT_BINARY_DIR} LIBDIR=${CMAKE_INSTALL_LIBDIR}
                 CONFIG=$<CONFIG> FARO_WERROR=${FARO_WERROR})
 foreach(name IN ITEMS deb exports fetch_content find_package pkg_config)
-  add_test(NAME package.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh)
-  set_tests_properties(package.${name} PROPERTIES LABELS interop ENVIRONMENT "${environment}"
-                       TIMEOUT 900)
+  add_test(NAME system.package.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh)
+  set_tests_properties(system.package.${name} PROPERTIES LABELS interop
+                       ENVIRONMENT "${environment}" TIMEOUT 900)
 endforeach()

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the tests of the package share. They source this file, and are then in an empty folder.
 
-checkout=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+checkout=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../..")
 work=$(realpath "$(mktemp -d)")
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The .deb depends on the packages of the libraries that it needs, and its command works.
 set -euo pipefail
-# shellcheck source=tests/package/common.sh
+# shellcheck source=tests/system/package/common.sh
 source "$(dirname "$0")/common.sh"
 
 "$CPACK" --config "$BUILD/CPackConfig.cmake" -B "$work"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The installed binaries export only the public API, and look for libraries only beside them.
 set -euo pipefail
-# shellcheck source=tests/package/common.sh
+# shellcheck source=tests/system/package/common.sh
 source "$(dirname "$0")/common.sh"
 
 install_and_move

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # faro builds as a subproject, fetched from a git URL, and leaves its parent alone.
 set -euo pipefail
-# shellcheck source=tests/package/common.sh
+# shellcheck source=tests/system/package/common.sh
 source "$(dirname "$0")/common.sh"
 
 # The repository holds the files as they are now, committed or not.
@@ -11,7 +11,7 @@ git=(git -C "$checkout" --git-dir="$work/faro.git" --work-tree="$checkout")
 "${git[@]}" -c user.name=test -c user.email=test@example.com -c commit.gpgSign=false \
   commit --quiet --message=Test
 
-cp -r "$checkout/tests/package/parent" .
+cp -r "$checkout/tests/system/package/parent" .
 cp examples/wordcount/wordcount.cpp parent
 
 # With ccache, the main build's flags and locale cost nothing. Without it, -O0 costs least.

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # A moved tree finds its plugins, and CMake projects build against it.
 set -euo pipefail
-# shellcheck source=tests/package/common.sh
+# shellcheck source=tests/system/package/common.sh
 source "$(dirname "$0")/common.sh"
 
 install_and_move
@@ -22,7 +22,7 @@ bare=(-DCMAKE_DISABLE_FIND_PACKAGE_{fmt,simdjson,spdlog,CapnProto,PkgConfig}"=ON
 build examples/wordcount "${bare[@]}"
 counts_words examples/wordcount/build/wordcount
 
-cp -r "$checkout"/tests/package/{embedder,plugins} .
+cp -r "$checkout"/tests/system/package/{embedder,plugins} .
 build embedder "${bare[@]}"
 shuffles_numbers embedder/build/two_processes
 if ldd embedder/build/two_processes | grep faro_core; then fail "the shuffle brings the engine"; fi

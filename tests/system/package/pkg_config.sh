@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Programs and a plugin build against a moved tree with the commands of docs/install.md.
 set -euo pipefail
-# shellcheck source=tests/package/common.sh
+# shellcheck source=tests/system/package/common.sh
 source "$(dirname "$0")/common.sh"
 
 install_and_move

@@ -1,8 +1,8 @@
 # What runs under TSan.
 
 # The other folders run on one thread, or use nothing threaded that these do not.
-set(threaded_folders campaign cli embed engine files launch model monitoring net operators recovery
-                     shuffle)
+set(threaded_folders cli cluster core core/model core/recovery io net shuffle shuffle/embed
+                     system/campaign)
 
 set(left_out
     # TSan holds a signal back from a thread that waits for a std::future.
@@ -11,6 +11,8 @@ set(left_out
     Guest.AForkWhileItServesDisturbsNeitherProcess
     # Its record of the calls on a stack overflows.
     */Shapes.ChainOfTenThousandMaps/*
+    # These run `faro inspect`, which uses nothing threaded that the others do not.
+    Doubt.* Inspect.* ObjectFiles.*
     # These have one thread, and are slow.
     Budgets.* Combiner.* MapCombiner.* Records.* Sorter.* Spills.*
     Files.AnyNumberOfPartitionsTakesTwoOpenFiles
@@ -21,5 +23,3 @@ set(left_out
     Arrow.ALargeArrayPassesInLittleMemory
     # This is slow, and the campaign goes through the same plugins and masters.
     */RunWithSerializer.EveryCodecManagerAndMasterAgree/*)
-list(JOIN left_out : left_out)
-set(test_filter -${left_out})

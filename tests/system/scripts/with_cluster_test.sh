@@ -27,7 +27,7 @@ inside() {
     grep --extended-regexp "pid=($(members | paste -s -d '|'))," >"$scratch/sockets"
   [[ $1 != exit ]] || exit 3
   kill -s "$1" "$PPID"
-  sleep 600
+  sleep 600 # The signal must end this command.
 }
 export -f inside members
 export scratch
