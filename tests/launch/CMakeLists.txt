@@ -1,3 +1,0 @@
-faro_test(launch)
-faro_link_internals(launch_test core)
-add_dependencies(launch_test faro)
