@@ -6,14 +6,6 @@ function(faro_hide target)
                         VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
-# faro_optimize(LEVEL SOURCE...) compiles the sources with a level such as -O1 in a release build.
-# Other builds set no option at all, because a file that has one stays out of a unity build.
-function(faro_optimize level)
-  if(CMAKE_BUILD_TYPE STREQUAL "Release" OR CMAKE_CONFIGURATION_TYPES)
-    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:${level}>)
-  endif()
-endfunction()
-
 # faro_search_beside(TARGET FOLDER...) says where TARGET finds faro's libraries, built or installed.
 # To change that on installing, CMake would pad the list with colons, which stand for the working
 # directory.

@@ -78,7 +78,7 @@ std::string expected_number(const Setting& setting) {
   return text;
 }
 
-// A delimiter may well be a tab or an empty line.
+// A delimiter is not trimmed, since it may well be a tab or an empty line.
 std::string trimmed_value(std::string_view key, std::string_view value) {
   return std::string(to_lower(key).ends_with(".delimiter") ? value : trim(value));
 }
@@ -140,7 +140,7 @@ Conf Conf::with_references_resolved() const {
     try {
       resolved.set(entry.key, text({.key = entry.key}), entry.source);
     } catch (const Error&) {
-      // Nothing may ever read this key.
+      // The error waits until the key is read, which may never happen.
     }
   }
   return resolved;

@@ -31,7 +31,7 @@ int open_descriptor(const std::string& path, OpenMode mode) {
   const int fd = ::open(path.c_str(), flags_of(mode) | O_CLOEXEC,
                         mode == OpenMode::confidential ? 0660 : 0666);
   if (fd < 0 || fd > STDERR_FILENO) return fd;
-  // In the place of a closed standard stream, the file would get what the program prints.
+  // The file must not keep a closed standard stream's number, or printed text would land in it.
   const int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   ::close(fd);
   return moved;
@@ -87,7 +87,7 @@ class LocalFile final : public File {
     if (durable_) start_write_back();
   }
 
-  // EINVAL is the answer of a file system that has no such step, as some have not for folders.
+  // EINVAL means that the file system cannot sync this, as some cannot for folders.
   void sync() const {
     if (TEMP_FAILURE_RETRY(fsync(fd_)) != 0 && errno != EINVAL) throw_errno("sync", path_);
   }
@@ -181,12 +181,12 @@ void sync_path_to(const std::string& folder) {
     if (stat(path.c_str(), &status) != 0) throw_errno("examine", path);
     return status;
   };
-  // This user has made no name in a folder that is closed to them, or on another device.
+  // The walk stops at a read-only folder or another device, where this user has made no name.
   struct stat below = status_of(folder);
   for (std::string path = folder + "/.."; may(path, W_OK); path += "/..") {
     const struct stat above = status_of(path);
     if (above.st_dev != below.st_dev || above.st_ino == below.st_ino) return;
-    // A drop box cannot be opened.
+    // A folder without read permission cannot be opened, so the whole file system is synced.
     if (!may(path, R_OK)) return LocalFile(folder, OpenMode::read).sync_file_system();
     sync_folder(path);
     below = above;

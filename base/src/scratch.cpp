@@ -32,7 +32,7 @@ void remove_tree(const std::string& folder) noexcept {
 }  // namespace
 
 void remove_while_in_use(const std::string& folder) noexcept {
-  // Under another name, it cannot be reached by the paths that others hold.
+  // The folder is renamed first, so that others cannot create files in it through their paths.
   const std::string moved = folder + ".removed";
   std::error_code ignored;
   remove_tree(moved);  // An earlier call may have been killed halfway.

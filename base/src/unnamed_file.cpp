@@ -24,7 +24,7 @@ int create_unnamed(const std::vector<std::string>& folders) {
   return -1;
 }
 
-// Each piece is a frame, whose seed is its place in the file.
+// Each piece is a frame, whose seed is its offset in the file.
 std::size_t stored_size(std::size_t size) {
   return size + (size + UnnamedFile::kPiece - 1) / UnnamedFile::kPiece * kFrameOverhead;
 }

@@ -1,5 +1,6 @@
 #include "faro/base/detail/worker_pool.h"
 
+#include <pthread.h>
 #include <sys/resource.h>
 
 #include <algorithm>

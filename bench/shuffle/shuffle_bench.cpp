@@ -121,7 +121,7 @@ void measure_statuses(benchmark::State& state) {
         kShuffle, map,
         {.attempt = AttemptId(map),
          .address = fmt::format("tcp://127.0.0.1:{}/5f0c2a9be1d47a36", 40'000 + map % 100),
-         .sizes = Bytes(kCount, pack_size(kMiB))});
+         .sizes = BlockSizes(std::vector<std::uint64_t>(kCount, 32 * kKiB))});
   }
   state.counters["heap_MB"] = static_cast<double>(heap_in_use() - before) / 1e6;
   std::uint32_t partition = 0;

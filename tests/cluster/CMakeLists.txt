@@ -1,3 +1,3 @@
 faro_test(cluster)
-faro_link_internals(cluster_test core)
+faro_link_internals(cluster_test cluster)
 add_dependencies(cluster_test faro)

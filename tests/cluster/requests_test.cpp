@@ -13,10 +13,12 @@
 #include <filesystem>
 #include <map>
 
-#include "executor/executor_process.h"
 #include "faro/base/text.h"
 #include "faro/cluster/bootstrap.h"
+#include "faro/cluster/executor_start.h"
 #include "faro/net/detail/sealing.h"
+#include "faro/net/node.h"
+#include "managers/bootstraps.h"
 #include "managers/remote_executor.h"
 #include "managers/slurm_allocation.h"
 #include "managers/spark_submit.h"
@@ -44,8 +46,8 @@ std::vector<SlurmNode> three_nodes(const std::string& mem_per_cpu = "") {
 // Each as host:cores:megabytes.
 std::string places(std::string_view settings, const std::string& mem_per_cpu = "") {
   std::vector<std::string> texts;
-  for (const Place& place :
-       slurm_places(three_nodes(mem_per_cpu), Request::parse(conf_of(settings))))
+  for (const Container& place :
+       slurm_containers(three_nodes(mem_per_cpu), Request::parse(conf_of(settings))))
     texts.push_back(fmt::format("{}:{}:{}", place.host, place.cores, place.memory / kMiB));
   return join(texts, " ");
 }
@@ -104,12 +106,18 @@ TEST(Salloc, FitsWhatIsLeftOpenToASmallCluster) {
             "--ntasks=1 --cpus-per-task=1 --mem-per-cpu=1408M");
 }
 
+std::vector<Setting> own_settings() {
+  std::vector<Setting> own{kMaster, kExecutorMemory, kCoresMax, {.key = "spark.shuffle.manager"}};
+  own.insert(own.end(), net_settings().begin(), net_settings().end());
+  return own;
+}
+
 struct Launching {
   explicit Launching(std::string_view settings) : conf(conf_of(settings)) {}
 
   Conf conf;
   Registry registry;
-  LaunchSpec spec{Master::parse(conf), conf, registry, {"/scratch/faro-x"}, local_disk(), "hush"};
+  LaunchSpec spec{Master::parse(conf), conf, registry, {"/scratch/faro-x"}, own_settings(), "hush"};
 };
 
 TEST(Holder, GetsSparksKeysAndNotFaros) {
@@ -132,7 +140,7 @@ TEST(Holder, GetsSparksKeysAndNotFaros) {
 TEST(Bootstrap, SendsAnExecutorTowardTheDriver) {
   const auto driver_host = [](const std::string& settings) {
     const Launching launch("spark.master=slurm;" + settings);
-    const Place place{"n", "127.0.1.1", 1, kGiB};
+    const Container place{"n", "127.0.1.1", 1, kGiB};
     return make_bootstrap(launch.spec, listening_conf(launch.conf, {place}), "", ExecutorId(0),
                           place)
         .driver_host;

@@ -6,9 +6,9 @@
 #include "endpoint.h"
 #include "fixtures.h"
 #include "keys.h"
-#include "protocol/wire.h"
 #include "support/errors.h"
 #include "support/temp_dir.h"
+#include "wire.h"
 
 namespace faro::test {
 namespace {

@@ -9,6 +9,8 @@
 #include "faro/shuffle/block_reader.h"
 #include "faro/shuffle/detail/sidecar.h"
 #include "fixtures.h"
+#include "support/errors.h"
+#include "support/paths.h"
 
 namespace faro::test {
 namespace {
@@ -106,7 +108,8 @@ TEST(Files, WithoutSparksChecksumsBlocksAreStillVerified) {
 TEST(Files, ATaskWithoutRowsWritesNoData) {
   Site site;
   const MapStatus status = write_output(site, 1, Partitions(2));
-  EXPECT_EQ(status.sizes, Bytes(2));
+  ASSERT_EQ(status.sizes.size(), 2U);
+  EXPECT_EQ(status.sizes.at(0) + status.sizes.at(1), 0U);
   EXPECT_TRUE(site.files(".data").empty());
   EXPECT_EQ(big_endian_numbers(site.files(".index").at(0)), std::vector<std::uint64_t>(3));
 }
@@ -211,20 +214,33 @@ TEST(Blocks, AReaderMayLeaveABlockAtAnyPoint) {
   }
 }
 
-TEST(Statuses, ASizeIsKeptWithinATenth) {
-  EXPECT_EQ(pack_size(0), 0);
-  EXPECT_EQ(unpack_size(0), 0U);
-  for (std::uint64_t size = 1; size < 35'000'000'000; size += 1 + size / 37) {
-    const std::uint64_t kept = unpack_size(pack_size(size));
-    ASSERT_TRUE(kept >= size && kept <= size + size / 10) << size << " became " << kept;
+TEST(Statuses, KeepEachSizeExactly) {
+  for (int bits = 0; bits < 64; ++bits) {
+    const std::array<std::uint64_t, 3> sizes{0, std::uint64_t{1} << bits,
+                                             (std::uint64_t{1} << bits) - 1};
+    const BlockSizes kept = MapStatus::decode(MapStatus{.sizes = BlockSizes(sizes)}.encode()).sizes;
+    EXPECT_EQ((std::array{kept.at(0), kept.at(1), kept.at(2)}), sizes);
+    EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"no partition 3"}, [&] { kept.at(3); }));
   }
-  EXPECT_EQ(pack_size(UINT64_MAX), 255);
+}
+
+TEST(Statuses, AFrozenOneOfVersion2Opens) {
+  const MapStatus status =
+      MapStatus::decode(as_bytes(read_file(source_path("tests/shuffle/embed/golden/status-2"))));
+  EXPECT_EQ(status.type, (RowType{RowFormat::arrow, 6}));
+  EXPECT_EQ((std::array<std::uint64_t, 6>{status.shuffle.value, status.map, status.attempt.value,
+                                          status.rows, status.raw_bytes, status.row_checksum}),
+            (std::array<std::uint64_t, 6>{3, 4, 5, 7, 8, 9}));
+  EXPECT_EQ(status.address + " " + status.codec, "peer lz4");
+  EXPECT_EQ((std::array{status.sizes.at(0), status.sizes.at(1), status.sizes.at(2)}),
+            (std::array<std::uint64_t, 3>{70'000, 0, 5}));
 }
 
 TEST(Statuses, OneAttemptWinsUntilItIsLost) {
   using enum MapOutputs::Verdict;
   const auto status = [](std::uint64_t attempt, const char* peer, std::uint64_t rows) {
-    return MapStatus{AttemptId(attempt), peer, {7, 0}, 100, rows};
+    return MapStatus{AttemptId(attempt), peer, BlockSizes(std::array<std::uint64_t, 2>{7, 0}), 100,
+                     rows};
   };
   MapOutputs outputs;
   EXPECT_EQ(outputs.offer(kShuffle, 0, status(1, "a", 5)), rejected);

@@ -85,7 +85,7 @@ std::vector<std::string> remote_scratch_parents(const Conf& conf) {
 
 Bootstrap make_bootstrap(const LaunchSpec& spec, const Conf& listening, const Address& driver,
                          ExecutorId id, const Container& container) {
-  // An executor's environment may differ, and its settings must not.
+  // References are resolved in the driver, since an executor's environment may differ.
   Bootstrap bootstrap{id, container.cores, driver, spec.secret,
                       spec.conf.with_references_resolved()};
   bootstrap.conf.set(kExecutorMemory.key, fmt::format("{}b", container.memory), "spark.master");

@@ -9,7 +9,7 @@
 
 namespace faro {
 
-/// Room for one executor at a time.
+/// Resources on one machine, granted by the cluster, in which one executor runs at a time.
 struct Container {
   std::string name;  ///< What its cluster calls it.
   std::string host;  ///< Empty for a child of the driver.
@@ -17,8 +17,8 @@ struct Container {
   std::uint64_t memory = 0;
 };
 
-/// The driver's hold on one executor: a way to its stdin, whose end is the executor's order to
-/// quit. So no executor outlives its driver. It is shared between threads.
+/// The driver's handle on one executor. It holds the executor's stdin open, and an executor quits
+/// when its stdin closes, so none outlives its driver. It is shared between threads.
 class ExecutorHandle {
  public:
   /// Ends the executor if it still runs.
@@ -32,7 +32,7 @@ class ExecutorHandle {
   virtual void dismiss() = 0;
   /// Makes `wait` return soon, even if the executor cannot be reached.
   virtual void kill() = 0;
-  /// Waits for its end, and says how that came. Only one thread calls it, once.
+  /// Waits until the executor ends, and returns the cause. Only one thread calls it, once.
   virtual std::string wait() = 0;
 };
 
@@ -47,7 +47,7 @@ class Cluster {
   virtual std::vector<Container> take_containers() = 0;
   /// Starts an executor without waiting for it. Null if the container is gone for good.
   virtual std::unique_ptr<ExecutorHandle> start(const Container& container) = 0;
-  /// Changes the settings that name things which the executors have elsewhere.
+  /// Adjusts an executor's settings that name files which it has elsewhere, such as plugins.
   virtual void adapt(Conf& /*of_executor*/) const {}
 };
 

@@ -1,4 +1,4 @@
-// Arguments may hold secrets, so they come in the bootstrap and stand on no command line. They can
+// Arguments may hold secrets, so they come in the bootstrap and appear on no command line. They can
 // be put into argv before `main` runs, but argc cannot be changed. So an executor reads its
 // bootstrap, and executes itself again with as many blank arguments as the driver has real ones.
 

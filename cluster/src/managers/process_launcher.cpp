@@ -84,7 +84,7 @@ class ProcessLauncher final : public Launcher {
   }
 
   void stop() override {
-    // On a cluster, nobody can finish removing their files for them.
+    // Remote executors get longer to quit, since the driver cannot remove their files for them.
     const std::chrono::seconds patience = spec_.master.remote() ? 20s : 5s;
     std::unique_lock lock(mutex_);
     stopping_ = true;
@@ -117,7 +117,7 @@ class ProcessLauncher final : public Launcher {
     Container container;
     int failed_starts = 0;  // In a row.
     bool gone = false;
-    std::vector<std::string> stale_folders;  // Its thread's. The next executor removes them.
+    std::vector<std::string> stale_folders;  // For the next executor to remove. Needs no lock.
     std::thread thread;
   };
   struct Running {
@@ -131,7 +131,7 @@ class ProcessLauncher final : public Launcher {
     std::string cause;
   };
 
-  // An executor that may have missed a message cannot be trusted with another.
+  // An executor that may have missed a message is killed, since its state is then unknown.
   void kill_after_lost_message(const Address& peer) {
     const std::lock_guard lock(mutex_);
     for (auto& [id, executor] : running_) {
@@ -179,8 +179,8 @@ class ProcessLauncher final : public Launcher {
     }
   }
 
-  // Executors that keep dying young are restarted ever more slowly. A container where none starts
-  // is still tried now and then, since its machine may come back.
+  // The pause before a restart doubles while executors keep dying soon after their start. A
+  // container where none starts is still tried now and then, since its machine may come back.
   void keep_container(Keeper& keeper) {
     for (std::chrono::milliseconds pause = 0ms; rest(pause);) {
       const auto started = std::chrono::steady_clock::now();
@@ -202,7 +202,7 @@ class ProcessLauncher final : public Launcher {
     keeper.gone = true;
   }
 
-  // Returns whether that makes the container unusable.
+  // Counts an executor that ended before it joined. Returns whether the container is now unusable.
   bool count_failed_start(Keeper& keeper, const std::string& cause) {
     std::unique_lock lock(mutex_);
     if (++keeper.failed_starts != kMostFailedStarts)
@@ -254,7 +254,7 @@ class ProcessLauncher final : public Launcher {
     if (!stopping) driver_->executor_lost(id, cause);
     if (joined) keeper.stale_folders.clear();
     for (const std::string& folder : bootstrap.scratch_parents) {
-      // A cluster's machine may be this one, and its container may get no further executor.
+      // The folder may be on this machine, and no later executor may come to remove it.
       remove_while_in_use(folder);
       if (spec_.master.remote()) keeper.stale_folders.push_back(folder);
     }

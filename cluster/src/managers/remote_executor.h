@@ -19,10 +19,10 @@ class RemoteExecutor {
   bool heard(std::string_view line);
   /// `cause` is empty if it quit in good order.
   void ended(std::string cause);
-  /// Its end has a moment to be reported with its true cause, and is then taken for granted.
+  /// Waits a second more for the manager to report the true cause, and then counts it as ended.
   void presume_dead();
 
-  /// Waits for the key, and returns what to write to its stdin. That is nothing after its end.
+  /// Waits for the executor's key, and returns what to write to its stdin: nothing if it has ended.
   Bytes sealed(ByteView bootstrap);
   std::string wait();
 

@@ -66,9 +66,9 @@ class SlurmStep final : public ExecutorHandle {
   Command command_;  // Last, since its thread uses the others.
 };
 
-// The steps on a node share all that the job has there, and faro counts it out among them. So a new
-// one need not wait until Slurm has seen the end of the old. Each option also overrides what an
-// sbatch script has left in the environment.
+// The steps on a node share all of the job's resources there, and faro divides them. So a new step
+// need not wait until Slurm has seen the old one end. Each option also overrides what an sbatch
+// script has left in the environment.
 std::vector<std::string> srun_on(std::size_t nodes, const std::string& job_id) {
   return split_list(
       fmt::format("srun --jobid={0} --nodes={1} --ntasks={1} --ntasks-per-node=1 "
@@ -78,8 +78,8 @@ std::vector<std::string> srun_on(std::size_t nodes, const std::string& job_id) {
       ' ');
 }
 
-// A node's address is only needed to find this machine's own on the way there. A step is told
-// that one, and of two nodes at least one is another machine.
+// faro needs a node's address only to find this machine's address on the route there. Slurm tells a
+// step that address. The probe runs on two nodes, so that at least one is another machine.
 std::vector<std::string> describe_hidden_nodes(const LaunchSpec& spec, const SlurmJob& job) {
   constexpr std::string_view kMark = "faro-driver ";
   std::vector<std::string> nodes =

@@ -16,8 +16,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// It runs on this machine for as long as the allocation is wanted. A dash stands for no value.
-// A salloc that was killed outright has not ended its job.
+// salloc runs the script on this machine while the allocation is wanted. A dash means no value. If
+// salloc was killed, the script cancels the job, since salloc could not.
 constexpr std::string_view kJobMark = "faro-job ";
 constexpr const char* kHoldingScript =
     R"(echo "faro-job $SLURM_JOB_ID $SLURM_JOB_NODELIST $SLURM_JOB_CPUS_PER_NODE)"
@@ -170,7 +170,7 @@ void Salloc::check() {
                           quote(join(remarks_, "; "), 1000)));
 }
 
-// The end of its input ends a granted job as completed, and only a signal takes one off the queue.
+// Closing salloc's stdin ends a granted job as completed. A job in the queue needs a signal.
 void Salloc::give_back() {
   command_->end_input();
   std::unique_lock lock(mutex_);

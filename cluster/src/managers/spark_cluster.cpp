@@ -172,8 +172,8 @@ class SparkCluster final : public Cluster {
     for (const auto& [id, executor] : tasks_) executor->ended(*failure_);
   }
 
-  // Nobody says how many executors are to come, so a pause among them ends the wait. Those that
-  // come later are used too, but do not count toward the default number of partitions.
+  // Spark does not say how many executors will come, so a pause among them ends the wait. Those
+  // that come later are used too, but do not count toward the default number of partitions.
   void await_containers(const LaunchSpec& spec) {
     const auto checked = [&](const std::function<bool()>& done) {
       return [this, done] {

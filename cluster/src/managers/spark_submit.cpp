@@ -44,7 +44,7 @@ std::vector<std::string> loaded_libraries() {
   return paths;
 }
 
-// faro's own secret is none of Spark's business, unless Spark is to authenticate with it too.
+// Spark gets faro's secret only if Spark is to authenticate with it too.
 void add_security(const LaunchSpec& spec, const std::vector<Setting>& own, TextPairs& settings) {
   constexpr std::array<std::string_view, 6> kGuards{"spark.authenticate", "spark.network.crypto",
                                                     "spark.network.sasl", "spark.ssl",

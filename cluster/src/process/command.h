@@ -14,8 +14,8 @@
 
 namespace faro {
 
-/// A cluster manager's program, run without a shell and in a session of its own, so that signals
-/// for the driver's terminal or group pass it by. Its stdin ends when this process does. It is
+/// A cluster manager's program, run without a shell and in a session of its own, so that it gets no
+/// signals for the driver's terminal or group. Its stdin closes when this process ends. It is
 /// shared between threads, and killed on destruction.
 class Command {
  public:

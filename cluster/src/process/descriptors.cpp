@@ -18,7 +18,7 @@ void hold_standard_descriptors() {
 }
 
 void raise_descriptor_limit() {
-  // A container may allow a billion, and some programs that a task starts close each in turn.
+  // Docker may allow a billion, and some programs that a task starts close each in turn.
   constexpr rlim_t kEnough = rlim_t{1} << 20;
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;

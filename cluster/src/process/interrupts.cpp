@@ -34,7 +34,7 @@ void end_by(int signal) {
   std::raise(signal);
 }
 
-// A signal that the program handles or ignores, as under nohup, stays its own affair.
+// A signal that the program handles or ignores, as under nohup, is left alone.
 bool replace_handler(int signal, sighandler_t expected, sighandler_t wanted) {
   struct sigaction action{};
   sigaction(signal, nullptr, &action);

@@ -23,7 +23,7 @@ class SocketPair {
   int theirs() const { return ends_[1]; }
   void close_theirs();
 
-  /// Drops the bytes if the other side has died, which its own end will tell.
+  /// Drops the bytes if the other side has died. Waiting for that process reports its death.
   void write(ByteView bytes) const;
   void end_writing() const;
 

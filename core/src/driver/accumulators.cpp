@@ -40,6 +40,9 @@ void Accumulators::watch(const std::shared_ptr<RddNode>& last) {
   }
 }
 
+// Records what one partition of one node added. A partition counts once however often it is
+// computed, so a new part replaces the old. But a whole part is never replaced by a partial one (as
+// from `take`), nor by that of a losing attempt that only filled the same cache again.
 void Accumulators::count(PartitionUpdates part, Attempt attempt) {
   const std::lock_guard lock(mutex_);
   const auto watched = watched_.find(part.node);
@@ -55,10 +58,12 @@ void Accumulators::count(PartitionUpdates part, Attempt attempt) {
   if (part.kept_in) counted.kept_in = part.kept_in;
 
   const Source source(part.node, part.partition);
+  // Remove the old parts. The ids that remain are of accumulators that were reset since.
   std::erase_if(counted.ids, [&](SharedId id) {
     const auto total = totals_.find(id);
     return total == totals_.end() || total->second.parts.erase(source) > 0;
   });
+  // New work adds to those again. Redoing a lost output or cached block must not undo a reset.
   if (attempt != Attempt::won_again && !same_cache) counted.ids.clear();
   for (auto& [id, value] : part.updates) {
     const auto total = totals_.find(id);
@@ -97,12 +102,12 @@ void Accumulators::spill(Plans& plans, UnnamedFile& spill_file) {
 }
 
 void Accumulators::spill(Total& total, Plans& plans, UnnamedFile& spill_file) {
-  constexpr std::size_t kSmallest = 256;  // Any less would cost as much in notes.
+  constexpr std::size_t kSmallest = 256;  // A smaller total saves less than its Item costs.
   const Plan& plan = plans.for_control(*total.type);
   Bytes bytes = encode_records(plan, total.settled->data(), 1);
   if (bytes.size() < kSmallest) return;
 
-  // Merging only what is not much larger keeps the items few, and rewrites no byte often.
+  // Merge with the spilled items of up to twice the size, so items stay few and rewrites rare.
   std::size_t kept = total.spilled.size();
   std::shared_ptr<Objects> merged;
   for (std::size_t size = bytes.size(); kept > 0 && total.spilled[kept - 1]->size() <= 2 * size;) {

@@ -15,7 +15,7 @@
 
 namespace faro {
 
-/// What the driver's broadcasts, and likewise its accumulators, may take before any is spilled.
+/// The bytes that the driver's broadcasts, and likewise its accumulators, take before they spill.
 /// Their handles are plain numbers, so the driver cannot know which the program has let go of.
 inline constexpr std::size_t kVariablesInMemory = 8 * kMiB;
 
@@ -25,7 +25,7 @@ class Accumulators {
  public:
   /// What became of the attempt that reports a part.
   enum class Attempt : std::uint8_t {
-    lost,
+    lost,  ///< It failed, or was no longer wanted.
     won,
     won_again,  ///< It redid lost work, which must not bring back what `reset` removed.
   };
@@ -51,21 +51,21 @@ class Accumulators {
   struct Total {
     const faro_type* type;
     detail::MergeFunction merge;
-    std::unique_ptr<Objects> settled;  // With what the driver added.
+    std::unique_ptr<Objects> settled;  // The driver's updates, and the parts of dead RDDs.
     std::map<Source, Bytes> parts;
-    std::vector<std::unique_ptr<UnnamedFile::Item>> spilled;  // What `settled` was before.
+    std::vector<std::unique_ptr<UnnamedFile::Item>> spilled;  // Earlier values of `settled`.
   };
   struct Counted {
     bool whole = false;
     std::optional<CacheId> kept_in;
-    std::vector<SharedId> ids;  // One that lacks the part has been reset since.
+    std::vector<SharedId> ids;  // Those added to. One without the part has been reset since.
   };
   struct Watched {
     std::weak_ptr<RddNode> node;
     std::map<std::uint32_t, Counted> partitions;
   };
 
-  /// Either mutex is held.
+  /// The caller holds either mutex.
   Total& find(SharedId id);
   static void spill(Total& total, Plans& plans, UnnamedFile& spill_file);
 

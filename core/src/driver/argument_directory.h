@@ -13,8 +13,8 @@ namespace faro {
 /// It runs in the event loop, but for `find`.
 class ArgumentDirectory {
  public:
-  /// Leaves in the graph only as many as cost less than a call for each of the stage's
-  /// `partitions`, and gives the other nodes tickets.
+  /// Moves the partitions' arguments out of the graph, and gives their nodes tickets. Arguments
+  /// stay if sending them costs less than a call for each of the stage's `partitions`.
   void take_from(StageGraph& graph, std::size_t partitions);
   void drop(StageId stage);
   /// From any thread.

@@ -73,7 +73,7 @@ void CacheDirectory::drop_blocks_of(ExecutorId executor) {
 void CacheDirectory::note(ExecutorId reporter, const BlockNews& news) {
   if (!executors_.contains(news.holder)) return;
   const auto found = caches_.find(news.key.cache);
-  // One that came too late for its cache, or one that another executor could not read.
+  // The holder must drop a block whose cache is gone, or that another executor could not read.
   if (news.present ? found == caches_.end() : news.holder != reporter)
     backend_->send(news.holder, encode(DropBlocks{news.key.cache, news.key.partition}));
   if (found == caches_.end()) return;
@@ -91,7 +91,7 @@ void CacheDirectory::note(const Copied& copied) {
   const auto& [key, holder, present] = copied.block;
   const auto found = caches_.find(key.cache);
   if (found == caches_.end()) return note(holder, copied.block);
-  // Asking for another here could go on for ever among executors without room.
+  // A failed copy is not retried here: among executors without room, that would never end.
   Copies& copies = found->second.partitions.at(key.partition);
   std::erase(copies.coming, holder);
   if (present) set_holder(found->second, copies, holder, true);

@@ -25,7 +25,7 @@ class CacheDirectory {
 
   void add_executor(ExecutorId executor, const Address& address);
   void remove_executor(ExecutorId executor);
-  /// It stays an executor, and may store others.
+  /// Drops the executor's blocks. It may store new ones afterwards.
   void drop_blocks_of(ExecutorId executor);
   void note(ExecutorId reporter, const BlockNews& news);
   void note(const Copied& copied);

@@ -85,6 +85,8 @@ void DagScheduler::tick() {
   tasks_.speculate();
 }
 
+// Ends finished jobs, closes the map stages that no job needs, and advances all other stages. Each
+// step can change what is needed, so it repeats until nothing changes. Then it launches tasks.
 void DagScheduler::refresh() {
   end_finished_jobs();
   changed_ |= std::exchange(caches_version_, caches_.version()) != caches_.version();
@@ -96,7 +98,7 @@ void DagScheduler::refresh() {
       close(map_stages_.at(entry.first), outputs_->complete(entry.first));
       return true;
     });
-    // A stage that changes what is needed ends the round, since it may have ended jobs.
+    // The round restarts when `advance` returns false, since jobs may have ended under this loop.
     const auto advance_map = [&](auto& entry) { return advance(entry.second); };
     const auto advance_last = [&](auto& entry) { return advance(entry.second.stage); };
     changed_ =
@@ -159,7 +161,8 @@ const std::vector<std::shared_ptr<Shuffle>>& DagScheduler::needed_inputs(Stage& 
   return stage.needed;
 }
 
-// Queues the stage's missing tasks if its inputs are complete. Returns false if it ended at once.
+// Opens a stage and queues its missing tasks if its inputs are complete, and pauses it while one is
+// lost. Returns false if the stage ended at once: it has no tasks, or it failed to open.
 bool DagScheduler::advance(Stage& stage) {
   const bool ready = std::ranges::all_of(
       stage.needed, [&](const auto& input) { return outputs_->complete(input->id); });
@@ -196,7 +199,7 @@ std::vector<ExecutorId> DagScheduler::preferred(const Stage& stage, std::uint32_
   return preferred_executors(*stage.last, partition, caches_, by_host_name_);
 }
 
-// The first run's grouping stays, since the outputs that are left were made by it.
+// Only a stage's first run groups its partitions: a rerun must match the outputs that survive.
 void DagScheduler::group_map_tasks(const Stage& stage, History& known) {
   const Shuffle& output = *stage.output;
   std::uint64_t bytes = stage.inputs.source_bytes;
@@ -229,7 +232,7 @@ void DagScheduler::open(Stage& stage) {
   const Shuffle* output = stage.output.get();
   if (!known.id) known.id = StageId(next_stage_++);
   const bool side_effects = output == nullptr && jobs_.at(stage.jobs.front()).side_effects;
-  // A task that meets a omitted node starts over, which would repeat side effects.
+  // A task that meets an omitted node starts over, which would repeat side effects.
   Bytes graph = encoded_graph(stage, *known.id, !side_effects);
   stage.ancestors = stage_ancestors(*stage.last);
   if (output != nullptr) {

@@ -24,9 +24,9 @@ namespace faro {
 /// A result for each partition, or why there is none.
 using JobOutcome = std::variant<std::vector<Bytes>, Error>;
 
-/// Cuts jobs into stages at their shuffles, and runs whatever they lack. It does not remember what
-/// it meant to do: after any change it works that out anew from which outputs exist, so that a
-/// first run and a recovery are the same code. It runs in the event loop.
+/// Cuts jobs into stages at their shuffles, and runs whatever they lack. After any change it works
+/// out anew what to run from which outputs exist, so a first run and a recovery are the same code:
+/// see recovery.cpp. It runs in the event loop.
 class DagScheduler {
  public:
   /// The references outlive it.
@@ -40,7 +40,7 @@ class DagScheduler {
         caches_(environment.backend) {}
 
   void set_grouping_cores(std::uint32_t cores) { limits_.grouping_cores = cores; }
-  /// The partitionings of its lineage must be prepared.
+  /// Call prepare_partitionings for the job's last node first.
   void submit(JobId id, JobSpec spec, std::function<void(JobOutcome)> done, std::string group = {});
   void fail_all_jobs(const Error& error);
   void fail_group(const std::string& group, const Error& error);
@@ -51,10 +51,10 @@ class DagScheduler {
   void shuffle_removed(ShuffleId shuffle);
   void persist(const std::shared_ptr<RddNode>& node, StorageLevel level, FunctionId kernels);
   void unpersist(RddId rdd);
-  /// Drops its blocks, also those that running tasks are yet to store. It stays persisted.
+  /// Drops the RDD's blocks, also those that running tasks are yet to store. It stays persisted.
   void renew_cache(RddId rdd);
-  /// Marks a lineage as RddNode::ordered, and drops what was computed in another order. No node
-  /// has the id `now` yet.
+  /// Marks a lineage as RddNode::ordered, and drops what was computed in another order. `now` is
+  /// the first unused node id.
   void keep_order(RddNode& last, RddId now);
   void block_copied(const Copied& copied);
   /// Time has passed, which may end a wait for an executor or make a task slow.
@@ -79,8 +79,8 @@ class DagScheduler {
     std::optional<StageInfo> run;     // Set while it is open in the task scheduler.
     std::vector<std::uint32_t> failures;
     std::vector<std::shared_ptr<Shuffle>> needed;  // The inputs that no cache stands in for.
-    std::optional<std::uint64_t> caches_version;   // When that was worked out.
-    std::set<ShuffleId> missed;                    // Inputs that a task needed all the same.
+    std::optional<std::uint64_t> caches_version;   // The version that `needed` is for.
+    std::set<ShuffleId> missed;                    // Inputs that a task failed to fetch.
     bool has_preferences = false;
     bool omits = false;  // Whether its graph has omitted nodes.
     // Keeps the files and blocks that its graph reads, even if a checkpoint cuts their nodes off.
@@ -102,7 +102,7 @@ class DagScheduler {
     std::function<void(JobOutcome)> done;
     std::string group;
     std::shared_ptr<Shuffle> map_stage;  // See JobSpec.
-    std::uint64_t replicas_before = 0;   // It ends once the copies with lower tickets are made.
+    std::uint64_t replicas_before = 0;   // The job waits for replicas with lower tickets.
   };
   struct ShuffleState {
     History history;
@@ -139,7 +139,7 @@ class DagScheduler {
   void count_updates(const TaskScheduler::Ended& ended, Finished& finished);
   void succeeded(Stage& stage, const TaskInfo& task, Finished finished);
   void failed(Stage& stage, const TaskInfo& task, const Failure& failure);
-  /// Returns how often that map's output has been lost, or 0 if this loss is no news.
+  /// Returns how often that map's output has been lost, or 0 if this loss is already known.
   std::uint32_t drop_source(const Failure& failure, ExecutorId reader);
   void roll_back(ShuffleId changed);
   void drop_outputs(ShuffleId shuffle);

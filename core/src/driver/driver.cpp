@@ -22,7 +22,7 @@ namespace {
 
 const Error kStopped(ErrorCode::cancelled, "the context has stopped");
 
-// By the number of the driver's SharedVariables, since an address could be another driver's later.
+// Keyed by the number of the driver's SharedVariables, since a later driver may reuse an address.
 thread_local std::map<std::uint32_t, std::string> job_groups;
 
 Conf without_secrets(const Conf& conf, const std::vector<Setting>& settings) {
@@ -33,7 +33,7 @@ Conf without_secrets(const Conf& conf, const std::vector<Setting>& settings) {
   return shown;
 }
 
-// A serializer reads its registrators only to plan. One that lacks this type may have others.
+// Makes a plan, since only that reads the registrators. A serializer may lack this one type.
 void check_serializer(Plans& plans) {
   try {
     plans.for_records(type_of<std::int64_t>());
@@ -103,7 +103,7 @@ std::vector<std::string> Driver::settle_scratch() {
   return parents;
 }
 
-// On a cluster they are known only now. The loop has had no event yet.
+// A cluster's cores are known only after the launch. The loop has had no event yet.
 void Driver::count_cores() {
   check_task_cpus(conf_, std::ranges::max(launcher_->cores()));
   std::uint32_t slots = 0;

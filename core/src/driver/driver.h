@@ -34,7 +34,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
 
   const Conf& conf() const { return conf_; }
   const Registry& registry() const { return registry_; }
-  /// Of the executors that it started with.
+  /// The cores of the executors that the application started with.
   std::uint32_t total_cores() const { return total_cores_; }
   const FileSystems& file_systems() const { return file_systems_; }
   Plans& plans() { return plans_; }
@@ -50,7 +50,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   void unpersist(RddId rdd);
   void keep_order(const std::shared_ptr<RddNode>& node);
   void set_checkpoint_dir(const std::string& folder);
-  /// Its path. The folder goes with the pointer, or with the application.
+  /// Returns the folder's path. It is removed with the last pointer, or when the application ends.
   std::shared_ptr<const std::string> new_checkpoint_folder(RddId rdd);
   /// Held to cut a lineage, and to walk one outside the loop.
   std::mutex& lineage_mutex() { return lineage_mutex_; }
@@ -89,7 +89,7 @@ class Driver final : public std::enable_shared_from_this<Driver>, Backend, Launc
   void count_cores();
   /// The process is about to end with its work undone: kills the executors and removes the files.
   void abandon();
-  /// Returns the lock that keeps new ones from being made.
+  /// Returns a lock that keeps new folders from being made.
   std::unique_lock<std::mutex> remove_folders();
   void start_ticker();
   void tick();

@@ -14,7 +14,7 @@ void EventLoop::post(std::function<void()> event) {
     events_.pop_front();
     lock.unlock();
     next();
-    next = nullptr;  // What it held may post as it goes.
+    next = nullptr;  // Outside the lock, since its captures' destructors may post.
     lock.lock();
   }
   running_ = false;

@@ -4,8 +4,8 @@
 
 namespace faro {
 
-// One damaged file should not cost an executor for long. But each return of one that serves nothing
-// costs the timeouts of a fetch, so its time grows.
+// A source's first exclusion is short, since the cause may be one damaged file. Each repeat is four
+// times as long, since every return of a broken executor costs the timeouts of a fetch.
 void Exclusions::fetch_failed(ExecutorId source, ExecutorId reader) {
   const Time now = clock_();
   Record& record = records_[source];
@@ -14,7 +14,7 @@ void Exclusions::fetch_failed(ExecutorId source, ExecutorId reader) {
   record.last_loss_ends = exclude(source, 2 + before, kShortest * (1 << 2 * std::min(before, 8U)));
   if (reader == source) return;
 
-  // A reader that can reach nobody would otherwise have one source after another excluded.
+  // A reader that reports two sources is excluded too, since the fault may be its own.
   std::map<ExecutorId, Time>& reported = records_[reader].reported;
   std::erase_if(reported, [&](const auto& entry) { return entry.second <= now; });
   reported[source] = now + longest_;

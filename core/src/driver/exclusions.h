@@ -17,17 +17,17 @@ class Exclusions {
   Exclusions(Clock clock, std::chrono::milliseconds longest)
       : clock_(std::move(clock)), longest_(longest) {}
 
-  /// `reader` could not have a map output of `source`.
+  /// `reader` could not fetch a map output from `source`.
   void fetch_failed(ExecutorId source, ExecutorId reader);
   void task_failed(ExecutorId executor) { ++records_[executor].failures; }
   void task_succeeded(ExecutorId executor);
   /// A task that failed there has succeeded on another, so it was not the task's fault.
   void succeeded_elsewhere(ExecutorId executor);
   void forget(ExecutorId executor);
-  /// Takes back those whose time is up.
+  /// Ends the exclusions whose time is up.
   void expire();
 
-  /// 0 unless it is excluded, and higher the more speaks against it.
+  /// 0 if not excluded, 1 for failing tasks or reads, and 2 or more for unreadable map outputs.
   std::uint32_t severity(ExecutorId executor) const;
   bool empty() const { return excluded_.empty(); }
 
@@ -36,15 +36,14 @@ class Exclusions {
     std::uint32_t failures = 0;  // Of tasks, in a row.
     std::uint32_t losses = 0;    // As a source.
     Time last_loss_ends;
-    std::map<ExecutorId, Time>
-        reported;  // The sources that it has named, and until when it counts.
+    std::map<ExecutorId, Time> reported;  // Sources it could not read, and when each expires.
   };
   struct Exclusion {
     std::uint32_t severity = 0;
     Time until;
   };
 
-  /// Returns when that ends.
+  /// Returns when the exclusion ends.
   Time exclude(ExecutorId executor, std::uint32_t severity, std::chrono::milliseconds time);
 
   Clock clock_;

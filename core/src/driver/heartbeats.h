@@ -16,7 +16,7 @@ class HeartbeatMonitor {
  public:
   /// A longer time between two checks means that the driver itself stood still, as after Ctrl-Z.
   static constexpr std::chrono::milliseconds kLongestStep{500};
-  /// What a new executor has for its first word, beyond the timeout.
+  /// The time that a new executor gets for its first message, beyond the timeout.
   static constexpr std::chrono::seconds kTimeToStart{30};
 
   HeartbeatMonitor(Clock clock, std::chrono::milliseconds timeout)

@@ -6,7 +6,7 @@
 
 namespace faro {
 
-/// The one that the master calls for. Only an executor in this process gets the disk and the file
+/// Makes the launcher for the master. Only an executor in this process gets the disk and the file
 /// systems.
 std::unique_ptr<Launcher> make_launcher(const LaunchSpec& spec, Disk& disk,
                                         const FileSystems& file_systems, LauncherListener& driver);

@@ -81,7 +81,7 @@ void DagScheduler::keep_order(RddNode& last, RddId now) {
   refresh();
 }
 
-// Their checksums stay, so that other readers are rolled back if the new rows differ.
+// The outputs' checksums stay, so that other readers are rolled back if the new rows differ.
 void DagScheduler::drop_outputs(ShuffleId shuffle) {
   for (const OutputId output : outputs_->lose_all(shuffle)) tasks_.broadcast(DropOutput{output});
   if (const auto stage = map_stages_.find(shuffle); stage != map_stages_.end())

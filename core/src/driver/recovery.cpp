@@ -1,3 +1,9 @@
+// Recovery forgets what was lost, and `refresh` then runs whatever a job lacks, as in a first run.
+// - A task fails: `failed` queues it again, up to a limit.
+// - An executor dies: its map outputs and cached blocks are forgotten, and its attempts fail.
+// - A fetch fails: `drop_source` forgets the source's outputs. Readers pause until the maps rerun.
+// - A map's rerun gives other rows: `roll_back` discards all that was made from the old ones.
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -48,6 +54,8 @@ void DagScheduler::executor_lost(ExecutorId executor, const std::string& cause) 
   refresh();
 }
 
+// Ends an attempt. An unwanted one (its stage closed, or another attempt won) has its map output
+// deleted and its result ignored. The blocks that it cached exist, so they are still noted.
 void DagScheduler::handle(Finished finished) {
   const std::optional<TaskScheduler::Ended> ended = tasks_.end(finished);
   if (!ended) return;
@@ -65,6 +73,8 @@ void DagScheduler::handle(Finished finished) {
   }
 }
 
+// Counts the accumulator updates of an attempt that won. Those of any other count only for the
+// partitions that went into a cached block, since later tasks read it and do not compute them.
 void DagScheduler::count_updates(const TaskScheduler::Ended& ended, Finished& finished) {
   using Attempt = Accumulators::Attempt;
   Attempt attempt = Attempt::lost;
@@ -74,7 +84,6 @@ void DagScheduler::count_updates(const TaskScheduler::Ended& ended, Finished& fi
     won[ended.task.index] = true;
   }
   for (PartitionUpdates& part : finished.updates) {
-    // A block that a losing attempt has cached will not be computed by the one that wins.
     if (attempt != Attempt::lost || (part.kept_in && caches_.is_current(*part.kept_in)))
       accumulators_->count(std::move(part), attempt);
   }
@@ -99,11 +108,13 @@ void DagScheduler::succeeded(Stage& stage, const TaskInfo& task, Finished finish
   --job.missing;
 }
 
+// Queues the task again, or fails the stage's jobs at a limit. A fetch failure, an omitted node and
+// a preemption are not the task's fault, so they do not use up its attempts.
 void DagScheduler::failed(Stage& stage, const TaskInfo& task, const Failure& failure) {
   std::uint32_t tries = 0;
   bool fatal = false;
   if (const auto& lost = failure.lost) {
-    // The task is not to blame, and many may report one loss.
+    // The stage needs this shuffle from now on, even if a cache seems to stand in for it.
     if (stage.missed.insert(lost->output.shuffle).second) {
       stage.caches_version.reset();
       changed_ = true;
@@ -124,8 +135,8 @@ void DagScheduler::failed(Stage& stage, const TaskInfo& task, const Failure& fai
   }
 }
 
-// What has cost a source one output has probably cost it others, and to find them one by one would
-// take a run of the stage for each. Their files stay for the readers that are under way.
+// Forgets all map outputs of the executor that failed to serve one. Others are probably bad too,
+// and finding each would take a run of the stage. Their files stay for running readers.
 std::uint32_t DagScheduler::drop_source(const Failure& failure, ExecutorId reader) {
   const auto& [output, map] = *failure.lost;
   const std::optional<Address> address = outputs_->server(output, map);
@@ -137,7 +148,7 @@ std::uint32_t DagScheduler::drop_source(const Failure& failure, ExecutorId reade
                                                 source.value, failure.message));
   outputs_->lose(*address);
   environment_->backend.send(source, encode(DropOutput{output}));
-  // Tasks that are kept off it would have to fetch its cached blocks too.
+  // Its cached blocks go too: tasks now run elsewhere, and would have to fetch them from it.
   if (addresses_.size() > 1) caches_.drop_blocks_of(source);
   tasks_.fetch_failed(source, reader);
   changed_ = true;
@@ -146,11 +157,12 @@ std::uint32_t DagScheduler::drop_source(const Failure& failure, ExecutorId reade
   return static_cast<std::uint32_t>(losses.size());
 }
 
-// A rerun gave other rows than the output that it replaces. Whatever was made from the old ones
-// would lose or repeat rows if it were mixed with what is made from the new.
+// Discards the shuffles, cached blocks and results that came from a shuffle whose rerun gave other
+// rows, since mixing old and new would lose or repeat rows. An action fails if that cannot be
+// undone: it has launched tasks with side effects, or has handed out some of the old rows.
 void DagScheduler::roll_back(ShuffleId changed) {
   std::set<ShuffleId> stale{changed};
-  // A reader's id is above that of what it reads, so the walk meets what it adds.
+  // A shuffle has a higher id than those that it reads, so this loop visits the ids that it adds.
   for (const ShuffleId shuffle : stale) {
     const std::set<ShuffleId>& readers = shuffles_.at(shuffle).readers;
     stale.insert(readers.begin(), readers.end());

@@ -25,7 +25,7 @@ class SharedVariables {
 
   /// Throws unless its context lives in this process.
   static SharedVariables& owner_of(SharedId id);
-  /// No other of this process has had it.
+  /// Unique in this process, and never reused.
   std::uint32_t number() const { return number_; }
   SharedId new_id() { return SharedId(std::uint64_t{number_} << 32 | next_++); }
 
@@ -47,7 +47,7 @@ class SharedVariables {
   };
 
   std::shared_ptr<Value> find(SharedId id) const;
-  /// The oldest that is in memory, if enough newer ones are. It no longer counts as in memory.
+  /// Takes the oldest broadcast off `in_memory_` to be spilled, if enough newer ones are there.
   std::shared_ptr<Value> take_stale();
 
   Plans* plans_;

@@ -12,7 +12,7 @@
 
 namespace faro {
 
-/// Those of a stage's shuffles that it does not reach only through RDDs that are cached whole.
+/// The shuffles that a stage reads, except those that lie only behind RDDs that are cached whole.
 std::vector<std::shared_ptr<Shuffle>> uncached_shuffles(const RddNode& last,
                                                         const CacheDirectory& caches);
 /// An executor is known by the host name of its machine, and by the one in its address.

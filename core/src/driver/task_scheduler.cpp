@@ -152,6 +152,8 @@ void TaskScheduler::dispatch() {
   }
 }
 
+// Retries ignore preferred locations. They are queued by where they failed, so that one which waits
+// for a busy executor does not hold up those that can run elsewhere.
 void TaskScheduler::dispatch_retries(Stage& stage) {
   for (auto& [failures, queue] : stage.retries) {
     for (; !queue.empty(); queue.pop_front()) {
@@ -188,7 +190,7 @@ TaskScheduler::Rank TaskScheduler::rank(ExecutorId executor, const Failures& fai
           exclusions_.severity(executor)};
 }
 
-// An executor may be too small for any task, or full of cancelled ones that never return.
+// No task waits for an executor that has no slots, or only cancelled tasks, which may never return.
 bool TaskScheduler::will_have_room(ExecutorId executor) const {
   return free_slots_.at(executor) > 0 || std::ranges::any_of(attempts_, [&](const auto& entry) {
            return entry.second.wanted && entry.second.task.executor == executor;

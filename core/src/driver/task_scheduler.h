@@ -46,11 +46,10 @@ class TaskScheduler {
   bool is_active(StageId stage, std::uint32_t task) const;
   /// Queues a task that is not active. For a while, it waits for one of the `preferred` executors.
   void need(StageId stage, std::uint32_t task, const std::vector<ExecutorId>& preferred);
-  /// From now on, the attempt's task runs only on the hosts where it has failed least often, and
-  /// among their executors on those where it has. It waits for them, since a bad one is always
-  /// free.
+  /// Makes the task's retries wait for the machine, and then the executor, where it has failed
+  /// least often. A failing executor is always idle, and would otherwise take every retry.
   void note_failure(const TaskInfo& failed);
-  /// The same for a task whose output was unreadable there, unless it has failed there too.
+  /// Counts an executor where the task's output was unreadable as one failure, if it has none yet.
   void avoid(StageId stage, std::uint32_t task, ExecutorId executor);
   /// For a while, tasks go to `source` only if no other executor can take them.
   void fetch_failed(ExecutorId source, ExecutorId reader);
@@ -80,7 +79,7 @@ class TaskScheduler {
     bool queued = false;
     Failures failures;
   };
-  /// A task may stand in several, and stays there when it is launched from one.
+  /// A task may be in several queues. Its launch leaves stale entries, which `launch_next` skips.
   using Queue = std::deque<std::uint32_t>;
   struct Stage {
     StageInfo info;
@@ -96,16 +95,18 @@ class TaskScheduler {
     bool paused = false;
   };
 
-  /// The task's failures on its host, those on itself, and its severity. Less is better.
+  /// An executor's rank for a task: the task's failures on its machine, those on the executor, and
+  /// the severity of its exclusion. Lower is better.
   using Rank = std::tuple<std::size_t, std::size_t, std::uint32_t>;
 
   Rank rank(ExecutorId executor, const Failures& failures) const;
-  /// Lets the tasks that wait for it run anywhere.
+  /// Lets the tasks that prefer this executor run anywhere.
   void stop_waiting_for(ExecutorId executor);
   void stop_waiting_for_excluded();
   void note_success(const Task& task, ExecutorId executor);
   bool will_have_room(ExecutorId executor) const;
-  /// Among those with the best rank, of all that will have room.
+  /// Finds the best rank among the executors that will have room, and returns the one of that rank
+  /// with the most free slots. If all of them are busy it returns nothing, and the task waits.
   std::optional<ExecutorId> freest_executor(const Failures& failures = {},
                                             std::optional<ExecutorId> other_than = {}) const;
   void dispatch_retries(Stage& stage);

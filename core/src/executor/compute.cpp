@@ -45,7 +45,7 @@ void Compute::read(std::size_t parent, std::uint32_t partition, Sink& out) const
   const Compute source(*task_, node, partition, depth_ + 1);
   if (!node.parents.empty()) return task_->produce(source, out);
   SinkOf watched([&](const Batch& batch) {
-    if (is_large(batch)) task_->budget_.expect_batches_of(batch.bytes);
+    if (is_large(batch)) task_->budget_->expect_batches_of(batch.bytes);
     out.push(batch);
   });
   task_->produce(source, watched);

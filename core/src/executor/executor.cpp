@@ -15,7 +15,7 @@ namespace faro {
 namespace {
 
 // Left to itself, glibc comes to keep up to 64 MB of freed memory for each thread, which no budget
-// counts. With this, it gives a large block back at once.
+// counts. With this, it gives a large allocation back at once.
 void bound_freed_memory(std::size_t memory, std::size_t threads) {
   const std::size_t largest_kept = std::clamp(memory / 32 / threads, 256 * kKiB, 16 * kMiB);
   mallopt(M_MMAP_THRESHOLD, static_cast<int>(largest_kept));

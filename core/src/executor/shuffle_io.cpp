@@ -47,7 +47,7 @@ void detail::read_shuffle(const Compute& compute, std::size_t shuffle, std::uint
                compute.plans().for_records(pair, Layout::key_value), compute.scope(), out);
 }
 
-// Asking takes a round trip, so one partition of some size stands for the task's later ones.
+// Asking the driver takes a round trip, so one sizable partition stands for the task's later ones.
 std::uint64_t Task::partition_size(ShuffleId shuffle, std::uint32_t partition) {
   std::uint64_t& size = partition_sizes_[shuffle];
   if (size >= 64 * kKiB) return size;
@@ -117,6 +117,10 @@ void detail::write_shuffle(const Compute& compute, const RecordKernels& kernels,
 
 void Task::write_rows(const Compute& last, Sink& out) {
   Task& task = of(last);
+  // Reading it from a cache would skip its function, and so write nothing.
+  if (task.graph_->nodes[last.node_->parents.at(0)].cache)
+    throw Error(ErrorCode::invalid_argument,
+                "the writer of a shuffle cannot be persisted; persist its parent");
   std::unique_ptr<ShuffleWriter> writer;
   task.writer_ = &writer;
   task.read_partitions(last, out);

@@ -11,9 +11,8 @@ Task::Task(Executor& executor, const StageGraph& graph, const Launch& launch,
     : executor_(&executor),
       graph_(&graph),
       launch_(launch),
-      budget_(executor.memory(), cancel),
-      memory_(std::make_shared<MemoryAccount>(
-          std::shared_ptr<MemoryBudget>(std::shared_ptr<void>(), &budget_))),
+      budget_(std::make_shared<TaskBudget>(executor.memory(), cancel)),
+      memory_(std::make_shared<MemoryAccount>(budget_)),
       scope_{*memory_, executor.scratch(), cancel, metrics_},
       partition_(launch.partitions.first),
       variables_(executor, cancel) {}
@@ -66,7 +65,7 @@ Bytes Task::run() {
 Bytes Task::run_on_this_thread() {
   const auto start = std::chrono::steady_clock::now();
   const auto report = [&](Finished finished) {
-    budget_.leave();
+    budget_->leave();
     const std::chrono::nanoseconds took = std::chrono::steady_clock::now() - start;
     finished.attempt = launch_.attempt;
     finished.metrics = metrics_;
@@ -78,7 +77,7 @@ Bytes Task::run_on_this_thread() {
     return encode(std::move(finished));
   };
   try {
-    budget_.join(*graph_);
+    budget_->join(*graph_);
     scope_.cancel.check();
     const StageNode& last = graph_->nodes.front();
     SinkOf nowhere([](const Batch&) {});
@@ -92,7 +91,7 @@ Bytes Task::run_on_this_thread() {
   } catch (...) {
     Failure failure = current_failure();
     failure.partition = partition_;
-    failure.preempted = budget_.preempted();
+    failure.preempted = budget_->preempted();
     try {
       return report({.failure = failure, .updates = variables_.report(true)});
     } catch (...) {

@@ -18,7 +18,7 @@ namespace faro {
 class Task {
  public:
   static constexpr std::size_t kDeepestStage = 20'000;
-  /// Of a worker. A task that needs more runs on a thread of its own.
+  /// A worker's stack. A task that needs more runs on a thread of its own.
   static constexpr std::size_t kStackSize = 8 * kMiB;
 
   Task(Executor& executor, const StageGraph& graph, const Launch& launch, const CancelFlag& cancel);
@@ -63,8 +63,8 @@ class Task {
   Executor* executor_;
   const StageGraph* graph_;
   Launch launch_;
-  TaskBudget budget_;
-  std::shared_ptr<MemoryAccount> memory_;  // Chunks and arrays that were read share it.
+  std::shared_ptr<TaskBudget> budget_;
+  std::shared_ptr<MemoryAccount> memory_;  // Shared with the data that readers return.
   TaskMetrics metrics_;
   TaskScope scope_;
   std::uint32_t partition_;  // The one that it is at.

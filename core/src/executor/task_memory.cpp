@@ -13,7 +13,7 @@ namespace {
 constexpr std::chrono::milliseconds kLookAgain(10);
 
 constexpr std::size_t kLeastShare = 8 * kMiB;
-// A large value is there as it came, as it is worked on, and as it is written.
+// A large value is in memory three times: as input, while it is worked on, and as output.
 constexpr std::size_t kCopies = 3;
 
 thread_local constinit TaskBudget* budget_of_thread = nullptr;
@@ -111,7 +111,7 @@ auto TaskMemoryPool::await(Members::iterator member, std::size_t bytes, std::siz
 bool TaskMemoryPool::raise_share(Members::iterator member, std::size_t share) {
   const std::lock_guard lock(mutex_);
   if (std::min(share, limit_) <= member->share) return true;
-  // With some to spare, so that slowly growing records make a task give way only a few times.
+  // Add a quarter, so that a task whose records grow slowly is preempted only a few times.
   share = std::min(share + share / 4, limit_);
   shares_ += share - std::exchange(member->share, share);
   std::size_t& later = raised_shares_[member->stage];

@@ -20,10 +20,10 @@ namespace faro {
 ///
 /// A task starts once the shares of all that run fit in the memory. If it is then denied what it
 /// requires, it waits, and the others spill as soon as they would grow. If all of them wait, the
-/// one that started last gives way: it ends, and runs again later with twice the share.
+/// one that started last is preempted: it ends, and runs again later with twice the share.
 ///
 /// A share also covers what no budget counts: the task's copy of its arguments, and the batches
-/// that pass through it. Large ones raise it, and the tasks that then no longer fit give way.
+/// that pass through it. Large ones raise it, and the tasks that then no longer fit are preempted.
 class TaskMemoryPool {
  public:
   /// `budget` has `limit` bytes, and outlives it.
@@ -75,14 +75,14 @@ class TaskBudget final : public MemoryBudget {
   void join(const StageGraph& graph);
   /// The last call, on the same thread.
   void leave() noexcept;
-  /// Throws if the task must give way, since there is no room for batches of this size.
+  /// Throws if the task is preempted, since there is no room for batches of this size.
   void expect_batches_of(std::size_t bytes);
 
   bool reserve(std::size_t bytes, std::size_t held, Need need) override;
   /// From any thread.
   void release(std::size_t bytes) noexcept override { pool_->release(bytes); }
 
-  /// Whether it was denied memory for the sake of other tasks, and so is not at fault.
+  /// Whether the task was ended to free memory for others, which does not count as a failure.
   bool preempted() const { return preempted_; }
 
  private:

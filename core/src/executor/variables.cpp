@@ -47,7 +47,7 @@ std::shared_ptr<Objects> BroadcastCopies::get(Executor& executor, SharedId id,
   return {copy, copy->value.get()};
 }
 
-// A copy goes only after more than its own size has come, so fetching it again costs no more.
+// An unused copy is dropped only after more than its size was fetched, which bounds refetching.
 void BroadcastCopies::note_fetch(Copy& copy, std::size_t size) {
   constexpr std::size_t kKept = 8 * kMiB;
   std::vector<std::shared_ptr<Copy>> stale;  // Freed after the lock.

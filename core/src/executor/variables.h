@@ -79,12 +79,12 @@ class TaskVariables {
   TaskVariables(Executor& executor, const CancelFlag& cancel)
       : executor_(&executor), cancel_(&cancel) {}
 
-  /// Those of this thread, or null.
+  /// This thread's task and scope, or null.
   static TaskVariables* current();
   static Scope* current_scope();
 
   const void* broadcast(SharedId id, const faro_type& type, detail::AddExtents add_extents);
-  /// Of those that the task has read.
+  /// Whether the view may point into a broadcast that the task has read.
   bool may_be_in_broadcast(ByteView view);
   /// Throws again if a broadcast could not be had. A function may have caught that, and taken it
   /// for a bad record.
@@ -93,7 +93,7 @@ class TaskVariables {
   /// The partitions that were computed since a `mark` went into a cached block.
   std::size_t mark() const { return ended_.size(); }
   void note_cached(std::size_t mark, CacheId cache);
-  /// A task that failed reports only those.
+  /// A task that failed reports only the partitions that went into a cached block.
   std::vector<PartitionUpdates> report(bool failed) const;
 
  private:

@@ -92,7 +92,7 @@ std::uint64_t count_records(Context& context, const Node& node) {
 // As in Spark: one partition, and then half more than seem to be needed, up to four times as many.
 void take_records(Context& context, const Node& node, const char* name, FunctionId collect,
                   std::size_t count, const std::function<std::size_t(ByteView)>& keep) {
-  // By the one node, the scheduler knows that the jobs must all see the same rows.
+  // The jobs share one last node, which tells the scheduler that they must see the same rows.
   const Node last =
       context.new_child(node, name, {collect, {ship(std::uint64_t{count}, context.plans())}});
   std::size_t have = 0;

@@ -108,7 +108,7 @@ void detail::write_lines(const Compute& compute, FormatLines format) {
 void detail::save_objects(Context& context, std::shared_ptr<RddNode> records,
                           const std::string& folder, const faro_type& type, FunctionId write) {
   ObjectFiles(type, context.registry(), context.conf()).check_writable();
-  // Without any part, a folder could not be told from one that has lost them all.
+  // An empty RDD gets one part, or its folder would look like one that has lost all its parts.
   if (records->partitions == 0)
     records = context.new_node("empty", 1, {function_id<compute_nothing>()});
   save(context, records, folder, "save_as_object_file",

@@ -9,8 +9,8 @@
 
 #include "executor/task.h"
 
-// They are null unless the program runs under AddressSanitizer, which must know of each switch.
-// NOLINTBEGIN(readability-identifier-naming)
+// These hooks are null unless the program runs under AddressSanitizer, which must know of each
+// switch. NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 [[gnu::weak]] void __sanitizer_start_switch_fiber(void** shadow, const void* bottom, size_t size);
 [[gnu::weak]] void __sanitizer_finish_switch_fiber(void* shadow, const void** bottom, size_t* size);

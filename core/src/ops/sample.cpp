@@ -12,7 +12,7 @@ namespace {
 
 using Rule = Sampler::Rule;
 
-// The standard library's distributions differ between its makers, and these do not.
+// faro draws its own numbers, since the distributions differ between standard libraries.
 std::uint64_t draw(std::uint64_t& state) { return mix(state += kOdd1, 0); }
 double draw_fraction(std::uint64_t& state) {
   return static_cast<double>(draw(state) >> 11) * 0x1p-53;

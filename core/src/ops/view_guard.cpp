@@ -73,7 +73,7 @@ struct ViewGuard::State {
 
   Extents lasting;
   Extents arguments;
-  std::uint64_t call = 0;  // That `arguments` are of.
+  std::uint64_t call = 0;  // The call that `arguments` belong to.
   std::array<Seen, 64> seen;
 };
 

@@ -17,7 +17,7 @@
 namespace faro {
 
 using StageId = Id<struct StageTag>;
-/// The blocks of a persisted RDD. It gets another when they have to go, so a late one is known.
+/// Names an RDD's cached blocks. Dropping them changes the id, so a late block is known as stale.
 using CacheId = Id<struct CacheTag>;
 using detail::SharedId;
 
@@ -49,7 +49,7 @@ struct StageNode {
   bool omitted = false;         ///< Its arguments were left out, since a cache stands in for it.
   bool ordered = false;         ///< See RddNode::ordered.
   bool sorted_by_hash = false;  ///< It is an ordered join, group or combination.
-  /// Unless it is 0, the driver has kept the partitions' arguments, and gives each for this.
+  /// If not 0, the driver has kept the partitions' arguments, and AskArgument takes this ticket.
   std::uint64_t argument_ticket = 0;
 };
 
@@ -122,7 +122,7 @@ struct Failure {
   bool preempted = false;  ///< It gave its memory to other tasks: see TaskMemoryPool.
 };
 
-/// A task has missed a cached block, and came to a omitted node.
+/// A task has missed a cached block, and came to an omitted node.
 class OmittedNode : public Error {
  public:
   OmittedNode() : Error(ErrorCode::failed, "a cached block is gone, and must be computed again") {}

@@ -56,7 +56,7 @@ bool BlockStore::reserve_for_block(CacheId cache, std::size_t bytes, std::size_t
   return true;
 }
 
-// Of the cache that was used least recently, the last block that nobody holds.
+// Picks the last block that nobody holds, from the cache that was used least recently.
 std::shared_ptr<const CachedBlock> BlockStore::choose_victim(std::size_t floor,
                                                              std::optional<CacheId> spared) {
   const std::lock_guard lock(mutex_);

@@ -20,7 +20,7 @@ class BlockStore;
 /// and from `seal` on it does not change. Whoever holds it may read it, even if it was evicted.
 class CachedBlock : public std::enable_shared_from_this<CachedBlock> {
  public:
-  /// What it may do for memory.
+  /// How the block finds room: by evicting others, in free memory only, or on disk.
   enum class Room : std::uint8_t { evict, take_free, disk };
 
   /// It takes records if it has their `kernels`, and frames if that is null.

@@ -113,7 +113,7 @@ class Bzip2Streams final : public Streams {
  private:
   bool start(ByteView head) override {
     if (!may_start_with(head, "BZh")) return false;
-    // The header's digit is the size of a block in 100,000 bytes, each of which takes four.
+    // The header's digit is bzip2's block size in 100,000 bytes. Each byte takes four of memory.
     const std::size_t digit = head.size() > 3 ? head[3] % 16 : 0;
     require_memory(100'000 + digit * 400'000);
     BZ2_bzDecompressEnd(&state_);
@@ -170,7 +170,7 @@ class ZstdStreams final : public Streams {
     // The window's pages are touched only as it fills, so a small file with a large one is cheap.
     touched_ = std::max(touched_, produced_ + 3 * kTextStep);
     require_memory(std::min<std::uint64_t>(ZSTD_sizeof_DCtx(context_.get()), touched_));
-    // The library does not compare them if the last block is empty.
+    // zstd does not check the stated size if its last codec block is empty.
     if (status == 0 && stated_ < ZSTD_CONTENTSIZE_ERROR && produced_ != stated_)
       refuse("is damaged");
     return status != 0;

@@ -1,5 +1,5 @@
-// Hadoop's framing of snappy and lz4. A block is its raw size, and then chunks until they have that
-// many bytes. A chunk is its stored size and the library's raw block. Sizes are BE32.
+// Hadoop's framing of snappy and lz4. Hadoop's block is its raw size, and then Hadoop's chunks
+// until they have that many bytes. Each is its stored size and one codec block. Sizes are BE32.
 
 #include <lz4.h>
 #include <snappy-c.h>
@@ -15,7 +15,8 @@ namespace {
 // Hadoop's chunks have at most 256 KiB, unless a setting says otherwise.
 constexpr std::size_t kUsualChunk = 256 * kKiB;
 constexpr std::size_t kLargestChunk = 64 * kMiB;
-// An empty file is one empty block, and files may be joined. But a crash leaves pages of zeros.
+// An empty file has one of Hadoop's blocks, of size 0, and files may be joined. A long run of such
+// is refused, since a crash leaves pages of zeros that look the same.
 constexpr std::size_t kMostEmptyBlocks = 1000;
 
 class HadoopBlocks final : public Decompression {
@@ -55,7 +56,7 @@ class HadoopBlocks final : public Decompression {
     started_ = true;
   }
 
-  // These two return 0 for a damaged chunk. No byte of snappy stands for more than 22.
+  // These two return 0 if Hadoop's chunk is damaged. No byte of snappy expands to more than 22.
   std::size_t expand_snappy(std::string_view chunk, std::size_t most) {
     std::size_t size = 0;
     if (snappy_uncompressed_length(chunk.data(), chunk.size(), &size) != SNAPPY_OK ||
@@ -64,7 +65,7 @@ class HadoopBlocks final : public Decompression {
     return snappy_uncompress(chunk.data(), chunk.size(), room(size), &size) == SNAPPY_OK ? size : 0;
   }
 
-  // A chunk of lz4 does not state its raw size, and the block of a long line has many chunks.
+  // With lz4, Hadoop's chunk does not state its raw size, and a long line takes many of them.
   std::size_t expand_lz4(std::string_view chunk, std::size_t most) {
     most = std::min(most, 255 * chunk.size());
     for (std::size_t size = std::max(kUsualChunk, raw_.capacity());; size *= 2) {
@@ -105,7 +106,7 @@ class HadoopBlocks final : public Decompression {
 
   bool snappy_;
   bool started_ = false;
-  std::size_t left_ = 0;  // The raw bytes of the block's chunks that are still to come.
+  std::size_t left_ = 0;  // The raw bytes of Hadoop's block that are still to come.
   Buffer raw_;
   ByteView rest_;
 };

@@ -1,5 +1,5 @@
-// The file .NAME.crc that Hadoop writes beside NAME on a local disk: "crc", a NUL, the size of a
-// chunk, and the CRC-32 of each chunk, all as BE32.
+// The file .NAME.crc that Hadoop writes beside NAME on a local disk: "crc", a NUL, the size of
+// Hadoop's chunks, and the CRC-32 of each, all as BE32.
 
 #include <fmt/core.h>
 
@@ -81,7 +81,7 @@ class VerifiedSource final : public ByteSource {
   Buffer buffer_;
   std::size_t used_ = 0;
   std::size_t chunk_size_ = 0;
-  std::uint64_t offset_ = 0;  // These three are about the chunk that is being summed.
+  std::uint64_t offset_ = 0;  // These three are about Hadoop's chunk being summed.
   std::size_t filled_ = 0;
   std::uint32_t sum_ = 0;
 };

@@ -28,7 +28,7 @@ bool is_folder(FileSystem& files, const fs::path& path) {
   return files.stat(or_here(path)).kind == FileStatus::Kind::folder;
 }
 
-// The places of the first brace that opens, of the commas that belong to it, and of its partner.
+// The positions of the first opening brace, of its commas, and of its closing brace.
 std::vector<std::size_t> first_alternatives(std::string_view pattern) {
   std::vector<std::size_t> marks;
   std::size_t depth = 0;
@@ -110,8 +110,9 @@ std::vector<std::string> entries_of(FileSystem& files, const std::string& folder
 void refuse_loop(FileSystem& files, const std::string& folder) {
   if (!files.stat(folder).is_link) return;
   const std::string target = files.canonical(folder);
-  for (fs::path above = fs::path(files.absolute(folder)).parent_path();;
-       above = above.parent_path()) {
+  // Only a local path can be a link, so this is no URL.
+  const fs::path whole = fs::path(files.absolute(folder)).lexically_normal();
+  for (fs::path above = whole.parent_path();; above = above.parent_path()) {
     if (files.canonical(above) == target) break;
     if (above == above.parent_path()) return;
   }

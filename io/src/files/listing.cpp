@@ -89,7 +89,7 @@ void list_matches(FileSystem& files, const std::string& pattern, bool literal, b
     refuse_input(pattern, "no file matches, and names that start with _ or . are skipped");
   const bool any_depth = pattern.find("**") != std::string::npos;
   recursive |= any_depth;
-  // A folder that is read to all depths has the files of the matches inside it.
+  // A match inside another is dropped in a recursive listing, which finds its files anyway.
   const auto is_inside_a_match = [&](fs::path path) {
     while (path.has_relative_path() && !is_hidden(files, path)) {
       path = path.parent_path();

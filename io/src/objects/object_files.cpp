@@ -18,7 +18,8 @@ void note_settings(const Component& component, const Conf& conf, ObjectHeader& h
   }
 }
 
-/// What a reader needs to know. Defaults are written too, so that no reader's own settings count.
+/// What a reader needs to know. Defaults are written too, so that a reader's settings do not
+/// matter.
 ObjectHeader describe(const Plan& plan, const Codec& codec, const Registry& registry,
                       const Conf& conf) {
   ObjectHeader header{.type = type_text(plan.type()),

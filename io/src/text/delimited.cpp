@@ -9,7 +9,7 @@
 namespace faro {
 namespace {
 
-// The end of the first delimiter that starts in the range and surely is one. That is in doubt if
+// The end of the first delimiter in the range that surely ends a record. A match is in doubt if
 // another overlaps it from the left, as when "\n\n" is looked for among five line feeds.
 std::optional<std::uint64_t> sure_record_start(const ListedFile& file, ByteRange range,
                                                std::string_view delimiter,
@@ -47,7 +47,7 @@ void read_delimited(ByteSource& source, const LineRange& range, std::string_view
                     const TaskScope& scope, Sink& out) {
   LineBuffer buffer(scope.memory, "a record of", range.path);
   LineBatch records(buffer, scope.metrics, out);
-  // A check for each short record would be slow, but the delimiter may be what text lacks.
+  // Text is checked in bulk, which is faster, unless the delimiter has a NUL, which would fail.
   const bool check_each = range.checked && delimiter.find('\0') != std::string_view::npos;
   std::uint64_t offset = range.start;
   for (bool more = true; more && offset < range.end;) {
@@ -57,7 +57,7 @@ void read_delimited(ByteSource& source, const LineRange& range, std::string_view
     const std::string_view text = buffer.text().substr(0, range.end - offset);
     more = more && text.size() < range.end - offset;
 
-    // The last place of the delimiter may be no record's end, but no record ends after it.
+    // The last match of the delimiter may not end a record, but no record ends after it.
     const std::size_t last = text.substr(searched).rfind(delimiter);
     if (more && last == std::string_view::npos) continue;
     const std::string_view known = more ? text.substr(0, searched + last + delimiter.size()) : text;

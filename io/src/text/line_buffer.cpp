@@ -9,9 +9,9 @@ namespace faro {
 namespace {
 
 constexpr std::size_t kLongLine = kMiB;
-// malloc maps a block of this size by itself. Its pages cost nothing until they are filled, realloc
-// moves them without a copy, and free returns them to the system.
-constexpr std::size_t kMappedBlock = 32 * kMiB;
+// malloc gives this size a mapping of its own. Its pages cost nothing until they are filled,
+// realloc moves them without a copy, and free returns them to the system.
+constexpr std::size_t kMappedSize = 32 * kMiB;
 
 }  // namespace
 
@@ -20,14 +20,14 @@ LineBuffer::LineBuffer(MemoryBudget& budget, std::string_view what, const std::s
 
 bool LineBuffer::fill(ByteSource& source) {
   if (size() + kTextStep > memory_.size()) memory_.require(size() + kTextStep, purpose_.c_str());
-  if (size() > kLongLine && buffer_.capacity() < kMappedBlock) buffer_.room(kMappedBlock);
+  if (size() > kLongLine && buffer_.capacity() < kMappedSize) buffer_.room(kMappedSize);
   const bool more = source.read(buffer_);
   buffer_.room(64);
   return more;
 }
 
 void LineBuffer::drop_front(std::size_t bytes) {
-  if (buffer_.capacity() < kMappedBlock || size() - bytes > kLongLine) {
+  if (buffer_.capacity() < kMappedSize || size() - bytes > kLongLine) {
     buffer_.drop_front(bytes);
     return;
   }

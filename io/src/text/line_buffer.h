@@ -13,8 +13,8 @@
 
 namespace faro {
 
-/// Text that has been read and not yet passed on, which a long line makes large. Each byte is paid
-/// for before it is read, and growing does not copy a long line.
+/// Text that has been read and not yet passed on, which a long line makes large. Memory is reserved
+/// before each read, and growing does not copy a long line.
 class LineBuffer {
  public:
   /// `what` and `path` say what the memory is for.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <type_traits>
+#include <typeinfo>
 
 #include "faro/base/detail/byte_cursor.h"
 #include "faro/base/text.h"
@@ -42,25 +43,35 @@ TextSplit take_split(ByteCursor& in) {
   return {in.le<TextSplit::Place>(), std::string(in.terminated())};
 }
 
+bool is_about_resources(ErrorCode code) {
+  return code == ErrorCode::cancelled || code == ErrorCode::out_of_memory || code == ErrorCode::io;
+}
+
+/// Calls `read` with the text, and with a sink that leads to `out`.
 template <class Read>
 void read_text(const ListedFile& file, ByteRange range, const Encoding& encoding,
-               const TaskScope& scope, Read read) {
+               const TaskScope& scope, Sink& out, Read read) {
   TextSource source(file, range, encoding, scope);
-  // Text that is damaged or half rewritten can make anything fail, and is then the better cause.
-  const auto check_text = [&] {
+  bool pushing = false;
+  SinkOf watched([&](const Batch& batch) {
+    pushing = true;
+    out.push(batch);
+    pushing = false;
+  });
+  try {
+    read(source, watched);
+  } catch (const std::exception& thrown) {
+    const Error error = current_error();
+    // A subclass of Error means something to the engine, and must stay what it is.
+    const bool is_signal =
+        dynamic_cast<const Error*>(&thrown) != nullptr && typeid(thrown) != typeid(Error);
+    if (is_signal || is_about_resources(error.code())) throw;
+    // Text that is damaged or half rewritten can make anything fail, and is then the better cause.
     file.check_unchanged();
     source.check_for_damage();
-  };
-  try {
-    read(source);
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::bad_data) check_text();
+    // A function that refuses a line cannot know which file has it.
+    if (pushing) throw error.within("reading " + quote_if_needed(file.path()));
     throw;
-  } catch (const std::exception&) {
-    // faro throws only Errors, so this is from a user's function, which cannot know the file.
-    const Error error = current_error();
-    check_text();
-    throw error.within("reading " + quote_if_needed(file.path()));
   }
   file.check_unchanged();
 }
@@ -160,9 +171,9 @@ void read_text_split(const FileSystems& systems, const Conf& conf, ByteView argu
   if (!delimiter.empty()) bytes = whole_records(file, bytes, delimiter, scope.cancel);
   const LineRange lines{split.path, bytes.start, stream ? UINT64_MAX : bytes.end,
                         encoding.checks()};
-  read_text(file, bytes, encoding, scope, [&](ByteSource& source) {
-    if (delimiter.empty()) return read_lines(source, lines, scope, out);
-    read_delimited(source, lines, delimiter, scope, out);
+  read_text(file, bytes, encoding, scope, out, [&](ByteSource& source, Sink& sink) {
+    if (delimiter.empty()) return read_lines(source, lines, scope, sink);
+    read_delimited(source, lines, delimiter, scope, sink);
   });
 }
 
@@ -173,7 +184,7 @@ void read_whole_files(const FileSystems& systems, const Conf& conf, ByteView arg
     const TextSplit split = take_split(in);
     const ListedFile file(systems.of(split.path), split.path, split.place.version);
     LineBuffer buffer(scope.memory, "the file", split.path);
-    read_text(file, {0, file.size()}, encoding, scope, [&](ByteSource& source) {
+    read_text(file, {0, file.size()}, encoding, scope, out, [&](ByteSource& source, Sink&) {
       while (buffer.fill(source)) {
       }
       if (encoding.checks()) check_text(buffer.text(), split.path, 0);

@@ -21,8 +21,8 @@ class TextSource final : public ByteSource {
 
   bool read(Buffer& out) override { return (converted_ ? converted_ : raw_)->read(out); }
 
-  /// For when the text made something fail: throws if damage to a compressed file is the cause,
-  /// which only the checksum at its end can tell.
+  /// Call it after the text made something fail. It throws if a compressed file is damaged, which
+  /// only the checksum at the file's end can tell.
   void check_for_damage();
 
  private:

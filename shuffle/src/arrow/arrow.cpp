@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kArrayBytes = kMiB;
 constexpr std::size_t kArrayRows = 65536;
 
-// For buffers that fill between calls to a MapWriter, whose rows can make room for them.
+// The budget of buffers that fill between calls to a MapWriter. It spills that writer for room.
 class SpillingBudget final : public MemoryBudget {
  public:
   SpillingBudget(MemoryBudget& budget, MapWriter& writer) : budget_(&budget), writer_(&writer) {}

@@ -71,7 +71,7 @@ class ArrowDecoder::Column {
   Column(const Column&) = delete;
   Column& operator=(const Column&) = delete;
   ~Column() {
-    // The host may have moved some of them out.
+    // The consumer may have moved some children out.
     for (ArrowArray& child : child_arrays_) {
       if (child.release != nullptr) child.release(&child);
     }
@@ -115,7 +115,7 @@ class ArrowDecoder::Column {
     array->release = nullptr;
   }
 
-  // Returns how many there are. Not every consumer takes NULL for an empty one.
+  // Returns the number of buffers. An empty one is not NULL, since some consumers refuse that.
   std::int64_t list_buffers() {
     const std::int64_t count = type_->buffer_count();
     viewed_bytes_ = static_cast<std::int64_t>(second_.size());
@@ -195,7 +195,7 @@ class ArrowDecoder::Column {
     }
   }
 
-  // Views that overlap can stand for more than their own offsets could reach.
+  // Overlapping list views are copied apart, so the offsets can outgrow their type.
   void check_offset(std::size_t offset) const {
     if (offset <= INT32_MAX) return;
     throw Error(ErrorCode::unsupported, "one row of " + type_->path + " outgrows 32-bit offsets");

@@ -89,7 +89,7 @@ class BlockReader::Stored final : public ByteSource {
     std::array<std::uint8_t, BlockEntry::kFixedSize> fixed{};
     pull(fixed);
     entry_ = BlockEntry::decode(fixed, id(current_));
-    // Their number is believed only as far as they arrive.
+    // The checksums are read in steps, so that a damaged count cannot cause a huge allocation.
     constexpr std::size_t kStep = 4096;
     for (std::size_t have = 0; have < entry_.chunk_count(); have += kStep) {
       const std::size_t count = std::min(kStep, entry_.chunk_count() - have);

@@ -92,15 +92,15 @@ std::unique_ptr<OpenBlock> ShuffleManager::open(ByteView key) {
 }
 
 std::unique_ptr<OpenBlock> ShuffleManager::open(BlockId block) const {
-  const std::string place = folder(block.output) + "/";
+  const std::string prefix = folder(block.output) + "/";
   Disk& disk = scratch_->disk();
   SidecarEntry entry = read_sidecar_entry(
-      *disk.open(place + output_file_name(block.output, kSidecarSuffix), OpenMode::read),
+      *disk.open(prefix + output_file_name(block.output, kSidecarSuffix), OpenMode::read),
       block.partition);
   const BlockEntry where = BlockEntry::decode(entry.bytes, block);
   return std::make_unique<StoredBlock>(
       std::move(entry.bytes), where,
-      disk.open(place + block_file_name(block.output, entry.slot, where.file), OpenMode::read));
+      disk.open(prefix + block_file_name(block.output, entry.slot, where.file), OpenMode::read));
 }
 
 void ShuffleManager::remove(OutputId output) const {

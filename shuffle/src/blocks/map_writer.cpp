@@ -21,7 +21,7 @@ struct Tally {
   std::uint64_t records = 0;
 };
 
-// What the host keeps for each partition, with the sidecar's bytes at the commit.
+// The memory that a MapWriter needs for each partition, with the sidecar's bytes at the commit.
 constexpr std::size_t kBytesPerPartition = sizeof(Tally) + sizeof(BlockEntry) + 128;
 
 }  // namespace

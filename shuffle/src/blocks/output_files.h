@@ -1,6 +1,6 @@
 #pragma once
 
-// Before manager.h names it as a friend, which would export it.
+// Declared before manager.h names it as a friend, since that would export it.
 namespace faro {
 class OutputFiles;
 }  // namespace faro
@@ -19,8 +19,8 @@ class OutputFiles;
 
 namespace faro {
 
-/// The files of one attempt. It notes each block's place and checksums as the bytes go by, keeps
-/// one file open at a time, and removes the attempt's own files unless they were committed.
+/// The files of one attempt. It notes each block's offset and checksums as it writes, keeps one
+/// file open at a time, and removes the attempt's own files unless they were committed.
 class OutputFiles {
  public:
   static constexpr std::size_t kBufferSize = 256 * kKiB;

@@ -41,7 +41,7 @@ bool PieceDecompressor::read(Buffer& out) {
 }
 
 bool PieceDecompressor::decompress(Buffer& out) {
-  constexpr std::size_t kEnough = 24 * kKiB;  // One block of the default size.
+  constexpr std::size_t kEnough = 24 * kKiB;  // One codec block of the default size.
   if (!sized_) return decompressor_.read(rest_, out, kEnough);
 
   const std::size_t before = out.size();

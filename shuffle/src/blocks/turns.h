@@ -28,7 +28,7 @@ class Turns {
     use(step);
     return true;
   }
-  /// Waits for the turn. Called from outside, it keeps the turn for good.
+  /// Waits for the turn and keeps it. A caller outside this class can never give it back.
   void take() noexcept {
     while (busy_.exchange(true)) busy_.wait(true);
   }

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "blocks/output_files.h"
+#include "blocks/prepaid_budget.h"
 #include "faro/abi/shuffle.h"
 #include "faro/shuffle/detail/pieces.h"
 #include "faro/shuffle/detail/spill.h"
-#include "records/prepaid_budget.h"
 
 namespace faro {
 
@@ -43,7 +43,7 @@ class WriterServices : faro_map_task {
   OutputFiles* files_;
   TaskScope scope_;
   Reservation memory_;
-  PrepaidBudget spill_memory_;  // A spill is asked for when there is no more to be had.
+  PrepaidBudget spill_memory_;  // Prepaid, since a spill comes when memory has run out.
   PieceCompressor compressor_;
   std::optional<SpillWriter> spill_writer_;
   std::vector<std::unique_ptr<SpillInProgress>> spills_;  // Null once read to the end.

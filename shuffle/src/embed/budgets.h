@@ -7,8 +7,8 @@
 
 namespace faro::c_api {
 
-/// Budgets that answer the denial of what is required with an error in the host's terms. In a
-/// forked child they release nothing, since their lock may be held by a thread that is not there.
+/// Budgets that throw an error in the host's terms when required memory is denied. In a forked
+/// child they release nothing, since their lock may be held by a thread that the child lacks.
 std::shared_ptr<MemoryBudget> hook_budget(const faro_memory* hooks);
 std::shared_ptr<MemoryBudget> limited_budget(std::size_t limit);
 

@@ -11,7 +11,7 @@
 
 namespace faro::c_api {
 
-/// The format that the host names. Throws unless it is one, and has a schema just if it is Arrow's.
+/// The format that the host names. Throws if it is unknown, or unless only Arrow has a schema.
 RowFormat checked_format(std::int32_t format, const ArrowSchema* schema);
 
 /// What the C API's writer and reader have in common: what a task would lend them, and the lock.

@@ -72,7 +72,7 @@ std::shared_ptr<MemoryBudget> shared_budget(const faro_options& options) {
   return hook_budget(options.memory);
 }
 
-// It leaves room to count on within a signed number, which is what Spark's file names hold.
+// The start is small enough that later ids still fit the signed number in Spark's file names.
 std::uint64_t random_start() {
   std::random_device source;
   return std::uniform_int_distribution<std::uint64_t>(0, std::uint64_t{1} << 62)(source);

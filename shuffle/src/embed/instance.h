@@ -28,7 +28,7 @@ class Instance {
   void serve(const char* secret);
   void use_transport(const Address& address, const faro_transport* table);
   void forget(const Address& peer);
-  /// Fixes the transport, since a writer or reader is about to rely on it.
+  /// Forbids changing the transport from now on, since a writer or reader is about to rely on it.
   void begin_task();
   const Address& address() const { return has_transport() ? manager_.address() : unserved_; }
   bool has_transport() const { return transport_ != nullptr; }
@@ -38,7 +38,7 @@ class Instance {
   ShuffleManager& manager() { return manager_; }
   Scratch& scratch() { return scratch_; }
   const std::string& manager_name() const;
-  /// That of `hooks`, or if they are null the instance's.
+  /// The budget of `hooks`, or the instance's if they are null.
   std::shared_ptr<MemoryBudget> budget(const faro_memory* hooks) const;
   AttemptId new_attempt() { return AttemptId(next_attempt_++); }
 

@@ -55,8 +55,9 @@ void Reader::track_statuses(const faro_reader_options& options) {
     }
     if (status.address == instance().address()) status.address = manager().address();
     chosen.push_back(std::move(status));
+    // In steps, so that the host's hook is not called for each map.
+    if (bytes > sizes_memory_.size()) sizes_memory_.require(bytes + bytes / 8, "map statuses");
   }
-  sizes_memory_.require(bytes, "map statuses");
 
   std::ranges::sort(chosen, {}, &MapStatus::map);
   if (const auto twice = std::ranges::adjacent_find(chosen, {}, &MapStatus::map);

@@ -10,7 +10,7 @@
 namespace faro::c_api {
 
 /// What is behind a faro_writer. It checks the host's arguments inside its turn, so that a wrong
-/// one fails the writer: the rows that it stands for would be missing from a commit.
+/// one fails the writer. Otherwise a commit could succeed without that call's rows.
 class Writer final : public Handle {
  public:
   Writer(const std::shared_ptr<Instance>& instance, const faro_writer_options& options);

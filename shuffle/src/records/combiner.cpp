@@ -74,8 +74,8 @@ void MapCombiner::push(const Batch& batch) {
   if (trial_keys_ >= trial_length_) judge_trial();
 }
 
-// A new key costs more than the shuffle of a pair. Later keys may repeat more, so the table gets
-// ever longer trials, which take about a sixteenth of the pairs.
+// A new key costs more than shuffling a pair, so the table is bypassed if most keys were new. Later
+// keys may repeat more, so it gets ever longer trials, on about a sixteenth of the pairs.
 void MapCombiner::judge_trial() {
   if (4 * trial_keys_ > 3 * trial_pairs_) {
     pairs_to_pass_ = 15 * trial_length_;
@@ -99,7 +99,7 @@ Combiner::Combiner(const Spec& spec, const TaskScope& scope, unsigned depth)
       table_((depth == 0 ? spec.for_input : spec.for_combined)(seed())) {}
 
 void Combiner::push(const Batch& batch) {
-  // Buckets cannot divide one key, whose value must then fit. Nor can they help for ever.
+  // Spilling stops at one key, which buckets cannot divide, or at this depth. Then all must fit.
   constexpr unsigned kDeepest = 10;
   Reservation copy(scope_.memory);
   reserve_copy(copy, batch, kPurpose);

@@ -33,8 +33,8 @@ void KeyIndex::make_tags(const PairKernels& kernels, const Batch& pairs, Tags& t
   }
 }
 
-// The next slot that is empty or has the tag. Which of the two it is would be a coin flip, so they
-// are one test.
+// The next slot that is empty or has the tag. One test covers both, since a branch between them
+// would be unpredictable.
 inline KeyIndex::Slot* KeyIndex::first_like(std::uint32_t tag, std::size_t from) const {
   Slot* const table = table_.as<Slot>();
   while (std::uint64_t{table[from].tag} * (table[from].tag ^ tag) != 0) from = (from + 1) & mask_;

@@ -5,8 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "blocks/prepaid_budget.h"
 #include "records/gatherer.h"
-#include "records/prepaid_budget.h"
 
 namespace faro {
 namespace {
@@ -60,7 +60,7 @@ class Tournament {
       }
       Player player = player_of(winner_.run);
       for (std::size_t node = (runs_.size() + player.run) / 2; node > 0; node /= 2) {
-        // Masks in place of a branch, which would be a coin flip.
+        // Masks replace a branch that would be unpredictable.
         Player& other = losers_[node];
         const auto swap = -static_cast<std::uint64_t>(beats(other, player));
         const Player change{(other.prefix ^ player.prefix) & swap, (other.run ^ player.run) & swap};

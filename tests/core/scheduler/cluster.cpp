@@ -49,8 +49,8 @@ Node Cluster::shuffled(const Node& parent, const std::string& name, std::uint32_
   shuffle->id = ShuffleId(next_id_++);
   shuffle->writer = node(name, parent->partitions);
   shuffle->writer->parents = {parent};
-  shuffle->placement = std::make_shared<Placement>();
-  shuffle->placement->partitions = partitions;
+  shuffle->partitioning = std::make_shared<Partitioning>();
+  shuffle->partitioning->partitions = partitions;
   Node reader = node("shuffle", partitions);
   reader->shuffles = {shuffle};
   return reader;
@@ -96,9 +96,9 @@ void Cluster::pass(std::chrono::milliseconds time) {
 
 void Cluster::send(ExecutorId executor, Bytes message) {
   const ToExecutor& decoded = sent_.emplace_back(executor, decode_to_executor(message)).second;
-  if (const auto* plan = std::get_if<StageGraph>(&decoded)) plans_[plan->stage] = *plan;
+  if (const auto* plan = std::get_if<StageGraph>(&decoded)) graphs_[plan->stage] = *plan;
   if (const auto* launch = std::get_if<Launch>(&decoded)) {
-    const std::string& name = names_.at(plans_.at(launch->stage).nodes.front().id);
+    const std::string& name = names_.at(graphs_.at(launch->stage).nodes.front().id);
     attempts[launch->attempt] = {executor, *launch,
                                  name + std::to_string(launch->partitions.first)};
   }
@@ -132,8 +132,9 @@ void Cluster::end(AttemptId id, Finished finished) {
 void Cluster::finish(AttemptId id, std::uint8_t rows, std::vector<BlockNews> blocks) {
   const Attempt& ending = attempts.at(id);
   Finished finished{.result = {rows}, .blocks = std::move(blocks)};
-  if (const auto& output = plans_.at(ending.launch.stage).output) {
-    finished.status = {id, addresses_.at(ending.executor), Bytes(output->partitions, 1), 1, rows};
+  if (const auto& output = graphs_.at(ending.launch.stage).output) {
+    finished.status = {id, addresses_.at(ending.executor),
+                       BlockSizes(std::vector<std::uint64_t>(output->partitions, 1)), 1, rows};
     if (!ending.cancelled) written_[{output->shuffle, ending.launch.partitions.first}] = id;
   }
   end(id, std::move(finished));

@@ -66,7 +66,7 @@ class Cluster final : Backend {
   Bytes result(const std::string& job) const;
   std::string error(const std::string& job) const;
 
-  CacheId cache_of(const Node& node) const { return scheduler.caches().plan(node->id).value().id; }
+  CacheId cache_of(const Node& node) const { return scheduler.caches().spec(node->id).value().id; }
   /// The messages of one kind that executors have got.
   template <class Message>
   std::vector<std::pair<ExecutorId, Message>> sent() const {
@@ -89,7 +89,7 @@ class Cluster final : Backend {
   Accumulators accumulators_;
   std::map<ExecutorId, Address> addresses_;
   std::map<RddId, std::string> names_;
-  std::map<StageId, StageGraph> plans_;
+  std::map<StageId, StageGraph> graphs_;
   std::map<std::pair<ShuffleId, std::uint32_t>, AttemptId> written_;
   std::map<std::string, JobOutcome> outcomes_;
   std::vector<std::pair<ExecutorId, ToExecutor>> sent_;

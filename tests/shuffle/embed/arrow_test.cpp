@@ -200,6 +200,35 @@ TEST_F(Arrow, RandomNestedAndSlicedArraysComeBack) {
   }
 }
 
+// Equal rows have equal checksums however they are cut and ordered, and other rows have others.
+TEST_F(Arrow, TheRowChecksumGoesByTheRowsAlone) {
+  for (int round = 0; round < 100; ++round) {
+    SCOPED_TRACE(round);
+    const ArrowSchema& schema = random_type(3);
+    const auto checksum = [&](const ArrowArray& array, std::vector<std::pair<int, int>> slices,
+                              std::uint32_t partition = 0) {
+      Writer writer = open(schema, 2);
+      for (const auto& [first, count] : slices) {
+        ArrowArray slice = array;
+        slice.offset += first;
+        slice.length = count;
+        writer.write_arrow(slice, std::vector<std::uint32_t>(count, partition).data());
+      }
+      return embed::map_info(writer.commit().map_status).row_checksum;
+    };
+    const ArrowArray& array = random_array(schema, 20);
+    const std::uint64_t whole = checksum(array, {{0, 20}});
+    EXPECT_EQ(checksum(array, {{9, 11}, {0, 1}, {1, 8}}), whole);
+    EXPECT_NE(checksum(array, {{0, 20}}, 1), whole);
+    EXPECT_NE(checksum(array, {{0, 19}}), whole);
+    for (int row = 1; row < 20; ++row) {
+      EXPECT_EQ(checksum(array, {{row, 1}}) == checksum(array, {{row - 1, 1}}),
+                show(schema, array, row) == show(schema, array, row - 1))
+          << show(schema, array, row);
+    }
+  }
+}
+
 // Release 1.0 wrote these files, which must never be written again. rows.txt shows its input.
 TEST_F(Arrow, AGoldenOutputStaysReadable) {
   std::vector<ArrowSchema*> fields;

@@ -100,6 +100,21 @@ TEST(Rows, GoldenOutputsStayReadable) {
   EXPECT_EQ(bytes, (std::array<std::string, 3>{"pear", "", "apple"}));
 }
 
+TEST(Planning, TheRowChecksumShowsWhetherARerunGaveOtherRows) {
+  const Host host;
+  for (const std::int32_t format : {FARO_FORMAT_ROWS, FARO_FORMAT_BYTES}) {
+    const auto checksum = [&](std::initializer_list<std::pair<std::uint32_t, const char*>> rows) {
+      Writer writer(host.faro, {.partitions = 2, .format = format});
+      for (const auto& [partition, row] : rows) writer.write_block(partition, as_bytes(row));
+      return embed::map_info(writer.commit().map_status).row_checksum;
+    };
+    const std::uint64_t first = checksum({{0, "a"}, {0, "b"}, {1, "c"}});
+    EXPECT_EQ(checksum({{1, "c"}, {0, "b"}, {0, "a"}}), first);
+    EXPECT_NE(checksum({{0, "a"}, {1, "b"}, {0, "c"}}), first);
+    EXPECT_NE(checksum({{0, "a"}, {0, "b"}, {1, "d"}}), first);
+  }
+}
+
 TEST(Planning, AStatusAndTheMetricsTellTheSizes) {
   const Host host({"spark.io.compression.codec=none"});
   Writer writer(host.faro, {.shuffle = 3, .partitions = 3, .format = FARO_FORMAT_BYTES});

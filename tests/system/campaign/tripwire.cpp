@@ -74,7 +74,7 @@ Rdd<Row> with_tripwire(const Rdd<Row>& rows, Accumulator<std::int64_t> count,
              to_bytes(as_bytes(folders.notes)), ship(rotates, sc.plans())}};
   for (const Trap& trap : traps) code.arguments.push_back(ship(trap, sc.plans()));
   const auto node = sc.new_child(rows.node(), "tripwire", std::move(code));
-  node->placement = rows.node()->placement;
+  node->partitioning = rows.node()->partitioning;
   return {sc, node};
 }
 

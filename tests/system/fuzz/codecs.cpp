@@ -9,6 +9,8 @@
 #include <array>
 
 #include "faro/io/compressed_files.h"
+#include "faro/io/text_output.h"
+#include "faro/serde/codec.h"
 #include "io/src/compression/compression.h"
 #include "target.h"
 

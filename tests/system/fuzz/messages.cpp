@@ -148,8 +148,8 @@ void check_meaning(const ToDriver& message) {
 
 void check_meaning(const BlocksAnswer& answer) {
   if (answer.failure) check_meaning(*answer.failure);
-  for (const BlockList::Block& block : answer.blocks)
-    require(block.peer < answer.peers.size(), "a block's peer is in its answer");
+  for (const BlockList::Block& block : answer.list.blocks)
+    require(block.peer < answer.list.peers.size(), "a block's peer is in its answer");
 }
 
 template <class Message>
@@ -226,18 +226,20 @@ Inputs seeds() {
     inputs.push_back(make_input({kToExecutor}, {encode(message)}));
   }
   const Failure failure{ErrorCode::fetch_failed, "lost", 1, Failure::Lost{}};
-  const Finished finished{.result = {1},
-                          .status = MapStatus{AttemptId(1), kPeer, {0, 7}},
-                          .failure = failure,
-                          .blocks = {{key}},
-                          .updates = {{RddId(1), 2, true, key.cache, {{SharedId(1), {3}}}}}};
+  const Finished finished{
+      .result = {1},
+      .status = MapStatus{AttemptId(1), kPeer, BlockSizes(std::array<std::uint64_t, 2>{0, 7})},
+      .failure = failure,
+      .blocks = {{key}},
+      .updates = {{RddId(1), 2, true, key.cache, {{SharedId(1), {3}}}}}};
   for (const ToDriver& message : std::initializer_list<ToDriver>{
            Hello{ExecutorId(1), kPeer, "build"}, Heartbeat{}, finished, Copied{}, AskBlocks{},
            AskHolders{}, AskBroadcast{}, AskArgument{}}) {
     inputs.push_back(make_input({kToDriver}, {encode(message)}));
   }
   const Bootstrap bootstrap{ExecutorId(1), 2, kPeer, "secret", Conf().set("a", "b"), {"scratch"}};
-  inputs.push_back(make_input({kBlocksAnswer}, {encode(BlocksAnswer{{kPeer}, {{}, {}}, failure})}));
+  inputs.push_back(make_input(
+      {kBlocksAnswer}, {encode(BlocksAnswer{{.peers = {kPeer}, .blocks = {{}, {}}}, failure})}));
   inputs.push_back(make_input({kHolders}, {encode(std::vector<Holder>{{ExecutorId(1), kPeer}})}));
   inputs.push_back(make_input({kBootstrap}, {encode(bootstrap)}));
   return inputs;

@@ -40,9 +40,8 @@ Site& site() {
 }
 
 // The layout is that of docs/files.md.
-void repair_object_file(MutableByteView file) {
-  std::uint32_t checksum = 0;
-  for (std::size_t at = kObjectMagic.size() + 4; at + 8 <= file.size();) {
+void repair_frames(MutableByteView file, std::size_t at) {
+  for (std::uint32_t checksum = 0; at + 8 <= file.size();) {
     const std::size_t size = load_le<std::uint32_t>(&file[at]);
     if (size > file.size() - at - 8) return;
     checksum = crc32c(file.subspan(at, 4 + size), checksum);
@@ -51,26 +50,23 @@ void repair_object_file(MutableByteView file) {
   }
 }
 
-void repair_frames(MutableByteView rest) {
-  for (std::uint32_t checksum = 0; rest.size() >= 16;) {
-    const auto size = load_le<std::uint64_t>(rest.data());
-    if (size > rest.size() - 16) return;
-    checksum = crc32c(rest.subspan(16, size), crc32c(rest.first(12), checksum));
-    store_le(&rest[12], checksum);
-    rest = rest.subspan(16 + size);
-  }
-}
-
 // Returns the number of records that the file states.
 std::uint64_t write_again(const std::string& path, const std::string& copy) {
-  ObjectReader reader(path);
+  FileSystem& files = site().context.file_systems().of(path);
+  ObjectFile original = open_object_file(files, path);
   Buffer stored;
-  while (reader.read(stored)) {
+  while (original.records.read(stored)) {
   }
+  const std::uint64_t records = original.records.verify();
   local_disk().remove(copy);
-  ObjectWriter(local_disk().open(copy, OpenMode::create), reader.header())
-      .close(stored.view(), reader.records());
-  return reader.records();
+  const auto file = files.create(copy, WriteMode::plain);
+  std::uint64_t written = 0;
+  FrameWriter frames = start_object_file(*file, original.header, written);
+  frames.write(stored.view());
+  frames.write_frame({});
+  frames.write_frame({reinterpret_cast<const std::uint8_t*>(&records), sizeof records});
+  file->close();
+  return records;
 }
 
 void check_folder(Inputs parts, bool repair) {
@@ -79,7 +75,7 @@ void check_folder(Inputs parts, bool repair) {
     const std::string path = site().folder / ("part-0000" + std::to_string(i));
     local_disk().remove(path);
     if (i >= parts.size()) continue;
-    if (repair) repair_object_file(parts[i]);
+    if (repair) repair_frames(parts[i], kObjectMagic.size() + 4);
     write_file(path, parts[i]);
     paths.push_back(path);
   }
@@ -103,14 +99,18 @@ SpillFormat frame_format(std::size_t flags) {
 }
 
 void check_frames(Bytes frames, std::uint8_t flags) {
-  if ((flags & kLeaveChecksums) == 0) repair_frames(frames);
-  const std::string path = site().spare / "frames";
-  put_file(path, frames);
-  const auto file = open_file(local_disk(), path);
-  const bool damaged = refuses([&] { verify_frames(*file, 0, site().cancel); });
+  if ((flags & kLeaveChecksums) == 0) repair_frames(frames, 0);
+  const FrameReader reader(
+      [&](std::uint64_t offset, MutableByteView into) {
+        const std::size_t size = std::min<std::size_t>(into.size(), frames.size() - offset);
+        copy_bytes(into.data(), frames.data() + offset, size);
+        return size;
+      },
+      "frames", 0);
+  const bool damaged = refuses([&] { RecordFrames(reader).verify(); });
   SinkOf ignore([](const Batch&) {});
-  const bool unread =
-      refuses([&] { read_frames(*file, 0, frame_format(flags), site().scope(), ignore); });
+  const bool unread = refuses(
+      [&] { RecordFrames(reader).read_records(frame_format(flags), site().scope(), ignore); });
   require(unread || !damaged, "damaged frames are not read");
 }
 
@@ -143,7 +143,8 @@ Inputs seeds() {
     inputs.push_back(saved_seed("packed", codec, 2));
   for (const std::size_t flags : {int{kFrames}, kFrames | kCompressed}) {
     Buffer frames;
-    FrameWriter writer(frame_format(flags), 0, [&](ByteView bytes) { frames.append(bytes); });
+    RecordFrameWriter writer(frame_format(flags),
+                             {0, kKiB, [&](ByteView bytes) { frames.append(bytes); }});
     writer.push({kRows.data(), kRows.size()});
     writer.finish();
     inputs.push_back(make_input({flags}, {to_bytes(frames.view())}));

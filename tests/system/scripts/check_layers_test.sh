@@ -23,7 +23,15 @@ net/src/a.cpp                    "faro/net/node.h"           allowed
 net/src/a.cpp                    <zmq.hpp>                   allowed
 net/src/a.cpp                    "faro/shuffle/reader.h"     net may not use shuffle
 base/src/a.cpp                   <faro/abi/codec.h>          base may not use registry
-shuffle/src/a.cpp                "faro/faro.h"               shuffle may not use core
+shuffle/src/blocks/a.cpp         "faro/faro.h"               shuffle may not use core
+shuffle/src/blocks/a.cpp         "embed/a.h"                 blocks may not use shuffle/src/embed
+io/src/text/a.cpp                "faro/cluster/master.h"     io may not use cluster
+core/src/driver/a.cpp            "executor/task.h"           allowed
+core/src/driver/a.cpp            "driver/a.h"                allowed
+core/src/executor/a.cpp          "report/a.h"                executor may not use core/src/report
+core/src/driver/a.cpp            "faro/core/ops/joins.h"     driver may not use core/src/ops
+core/src/a.cpp                   <string>                    belongs in one of
+core/src/misc/a.cpp              <string>                    belongs in one of
 cli/src/a.cpp                    "faro/faro.h"               allowed
 cli/src/a.cpp                    "core/src/stage.h"          src is private
 cli/src/a.cpp                    "../../core/stage.h"        may not leave its folder

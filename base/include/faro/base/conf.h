@@ -24,7 +24,7 @@ enum class SettingKind : std::uint8_t {
   fraction = 7,  ///< Above 0 and at most 1.
 };
 
-/// The declaration of a key. It stands once, beside the code that reads it.
+/// The declaration of a key. Each key is declared once, beside the code that reads it.
 struct Setting {
   std::string_view key;
   SettingKind kind = SettingKind::text;
@@ -59,8 +59,8 @@ class Conf {
   const Entry* find(std::string_view key) const;
   /// Sorted by key.
   std::vector<Entry> entries() const;
-  /// A copy in which each `${...}` is replaced by what it stands for in this process. One that
-  /// stands for nothing stays, and is an error if it is read.
+  /// A copy in which each `${...}` is replaced by its value in this process. A reference that has
+  /// no value stays as it is, and reading its key is an error.
   Conf with_references_resolved() const;
 
   /// The value as it was given; for a choice, as it is declared.

@@ -21,7 +21,7 @@ class File {
   /// Fills `into`, or as much of it as the file has, and returns the number of bytes.
   virtual std::size_t read_at(std::uint64_t offset, MutableByteView into) const = 0;
   virtual void append(ByteView bytes) = 0;
-  /// Reports a write error that the system held back. The destructor closes without a word.
+  /// Reports a write error that the system held back. The destructor closes and reports nothing.
   virtual void close() = 0;
 
   /// Fills `into`, or throws a bad_data error if the file ends first.
@@ -37,7 +37,7 @@ enum class OpenMode : std::uint8_t {
   confidential,  ///< As `append`, but a new file is only for its user and group.
 };
 
-/// The file system, as an interface so that tests can make it fail. It is shared between threads.
+/// The local disk, as an interface so that tests can make it fail. It is shared between threads.
 class Disk {
  public:
   virtual ~Disk() = default;

@@ -48,7 +48,6 @@ class FixedBudget final : public MemoryBudget {
 /// share it, and may release from any thread. One thread at a time reserves.
 class MemoryAccount final : public MemoryBudget {
  public:
-  /// The budget lives until `close`, or else as long as the account.
   explicit MemoryAccount(std::shared_ptr<MemoryBudget> budget) : budget_(std::move(budget)) {}
 
   bool reserve(std::size_t bytes, std::size_t held, Need need) override;

@@ -24,20 +24,20 @@ struct Bootstrap {
   std::vector<std::string> scratch_parents;
   std::vector<std::string>
       stale_folders;        ///< What earlier executors in its container may have left.
-  std::string driver_host;  ///< If there is one, it listens on the address that leads there.
+  std::string driver_host;  ///< If set, the executor listens on its address toward this.
   std::vector<std::string> command_line;  ///< The driver's, for `main`.
 };
 
 Bytes encode(const Bootstrap& bootstrap);
 Bootstrap decode_bootstrap(ByteView bytes);
 
-/// How the paths of this application's folders start on a cluster's machines.
+/// The path prefixes of this application's scratch folders on a cluster's machines.
 std::vector<std::string> remote_scratch_parents(const Conf& conf);
 
 /// Run by an executor: makes it listen on the address from which it reaches the driver.
 void choose_own_address(Bootstrap& bootstrap);
-/// Run by an executor: moves its scratch into the folders, between commas, that the cluster has on
-/// its machine, unless the application names its own.
+/// Run by an executor: uses the cluster's scratch folders on its machine, given between commas,
+/// unless the application names its own.
 void choose_own_folders(Bootstrap& bootstrap, std::string_view of_machine);
 
 }  // namespace faro

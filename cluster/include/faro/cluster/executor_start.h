@@ -23,7 +23,7 @@ inline constexpr const char* kMachineFolders = "FARO_EXECUTOR_DIRS";
 
 struct ExecutorStart {
   Bootstrap bootstrap;
-  int input;  ///< What was its stdin. The end of it is the order to quit.
+  int input;  ///< Its original stdin. The executor quits when that closes.
   bool remote;
 };
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
 
 #pragma GCC visibility push(default)
@@ -11,8 +9,8 @@
 /// child.
 namespace faro {
 
-/// Work that must be done before such an end. While one lives, a file above `ulimit -f` is an
-/// error, as a full disk is, and no signal.
+/// Work that must be done before such an end. While a Cleanup lives, a write beyond `ulimit -f`
+/// fails as on a full disk, and raises no signal.
 class Cleanup {
  public:
   /// `work` runs at most once, on any thread, while the other threads go on.
@@ -24,11 +22,11 @@ class Cleanup {
 
  private:
   std::function<void()> work_;
-  pid_t process_;
+  int process_;  // The id of the one that made it.
 };
 
-/// While it lives, a signal first gives the program a few seconds to come to the destructor, which
-/// a second signal cuts short. There is one at a time.
+/// While an Interrupts lives, a signal gives the program a few seconds to reach its destructor. A
+/// second signal ends that wait. Only one may exist at a time.
 class Interrupts {
  public:
   /// `ask` runs at the signal, on another thread.

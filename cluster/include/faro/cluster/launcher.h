@@ -15,7 +15,7 @@
 
 namespace faro {
 
-/// The driver, as a launcher sees it. It may be called from any thread, and does not wait.
+/// The driver, as a launcher sees it. Its methods may be called from any thread, and do not wait.
 class LauncherListener {
  public:
   virtual ~LauncherListener() = default;
@@ -34,7 +34,7 @@ class Launcher {
  public:
   virtual ~Launcher() = default;
 
-  /// Those of each executor that it starts with.
+  /// The cores of each executor that the launcher starts with.
   virtual std::vector<std::uint32_t> cores() const = 0;
   virtual void start() = 0;
   /// An executor has said hello. Returns its cores, or nothing if it is gone again.
@@ -45,7 +45,7 @@ class Launcher {
   virtual void kill(ExecutorId executor, const std::string& cause) = 0;
   /// Ends the executors and waits for them. No `send` may follow.
   virtual void stop() = 0;
-  /// Ends at once what would outlive this process.
+  /// Kills at once everything that would outlive this process.
   virtual void kill() = 0;
 };
 

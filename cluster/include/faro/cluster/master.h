@@ -20,7 +20,7 @@ struct Master {
   enum class Kind : std::uint8_t { threads, children, spark, slurm };
 
   Kind kind = Kind::threads;
-  // A cluster manager decides these three, so they are for the first two kinds.
+  // These three apply only to the first two kinds. Otherwise the cluster manager decides them.
   std::uint32_t executors = 1;
   std::uint32_t cores = 1;                     ///< Of each executor.
   std::optional<std::uint64_t> memory;         ///< Of each executor, in bytes.

@@ -75,11 +75,11 @@ struct Request {
   std::string describe() const;
 };
 
-/// Whether a wait for a cluster that has lasted so many milliseconds is to end.
+/// Whether a wait for the cluster should give up after this many milliseconds.
 bool waited_too_long(const Conf& conf, std::int64_t milliseconds);
 
-// These ask `done` until it says yes, and tell the user once that takes long. They throw at a
-// signal, and when they give up. `what` completes "waiting for ".
+// These two poll `done` until it returns true, and tell the user if the wait is long. They throw at
+// a signal, and when they give up. `what` completes "waiting for ".
 
 /// For resources. It gives up after spark.faro.cluster.timeout.
 void await_grant(const Conf& conf, const Logger& log, const std::function<std::string()>& what,

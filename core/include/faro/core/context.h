@@ -153,7 +153,8 @@ class Context {
   std::shared_ptr<Shuffle> new_shuffle(const std::shared_ptr<RddNode>& writer,
                                        std::size_t partitions);
   /// Runs the shuffle's maps alone, and returns the status of each, with its exact sizes. A map may
-  /// cover several of the writer's partitions. Later jobs read the same outputs.
+  /// cover several of the writer's partitions. One that never asked for its writer has no rows, in
+  /// RowFormat::bytes.
   std::vector<MapStatus> run_map_stage(const std::shared_ptr<Shuffle>& shuffle);
 
  private:

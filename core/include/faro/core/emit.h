@@ -27,7 +27,7 @@ class Emit {
   void operator()(Parts&&... parts) {
     T& record = place(std::forward<Parts>(parts)...);
     if constexpr (kHasViews<T>) detail::copy_views(record, arena_, buffer_.backing());
-    // Views in a type without a description cannot be found, so it moves on while they are good.
+    // Views in an undescribed type cannot be found to copy, so it is pushed while they are valid.
     constexpr bool kCanWait = Described<T> || detail::PointerFree<T>;
     if (!kCanWait || buffer_.full()) [[unlikely]] {
       flush();

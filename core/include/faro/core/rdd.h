@@ -156,7 +156,7 @@ class Rdd {
   Rdd repartition_and_sort_within_partitions(const Partitioner<Key>& partitioner,
                                              bool ascending = true) const
     requires KeyValue<T>;
-  /// It is false if keys may lie anywhere.
+  /// The partitioner converts to false if keys may lie anywhere.
   Partitioner<Key> partitioner() const {
     return detail::PartitionerAccess::typed<Key>(node_->partitioning);
   }

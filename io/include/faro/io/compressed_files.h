@@ -27,8 +27,8 @@ enum class Compression : std::uint8_t { none, gzip, bzip2 };
 /// By the end of the name, as in Spark.
 FileFormat file_format_of(std::string_view path);
 
-/// The raw bytes of all members, streams, frames or blocks of a file. Once it has thrown, it throws
-/// the same again.
+/// The raw bytes of all members, streams, frames or Hadoop's blocks of a file. Once it has thrown,
+/// it throws the same again.
 std::unique_ptr<ByteSource> decompressed(std::unique_ptr<ByteSource> stored, FileFormat format,
                                          const std::string& path, MemoryBudget& memory);
 

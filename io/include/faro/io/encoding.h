@@ -40,7 +40,7 @@ class Encoding {
 
 /// Whether it is UTF-8 and has no NUL.
 bool is_text(std::string_view text);
-/// Throws unless it is. It lies at `offset` in its file.
+/// Throws unless `is_text` holds. `offset` is where the text lies in its file.
 void check_text(std::string_view text, const std::string& path, std::uint64_t offset);
 std::string_view without_bom(std::string_view text);
 

@@ -87,7 +87,7 @@ enum class WriteMode : std::uint8_t {
   log,
 };
 
-/// A place for files. It need not be able to rename. It is shared between threads.
+/// A store of files. It need not be able to rename. It is shared between threads.
 class FileSystem {
  public:
   virtual ~FileSystem() = default;
@@ -111,7 +111,7 @@ class FileSystem {
 
   /// A path that names the same file in another process.
   virtual std::string absolute(const std::string& path) { return path; }
-  /// The same without any links, so that no file has two.
+  /// As `absolute`, with links resolved, so that each file has only one such path.
   virtual std::string canonical(const std::string& path) { return path; }
 };
 

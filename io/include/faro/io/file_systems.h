@@ -29,10 +29,10 @@ class FileSystems {
   /// It has the local one and the `others`.
   explicit FileSystems(const Conf& conf, FileSystemsByScheme others = {});
 
-  /// A path as a user gave it, as a FileSystem takes it: without `file://`, or after
-  /// `fs.defaultFS`. Throws for a scheme that it lacks.
+  /// Turns a user's path into one for a FileSystem: removes `file://`, or applies `fs.defaultFS`.
+  /// Throws for a scheme that has no file system.
   std::string resolve(const std::string& text) const;
-  /// That of a resolved path.
+  /// The file system of a resolved path.
   FileSystem& of(std::string_view path) const;
   /// Whether a text resolves, as it stands, to something that is there. It never throws.
   bool exists(const std::string& text) const;

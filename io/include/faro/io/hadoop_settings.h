@@ -39,7 +39,7 @@ unsigned hadoop_umask(const Conf& conf);
 /// What ends a record of `text_file`, or nothing for the usual ends of lines.
 std::string record_delimiter(const Conf& conf);
 
-/// That of a call to `save_as_text_file`, which asked for `chosen`.
+/// The compression to use for a call to `save_as_text_file` that asked for `chosen`.
 Compression output_compression(const Conf& conf, Compression chosen);
 
 }  // namespace faro

@@ -9,7 +9,7 @@
 
 namespace faro {
 
-/// What tells a file from another that has taken its name or its place.
+/// Identifies a file, so that a reader notices if it was replaced or rewritten.
 struct FileVersion {
   std::uint64_t size = 0;
   std::uint64_t identity = 0;  ///< These two as in FileStatus.

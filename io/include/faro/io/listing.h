@@ -17,7 +17,7 @@ struct InputFile {
   bool splittable = true;
 };
 
-/// One file, or the files of one folder in the order of their names. A nested folder is another.
+/// One file, or the files of one folder sorted by name. A nested folder is an Input of its own.
 struct Input {
   std::string folder;  ///< Empty for a file.
   std::vector<InputFile> files;

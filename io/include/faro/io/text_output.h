@@ -14,7 +14,7 @@ namespace faro {
 
 inline constexpr std::size_t kTextPerWrite = 256 * kKiB;
 
-/// Text on its way to a file. It passes a long string on from where that is, without a copy.
+/// Text on its way to a file. A long string is written straight from its source, without a copy.
 class TextBuffer : public Buffer {
  public:
   /// `write` gets kTextPerWrite bytes at a time.

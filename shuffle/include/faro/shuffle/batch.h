@@ -14,7 +14,7 @@ namespace faro {
 struct Batch {
   const void* data = nullptr;
   std::size_t count = 0;
-  /// Bytes that last as long, all readable, in which most views lie. It may be empty.
+  /// Readable bytes, valid as long as the records, in which most views lie. It may be empty.
   ByteView backing{};
   /// About how many bytes the records own and view, or 0 if that is little. Whoever copies a large
   /// batch reserves the memory first.

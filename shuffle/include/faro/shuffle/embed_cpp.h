@@ -183,7 +183,7 @@ class Chunk {
 
 class Reader {
  public:
-  /// `map_statuses` take the place of those in the options.
+  /// `map_statuses` replace those in the options.
   Reader(const Instance& instance, faro_reader_options options,
          std::span<const Bytes> map_statuses) {
     std::vector<faro_span> spans;

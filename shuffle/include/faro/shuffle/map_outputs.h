@@ -28,11 +28,11 @@ class MapOutputs {
   Verdict offer(ShuffleId shuffle, std::uint32_t map, MapStatus status);
   /// Returns false, and does nothing, unless that attempt is the map's winner.
   bool lose(OutputId output, std::uint32_t map);
-  /// Loses all that a peer serves.
+  /// Marks every output that a peer serves as lost.
   void lose(const Address& peer);
-  /// Loses each output of a shuffle, and returns them.
+  /// Marks each output of a shuffle as lost, and returns them.
   std::vector<OutputId> lose_all(ShuffleId shuffle);
-  /// Loses all of a shuffle, and forgets what its rows were.
+  /// As `lose_all`, and forgets the row checksums, so that no rerun counts as changed.
   void reset(ShuffleId shuffle);
 
   /// Whether the shuffle is known and each of its maps has an output.
@@ -41,7 +41,7 @@ class MapOutputs {
   /// Who serves that attempt, if it is the map's winner.
   std::optional<Address> server(OutputId output, std::uint32_t map) const;
   std::uint64_t raw_bytes(ShuffleId shuffle) const;
-  /// Those of a complete shuffle, in the order of their maps.
+  /// The statuses of a complete shuffle, in the order of their maps.
   std::vector<MapStatus> statuses(ShuffleId shuffle) const;
   /// Throws LostMapOutput if one of the maps has no output.
   BlockList blocks(ShuffleId shuffle, std::uint32_t partition, MapRange maps = {}) const;

@@ -63,8 +63,8 @@ struct MapStatus {
   Address address;  ///< Who serves it.
   BlockSizes sizes;
   std::uint64_t raw_bytes = 0;
-  /// Of the rows and their partitions before any combining, and blind to their order. It shows
-  /// whether a map that ran again gave the same rows.
+  /// A checksum of the rows and their partitions before any combining, whatever their order. It
+  /// shows whether a map that ran again gave the same rows.
   std::uint64_t row_checksum = 0;
   std::uint64_t rows = 0;
   ShuffleId shuffle;

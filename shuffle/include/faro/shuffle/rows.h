@@ -36,7 +36,7 @@ class ShuffleWriter {
   ShuffleWriter(ShuffleManager& manager, OutputId output, std::uint32_t partitions, RowType type,
                 const TaskScope& scope, OutputTarget* target);
 
-  /// Runs a step that writes some rows, and returns the sum of their checksums.
+  /// Runs a step that writes some rows. The step returns the sum of their checksums.
   void write_rows(const std::function<std::uint64_t()>& step);
   MapWriter& blocks() { return blocks_; }
   /// Null for RowFormat::bytes.
@@ -105,7 +105,7 @@ class ShuffleReader {
   ShuffleReader& operator=(const ShuffleReader&) = delete;
   virtual ~ShuffleReader();
 
-  /// Throws unless it can read rows of that type. It checks each block in any case.
+  /// Throws unless it can read rows of that type. Reading checks each block's type anyway.
   void check(const RowType& written) const;
 
  protected:

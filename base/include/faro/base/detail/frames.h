@@ -12,7 +12,7 @@ namespace faro {
 
 // The checksummed frames of object files, checkpoints, cached blocks and scratch files. A frame is
 // the size of its payload (LE32), the payload, and the CRC-32C of both (LE32). Each checksum
-// continues from the one before, and the first from a seed, so no frame fits in another place.
+// continues from the one before, and the first from a seed, so a frame that has moved is refused.
 
 inline constexpr std::size_t kFrameHeader = 4;
 inline constexpr std::size_t kFrameOverhead = 8;

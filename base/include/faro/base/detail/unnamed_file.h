@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -15,11 +13,11 @@
 
 namespace faro {
 
-/// A scratch file without a name, which therefore goes with its process. It stores values that are
-/// freed in any order. It is shared between threads.
+/// A scratch file without a name, so that the system removes it when the process ends. It stores
+/// values that are freed in any order. It is shared between threads.
 class UnnamedFile {
  public:
-  /// Some bytes in the file, which outlives it. Their space is freed with it.
+  /// Some bytes in the file. The file must outlive the item, whose destructor frees their space.
   class Item {
    public:
     Item(int file, std::uint64_t offset, std::size_t size);
@@ -28,12 +26,12 @@ class UnnamedFile {
     ~Item();
 
     std::size_t size() const { return size_; }
-    /// At most `kPiece` bytes, from a multiple of that on. Throws if they are damaged.
+    /// Reads up to `kPiece` bytes at `offset`, a multiple of that. Throws if they are damaged.
     Bytes piece(std::size_t offset) const;
     Bytes whole() const;
 
    private:
-    pid_t process_;
+    int process_;  // The id of the one that made it.
     int file_;
     std::uint64_t offset_;
     std::size_t size_;
@@ -49,7 +47,7 @@ class UnnamedFile {
   UnnamedFile& operator=(const UnnamedFile&) = delete;
   ~UnnamedFile();
 
-  /// Returns null if the disk does not take them, which is no reason to fail a job.
+  /// Returns null if the bytes cannot be written, so that the caller can keep them in memory.
   std::unique_ptr<Item> put(ByteView bytes);
 
  private:

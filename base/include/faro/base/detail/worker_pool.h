@@ -1,12 +1,11 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
 #include <functional>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 #pragma GCC visibility push(default)
@@ -36,7 +35,8 @@ class WorkerPool {
   std::condition_variable posted_;
   std::deque<std::function<void()>> queue_;
   bool closing_ = false;
-  std::vector<pthread_t> threads_;  // std::thread cannot be given a stack size.
+  std::vector<std::thread::native_handle_type>
+      threads_;  // std::thread cannot be given a stack size.
 };
 
 }  // namespace faro

@@ -41,7 +41,7 @@ std::shared_ptr<RddNode> shuffled(Context& context, const std::shared_ptr<RddNod
   return node;
 }
 
-/// The pairs in their places. They are shuffled only if they do not lie there already.
+/// The pairs under this partitioning. They are shuffled only if they do not have it already.
 template <class Pair>
 std::shared_ptr<RddNode> placed(const Rdd<Pair>& pairs, const std::string& name,
                                 const std::shared_ptr<Partitioning>& partitioning) {
@@ -186,7 +186,7 @@ struct Combining {
     combine_partition(compute, spec, kHashOrder<K>, out);
   }
 
-  /// Pairs that lie in their places already are not shuffled.
+  /// Pairs that are already in the right partitions are not shuffled.
   static Rdd<Out> apply(const Rdd<std::pair<K, V>>& pairs, const std::string& name,
                         const Partitioner<K>& partitioner, const std::vector<Bytes>& functions) {
     check_merge<MergeValue, C, V>();

@@ -82,7 +82,7 @@ class CombineTableOf final : public CombineTable {
     Slot* const table = memory_.as<Slot>();
     const std::size_t mask = slots() - 1;
     const int shift = 64 - std::countr_zero(slots());
-    // The slots travel to the outer cache while later keys are hashed, and then to the inner.
+    // Slots are prefetched to the outer cache while later keys are hashed, and then to the inner.
     const Probe* const probes = prepare(pairs, [&](const Probe& probe) {
       __builtin_prefetch(table + (probe.hash >> shift), 0, 2);
     });
@@ -234,7 +234,7 @@ class CombineTableOf final : public CombineTable {
     return slot.key.owned_bytes() + heap_bytes(slot.value.get());
   }
 
-  // Whether a slot is filled is a coin flip, so the filled ones are first listed without a branch.
+  // A branch on whether a slot is filled is unpredictable, so filled ones are listed without one.
   template <class Visit>
   void for_each_filled(Visit visit) {
     std::array<Slot*, 64> filled{};

@@ -27,8 +27,8 @@ class CombineTable {
   virtual std::size_t pair_size() const = 0;
   /// About how much its keys and values own, outside the slots.
   virtual std::size_t owned_bytes() = 0;
-  /// Of all pairs that were added or passed, blind to their order. There is none if values have
-  /// no description, which they need not if only their combined form is stored.
+  /// The checksum of all pairs that were added or passed, whatever their order. There is none if
+  /// the value type has no description, which is allowed if only combined values are stored.
   virtual std::optional<std::uint64_t> checksum() const = 0;
 
   /// To a power of two that is above `size`.
@@ -42,8 +42,8 @@ class CombineTable {
   virtual void drain(Sink& out) = 0;
 };
 
-/// Combines what it cheaply can on the way to a shuffle. When memory is short it passes on what it
-/// has, and where few keys repeat it stands aside. It belongs to one thread.
+/// Combines values before a shuffle, as far as that is cheap. It flushes its table when memory is
+/// short, and passes pairs on uncombined if few keys repeat. It belongs to one thread.
 class MapCombiner final : public Sink {
  public:
   /// With `keeps_order`, no value overtakes an earlier one of its key.
@@ -79,8 +79,8 @@ class Combiner final : public Sink {
     HashKeys hash_keys;
     const RecordKernels& kernels;
     SpillFormat format;
-    /// Must differ from that of any table whose output comes here in its order, which would fill
-    /// this one from one end.
+    /// Must differ from the seed of any table that feeds this one. With the same seed, keys would
+    /// arrive in slot order and cluster at one end of this table.
     std::uint64_t seed;
   };
 

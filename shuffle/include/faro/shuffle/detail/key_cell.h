@@ -71,8 +71,8 @@ class KeyCell {
 template <class Key>
 concept Whole = (std::is_integral_v<Key> || Enum<Key>) && sizeof(Key) <= 8;
 
-/// A whole number takes one word, in which it is hidden under a mask. The number that equals the
-/// mask would be an empty cell, so it is a stray that the table keeps apart.
+/// A whole number is stored in one word, XORed with kStrayKey. The key that equals kStrayKey would
+/// look like an empty cell, so the table keeps that stray key apart.
 template <Whole Key>
 class KeyCell<Key> {
  public:

@@ -104,7 +104,7 @@ inline const void* record_at(const Batch& batch, std::size_t size, std::size_t i
   return static_cast<const char*>(batch.data) + index * size;
 }
 
-/// Gathers what goes to a Pairing. It must be flushed before any of the records goes.
+/// Batches records for a Pairing. It must be flushed before any of them is destroyed.
 class PairBuffer {
  public:
   PairBuffer(Pairing& out, const CancelFlag& cancel, bool swapped = false)

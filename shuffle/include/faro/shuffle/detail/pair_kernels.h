@@ -44,7 +44,7 @@ inline constexpr PairKernels kPairKernels{kKernels<Pair>, hash_pair_keys<Pair>,
                                           equal_keys<typename Pair::first_type>,
                                           kHashOrder<typename Pair::first_type>};
 
-/// Makes a record of each two, and pushes them all before it returns.
+/// Makes a record of each left and right, and pushes them all before it returns.
 class Pairing {
  public:
   virtual ~Pairing() = default;

@@ -53,7 +53,7 @@ class RangePartition {
   }
 
   std::uint32_t operator()(const Key& key) const {
-    // A binary search whose steps are conditional moves, since its branches would be coin flips.
+    // A binary search with conditional moves, since its branches would be unpredictable.
     const std::uint64_t prefix = prefix_of(key);
     std::size_t range = 0;
     for (std::size_t left = prefixes_.size(); left > 1;) {

@@ -16,7 +16,7 @@
 namespace faro {
 
 inline constexpr std::string_view kSidecarSuffix = "faro";
-/// Each this many stored bytes of a block have a checksum.
+/// A block's stored bytes are cut into chunks of this size, each with a checksum.
 inline constexpr std::size_t kChecksumChunk = 256 * kKiB;
 
 /// Where a block is and what is in it. It travels ahead of the block, with `checksums` after it.

@@ -42,6 +42,26 @@ TEST(Cores, GoToTheEarliestJob) {
   cluster.finish_all();
 }
 
+TEST(Locality, ATaskGoesToThePreferredLocationOfItsSourceUnlessItIsCachedElsewhere) {
+  Cluster cluster(0, 1, {.locality_wait = 3s});
+  cluster.add_executor(2, "tcp://10.0.0.1");
+  cluster.add_executor(2, "tcp://node-b");
+  const Node source = cluster.source(2);
+  source->preferred_locations = [](std::uint32_t partition) {
+    return std::vector<std::string>{"elsewhere", partition == 0 ? "Node-B" : "10.0.0.1"};
+  };
+  cluster.submit(cluster.narrow(source), "job");
+  EXPECT_EQ(cluster.attempt("job0").executor, kSecond);
+  EXPECT_EQ(cluster.attempt("job1").executor, kFirst);
+  cluster.finish_all();
+
+  fill_cache(cluster, source, {kFirst, kSecond});
+  cluster.submit(cluster.narrow(source), "again");
+  EXPECT_EQ(cluster.attempt("again0").executor, kFirst);
+  EXPECT_EQ(cluster.attempt("again1").executor, kSecond);
+  cluster.finish_all();
+}
+
 TEST(Locality, ATaskWaitsForItsBlockButNotForEver) {
   Cluster cluster(2, 1, {.locality_wait = 3s});
   const Node cached = cluster.source(3);
