@@ -16,7 +16,7 @@ get_target_property(plugins faro_plugins MANUALLY_ADDED_DEPENDENCIES)
 install(TARGETS ${plugins} DESTINATION ${libdir}/faro/plugins)
 
 # The kit is apart, because only its users need the libraries that it links.
-install(TARGETS faro_kit faro_base_static EXPORT faro-kit-targets
+install(TARGETS faro_kit faro_jvm faro_base_static EXPORT faro-kit-targets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES cmake/plugin.map DESTINATION ${libdir}/faro)
 

@@ -1,5 +1,5 @@
 # The JNI library holds a private copy of what it uses of faro, and exports only its entry points.
-add_library(faro_spark_layers STATIC $<TARGET_OBJECTS:faro_kit_jvm>)
+add_library(faro_spark_layers STATIC)
 foreach(layer IN ITEMS base registry serde net shuffle)
   target_sources(faro_spark_layers PRIVATE $<TARGET_OBJECTS:faro_${layer}>)
   target_include_directories(faro_spark_layers PUBLIC ${PROJECT_SOURCE_DIR}/${layer}/include)

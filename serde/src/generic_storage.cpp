@@ -10,7 +10,7 @@
 
 #include "faro/base/bytes.h"
 #include "faro/kit/boundary.h"
-#include "faro/kit/detail/jvm/tape.h"
+#include "faro/serde/detail/jvm/tape.h"
 
 namespace faro {
 namespace {
@@ -134,7 +134,7 @@ faro_status assign(const faro_type* self, void* objects, std::size_t stride, std
   return kit::guard(error, [&] {
     for (std::size_t i = 0; i < count; ++i) {
       const ByteView bytes(static_cast<const std::uint8_t*>(spans[i].data), spans[i].size);
-      if (self->kind == FARO_KIND_DYNAMIC) kit::jvm::check_tape(bytes);
+      if (self->kind == FARO_KIND_DYNAMIC) jvm::check_tape(bytes);
       Block& block = block_at(objects, stride, i);
       reserve(block, bytes.size(), 1);
       copy_bytes(block.data, bytes.data(), bytes.size());

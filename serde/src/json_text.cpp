@@ -6,12 +6,10 @@
 
 #include "faro/base/error.h"
 #include "faro/base/text.h"
-#include "faro/kit/detail/jvm/text.h"
+#include "faro/serde/detail/jvm/text.h"
 
 namespace faro::json {
 namespace {
-
-namespace jvm = kit::jvm;
 
 void put_hex(std::string& out, unsigned byte) {
   constexpr std::string_view kDigits = "0123456789abcdef";

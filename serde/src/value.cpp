@@ -3,11 +3,9 @@
 #include <algorithm>
 
 #include "faro/base/text.h"
-#include "faro/kit/detail/jvm/convert.h"
+#include "faro/serde/detail/jvm/convert.h"
 
 namespace faro {
-
-namespace jvm = kit::jvm;
 
 /// A graph that Values are taken apart into and put together from. It borrows their bytes.
 class Value::Nodes : public jvm::Graph {

@@ -1,15 +1,14 @@
 #include <algorithm>
 #include <bit>
 
-#include "faro/kit/detail/jvm/contents.h"
 #include "faro/serde/detail/json.h"
+#include "faro/serde/detail/jvm/contents.h"
 #include "faro/serde/value.h"
 #include "json_text.h"
 
 namespace faro {
 namespace {
 
-namespace jvm = kit::jvm;
 using json::put_double;
 using json::put_string;
 using jvm::Kind;

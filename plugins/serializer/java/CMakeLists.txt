@@ -1,2 +1,1 @@
-faro_plugin(java)
-target_compile_options(faro_plugin_java PRIVATE $<$<CONFIG:Release>:-O2>)
+faro_plugin(java faro_jvm)

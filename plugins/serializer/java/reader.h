@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "faro/kit/detail/jvm/parser.h"
+#include "faro/serde/detail/jvm/parser.h"
 #include "wire.h"
 
 namespace faro::java {

@@ -4,13 +4,13 @@
 #include <cstring>
 #include <string_view>
 
-#include "faro/kit/detail/jvm/stream.h"
-#include "faro/kit/detail/jvm/text.h"
+#include "faro/serde/detail/jvm/stream.h"
+#include "faro/serde/detail/jvm/text.h"
 
 /// The Java object stream protocol.
 namespace faro::java {
 
-using namespace kit::jvm;
+using namespace jvm;
 
 inline constexpr std::string_view kStreamHeader{"\xac\xed\x00\x05", 4};
 inline constexpr std::uint32_t kFirstHandle = 0x7e0000;

@@ -1,2 +1,1 @@
-faro_plugin(kryo)
-target_compile_options(faro_plugin_kryo PRIVATE $<$<CONFIG:Release>:-O2>)
+faro_plugin(kryo faro_jvm)

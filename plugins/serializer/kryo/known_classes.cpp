@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "faro/kit/detail/jvm/classes.h"
+#include "faro/serde/detail/jvm/classes.h"
 
 namespace faro::kryo {
 namespace {
@@ -203,7 +203,7 @@ constexpr KnownClass kWithoutFields[] = {
 
 const KnownClass* find_in(std::span<const KnownClass> rows, std::string_view name) {
   const auto found = std::ranges::find_if(
-      rows, [&](const KnownClass& row) { return kit::jvm::class_matches(row.name, name); });
+      rows, [&](const KnownClass& row) { return jvm::class_matches(row.name, name); });
   return found != rows.end() ? &*found : nullptr;
 }
 

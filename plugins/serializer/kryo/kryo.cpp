@@ -1,6 +1,6 @@
-#include "faro/kit/detail/jvm/flat.h"
-#include "faro/kit/detail/jvm/records.h"
 #include "faro/kit/plugin.h"
+#include "faro/serde/detail/jvm/flat.h"
+#include "faro/serde/detail/jvm/records.h"
 #include "reader.h"
 #include "writer.h"
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "faro/kit/detail/jvm/parser.h"
+#include "faro/serde/detail/jvm/parser.h"
 #include "forms.h"
 
 namespace faro::kryo {

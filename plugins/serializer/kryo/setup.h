@@ -10,7 +10,7 @@
 
 #include "faro/abi/serializer.h"
 #include "faro/base/conf.h"
-#include "faro/kit/detail/jvm/mapping.h"
+#include "faro/serde/detail/jvm/mapping.h"
 #include "wire.h"
 
 namespace faro::kryo {

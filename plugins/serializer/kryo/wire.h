@@ -3,14 +3,14 @@
 #include <cstdint>
 #include <string_view>
 
-#include "faro/kit/detail/jvm/stream.h"
-#include "faro/kit/detail/jvm/text.h"
+#include "faro/serde/detail/jvm/stream.h"
+#include "faro/serde/detail/jvm/text.h"
 #include "known_classes.h"
 
 /// Kryo 4, as Spark configures it.
 namespace faro::kryo {
 
-using namespace kit::jvm;
+using namespace jvm;
 
 /// A class's tag, and the marker before an object that may be shared.
 inline constexpr std::uint32_t kNull = 0;

@@ -335,7 +335,7 @@ TEST(ExampleRegistrator, BuildsOutsideTheTreeAndLoadsByConfigAlone) {
            folder.write("registrator.cpp", source), "-o", folder / "registrator.so",
            "-I" + source_path("base/include"), "-I" + source_path("registry/include"),
            "-I" + source_path("serde/include"), "-L" + build_path("lib"), "-lfaro_kit",
-           "-lfaro_base_static", "-lsimdjson", "-lfmt", "-Wl,--exclude-libs,ALL"});
+           "-lfaro_jvm", "-lfaro_base_static", "-lsimdjson", "-lfmt", "-Wl,--exclude-libs,ALL"});
   ASSERT_EQ(built.status, 0) << built.err;
 
   Conf conf;

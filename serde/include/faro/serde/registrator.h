@@ -6,7 +6,6 @@
 
 #include "faro/kit/registrator.h"
 #include "faro/registry/component.h"
-#include "faro/serde/type_of.h"
 
 #pragma GCC visibility push(default)
 

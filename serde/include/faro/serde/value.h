@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "faro/base/bytes.h"
-#include "faro/kit/detail/jvm/kind.h"
-#include "faro/kit/detail/jvm/tape.h"
+#include "faro/serde/detail/jvm/kind.h"
+#include "faro/serde/detail/jvm/tape.h"
 #include "faro/serde/type_of.h"
 
 #pragma GCC visibility push(default)
@@ -31,7 +31,7 @@ class Value {
   using FaroDynamic = void;  ///< Detail: it tells faro's templates the form.
   /// null, boolean, i8, i16, i32, i64, f32, f64, char16, string, constant, class_object, numbers,
   /// array, tuple, list, map or object: see faro/abi/value.h.
-  using Kind = kit::jvm::Kind;
+  using Kind = jvm::Kind;
 
   /// Null.
   Value() = default;
@@ -84,7 +84,7 @@ class Value {
   ByteView bytes() const { return as_bytes(tape_.empty() ? std::string_view("\0", 1) : tape_); }
   /// Throws bad_data, and stays as it was, if that is no tape.
   void assign(ByteView tape) {
-    kit::jvm::check_tape(tape);
+    jvm::check_tape(tape);
     tape_ = as_text(tape);
   }
 

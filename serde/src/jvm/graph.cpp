@@ -1,9 +1,9 @@
-#include "faro/kit/detail/jvm/graph.h"
+#include "faro/serde/detail/jvm/graph.h"
 
 #include "faro/base/error.h"
 #include "faro/base/text.h"
 
-namespace faro::kit::jvm {
+namespace faro::jvm {
 
 std::string class_name(const Node& node) {
   switch (node.kind) {
@@ -113,4 +113,4 @@ void check_booleans(ByteView booleans) {
   }
 }
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm

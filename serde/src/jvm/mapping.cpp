@@ -1,12 +1,12 @@
-#include "faro/kit/detail/jvm/mapping.h"
+#include "faro/serde/detail/jvm/mapping.h"
 
 #include <span>
 
 #include "faro/abi/serializer.h"
 #include "faro/base/error.h"
-#include "faro/kit/detail/jvm/graph.h"
+#include "faro/serde/detail/jvm/graph.h"
 
-namespace faro::kit::jvm {
+namespace faro::jvm {
 namespace {
 
 constexpr std::string_view kStringArray = "[Ljava.lang.String;";
@@ -151,4 +151,4 @@ std::string signature_of(const faro_type& declared) {
   }
 }
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm

@@ -7,14 +7,9 @@
 #include "faro/abi/registrator.h"
 #include "faro/kit/boundary.h"
 #include "faro/kit/info.h"
+#include "faro/serde/type_of.h"
 
-namespace faro {
-
-/// In faro/serde/type_of.h, which needs no library. The templates below are used with it.
-template <class T>
-const faro_type& type_of();
-
-namespace kit {
+namespace faro::kit {
 
 /// The serializer's table of classes. See faro_classes.
 class Classes {
@@ -74,5 +69,4 @@ const faro_registrator* registrator() {
   return &table;
 }
 
-}  // namespace kit
-}  // namespace faro
+}  // namespace faro::kit

@@ -1,13 +1,13 @@
-#include "faro/kit/detail/jvm/classes.h"
+#include "faro/serde/detail/jvm/classes.h"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
 #include "faro/base/text.h"
-#include "faro/kit/detail/jvm/graph.h"
+#include "faro/serde/detail/jvm/graph.h"
 
-namespace faro::kit::jvm {
+namespace faro::jvm {
 namespace {
 
 constexpr std::size_t kMaxName = 0xffff;
@@ -178,4 +178,4 @@ std::string class_of(std::string_view signature) {
 
 std::string tuple_class(std::size_t size) { return "scala.Tuple" + std::to_string(size); }
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm

@@ -8,11 +8,9 @@
 #include <vector>
 
 #include "faro/abi/type.h"
-#include "faro/kit/detail/jvm/classes.h"
+#include "faro/serde/detail/jvm/classes.h"
 
-#pragma GCC visibility push(default)
-
-namespace faro::kit::jvm {
+namespace faro::jvm {
 
 struct Shape;
 
@@ -60,6 +58,4 @@ std::vector<Member> parts_of(const Shape& shape, std::int32_t layout);
 /// The signature of a field of this type.
 std::string signature_of(const faro_type& declared);
 
-}  // namespace faro::kit::jvm
-
-#pragma GCC visibility pop
+}  // namespace faro::jvm

@@ -3,9 +3,9 @@
 
 #include "faro/base/text.h"
 #include "faro/kit/boundary.h"
-#include "faro/kit/detail/jvm/convert.h"
+#include "faro/serde/detail/jvm/convert.h"
 
-namespace faro::kit::jvm {
+namespace faro::jvm {
 namespace {
 
 [[noreturn]] void mismatch(const Shape& shape, const Node& found) {
@@ -21,7 +21,7 @@ namespace {
 
 void* resize(const faro_type& type, void* object, std::size_t size) {
   faro_span span{nullptr, size};
-  call(type.resize, &type, object, type.size, std::size_t{1}, &span);
+  kit::call(type.resize, &type, object, type.size, std::size_t{1}, &span);
   return span.data;
 }
 
@@ -95,7 +95,8 @@ void Filler::step() {
   const bool record = shape.kind == Kind::object;
   if (frame.stand_in) {
     const faro_type& type = *shape.type;
-    call(type.from_stand_in, &type, frame.base, type.size, std::size_t{1}, frame.stand_in.get());
+    kit::call(type.from_stand_in, &type, frame.base, type.size, std::size_t{1},
+              frame.stand_in.get());
     frames_.pop_back();
   } else if (frame.next == (record ? shape.members.size() : frame.children.size())) {
     frames_.pop_back();
@@ -233,7 +234,7 @@ void Filler::open(const Shape& shape, void* base, NodeId id, const Contents& fou
 void Filler::assign(const faro_type& type, void* object, ByteView bytes) {
   if ((type.flags & FARO_TYPE_BORROWS) != 0) bytes = as_bytes(arena_.copy(as_text(bytes)));
   const faro_span span{const_cast<std::uint8_t*>(bytes.data()), bytes.size()};
-  call(type.assign, &type, object, type.size, std::size_t{1}, &span);
+  kit::call(type.assign, &type, object, type.size, std::size_t{1}, &span);
 }
 
 // The innermost field that is being filled, if any.
@@ -246,4 +247,4 @@ std::string Filler::place() const {
   return {};
 }
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm

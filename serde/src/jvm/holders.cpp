@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "faro/kit/detail/jvm/classes.h"
+#include "faro/serde/detail/jvm/classes.h"
 
-namespace faro::kit::jvm {
+namespace faro::jvm {
 namespace {
 
 using enum Holding;
@@ -85,4 +85,4 @@ const Holder* find_holder(std::string_view class_name, const Holder* after) {
   return found != std::end(kHolders) ? found : nullptr;
 }
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm

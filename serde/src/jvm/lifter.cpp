@@ -2,10 +2,10 @@
 #include <string>
 
 #include "faro/kit/boundary.h"
-#include "faro/kit/detail/jvm/convert.h"
-#include "faro/kit/detail/jvm/text.h"
+#include "faro/serde/detail/jvm/convert.h"
+#include "faro/serde/detail/jvm/text.h"
 
-namespace faro::kit::jvm {
+namespace faro::jvm {
 namespace {
 
 faro_span view(const faro_type& type, const void* object) {
@@ -54,7 +54,7 @@ StandIn make_stand_in(const faro_type& type) {
   const std::align_val_t alignment{type.alignment};
   void* memory = operator new(type.size, alignment);
   try {
-    call(type.construct, &type, memory, std::size_t{1});
+    kit::call(type.construct, &type, memory, std::size_t{1});
   } catch (...) {
     operator delete(memory, alignment);
     throw;
@@ -109,7 +109,7 @@ NodeId Lifter::start(const Shape* shape, const void* object, Graph& graph) {
       case FARO_KIND_MAP:
       case FARO_KIND_STAND_IN: {
         void* stand_in = stand_ins_.emplace_back(make_stand_in(*type.element)).get();
-        call(type.to_stand_in, &type, object, type.size, std::size_t{1}, stand_in);
+        kit::call(type.to_stand_in, &type, object, type.size, std::size_t{1}, stand_in);
         object = stand_in;
         if (type.kind == FARO_KIND_STAND_IN) break;
         const faro_span entries = view(*type.element, object);
@@ -135,4 +135,4 @@ NodeId Lifter::open(const Shape& shape, Kind kind, faro_span children, Graph& gr
   return id;
 }
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm

@@ -8,11 +8,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "faro/kit/detail/jvm/kind.h"
+#include "faro/serde/detail/jvm/kind.h"
 
 #pragma GCC visibility push(default)
 
-namespace faro::kit::jvm {
+namespace faro::jvm {
 
 inline constexpr std::string_view kString = "java.lang.String";
 inline constexpr std::string_view kArrayList = "java.util.ArrayList";
@@ -83,6 +83,6 @@ inline bool class_matches(std::string_view pattern, std::string_view name) {
                                 : name == pattern;
 }
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm
 
 #pragma GCC visibility pop

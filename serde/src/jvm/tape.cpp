@@ -1,11 +1,11 @@
-#include "faro/kit/detail/jvm/tape.h"
+#include "faro/serde/detail/jvm/tape.h"
 
 #include <string>
 
 #include "faro/base/error.h"
-#include "faro/kit/detail/jvm/text.h"
+#include "faro/serde/detail/jvm/text.h"
 
-namespace faro::kit::jvm {
+namespace faro::jvm {
 namespace {
 
 bool has_class(Kind kind) {
@@ -264,4 +264,4 @@ void TapeWriter::put_text(std::string_view text) {
   tape_.append(as_bytes(text));
 }
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm

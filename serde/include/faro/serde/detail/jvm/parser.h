@@ -5,11 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "faro/kit/detail/jvm/stream.h"
+#include "faro/serde/detail/jvm/stream.h"
 
-#pragma GCC visibility push(default)
-
-namespace faro::kit::jvm {
+namespace faro::jvm {
 
 /// Reads records into a graph, in steps that take all of their bytes or none. A record that is
 /// incomplete is resumed at the step that failed, so no chunking of the input makes it slow.
@@ -71,6 +69,4 @@ class Parser {
   std::size_t needed_ = 0;
 };
 
-}  // namespace faro::kit::jvm
-
-#pragma GCC visibility pop
+}  // namespace faro::jvm

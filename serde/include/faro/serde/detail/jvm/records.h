@@ -4,13 +4,11 @@
 #include <optional>
 #include <vector>
 
-#include "faro/kit/detail/jvm/convert.h"
-#include "faro/kit/detail/jvm/parser.h"
 #include "faro/kit/serializer.h"
+#include "faro/serde/detail/jvm/convert.h"
+#include "faro/serde/detail/jvm/parser.h"
 
-#pragma GCC visibility push(default)
-
-namespace faro::kit::jvm {
+namespace faro::jvm {
 
 /// The most memory that the host allows a record, or SIZE_MAX.
 std::size_t record_limit(const faro_plan_request& request);
@@ -24,13 +22,14 @@ class RecordDecoder {
       : parts_(parts), stride_(stride), filler_(limit) {}
   virtual ~RecordDecoder() = default;
 
-  void decode(ByteView input, void* records, std::size_t capacity, Progress& progress);
+  void decode(ByteView input, void* records, std::size_t capacity, kit::Progress& progress);
 
  protected:
   /// Like `decode`, but `progress.consumed` stays between records when it throws.
-  virtual void run(ByteView input, void* records, std::size_t capacity, Progress& progress) = 0;
+  virtual void run(ByteView input, void* records, std::size_t capacity,
+                   kit::Progress& progress) = 0;
   /// Reads the next record by the general path. False if it is incomplete, or the batch is large.
-  bool read_record(Parser& parser, ByteView input, void* records, Progress& progress);
+  bool read_record(Parser& parser, ByteView input, void* records, kit::Progress& progress);
   /// For bytes that last until the next call.
   Arena& arena() { return filler_.arena(); }
 
@@ -42,6 +41,4 @@ class RecordDecoder {
   std::size_t fault_ = 0;  // From the start of the record.
 };
 
-}  // namespace faro::kit::jvm
-
-#pragma GCC visibility pop
+}  // namespace faro::jvm

@@ -4,13 +4,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "faro/kit/detail/jvm/graph.h"
 #include "faro/kit/output.h"
-
-#pragma GCC visibility push(default)
+#include "faro/serde/detail/jvm/graph.h"
 
 /// The two ends of a serializer's bytes.
-namespace faro::kit::jvm {
+namespace faro::jvm {
 
 /// Thrown where the input ends inside a record, and caught before it leaves the decoder.
 struct Incomplete {
@@ -56,12 +54,13 @@ struct Leaf {
   std::size_t end;
 };
 
-class Sink : public Output {
+class Sink : public kit::Output {
  public:
   /// The most bytes of a number, or of what a string needs beyond twice its size.
   static constexpr std::size_t kSlack = 16;
 
-  explicit Sink(Output out, std::vector<Leaf>* leaves = nullptr) : Output(out), leaves_(leaves) {}
+  explicit Sink(kit::Output out, std::vector<Leaf>* leaves = nullptr)
+      : Output(out), leaves_(leaves) {}
 
   template <class T>
   void big(T number) {
@@ -104,6 +103,4 @@ void copy_swapped(std::uint8_t* to, ByteView numbers, Kind kind);
 /// Adds an array of numbers, which are copied, to a graph.
 NodeId read_numbers(Cursor& in, Kind kind, std::size_t count, bool big_endian, Graph& graph);
 
-}  // namespace faro::kit::jvm
-
-#pragma GCC visibility pop
+}  // namespace faro::jvm

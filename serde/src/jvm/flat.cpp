@@ -1,6 +1,6 @@
-#include "faro/kit/detail/jvm/flat.h"
+#include "faro/serde/detail/jvm/flat.h"
 
-namespace faro::kit::jvm {
+namespace faro::jvm {
 namespace {
 
 /// A record of zeros and empty strings, with the place that each leaf has in the C++ type.
@@ -45,7 +45,7 @@ class Sample {
       });
     };
     std::vector<Leaf> leaves;
-    Sink sink(Output(&buffer), &leaves);
+    Sink sink(kit::Output(&buffer), &leaves);
     for (const NodeId root : roots) write(graph_, root, sink);
     if (leaves.size() != leaf_count_) refuse("a leaf is written in a way of its own");
     if (leaves.empty() || leaves.back().end < buffer.size) {
@@ -102,4 +102,4 @@ std::optional<Flat> Flat::trace(const std::vector<Member>& parts, std::size_t st
   return flat;
 }
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm

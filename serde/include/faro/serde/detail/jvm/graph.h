@@ -10,11 +10,11 @@
 
 #include "faro/base/bytes.h"
 #include "faro/base/detail/arena.h"
-#include "faro/kit/detail/jvm/classes.h"
+#include "faro/serde/detail/jvm/classes.h"
 
 #pragma GCC visibility push(default)
 
-namespace faro::kit::jvm {
+namespace faro::jvm {
 
 /// The place of a node in its graph.
 using NodeId = std::uint32_t;
@@ -170,6 +170,6 @@ std::uint32_t checked_length(std::uint64_t length);
 /// Throws if one is neither 0 nor 1.
 void check_booleans(ByteView booleans);
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm
 
 #pragma GCC visibility pop

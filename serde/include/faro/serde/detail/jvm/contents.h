@@ -4,13 +4,11 @@
 #include <optional>
 #include <span>
 
-#include "faro/kit/detail/jvm/graph.h"
-
-#pragma GCC visibility push(default)
+#include "faro/serde/detail/jvm/graph.h"
 
 /// A graph keeps a library's object as the stream has it, so that it can be written back. This is
 /// what such an object stands for: the elements of a Scala Vector, or the string of a Hadoop Text.
-namespace faro::kit::jvm {
+namespace faro::jvm {
 
 /// A longer Range stays an object, since a few bytes could stand for gigabytes.
 inline constexpr std::size_t kMaxRange = std::size_t{1} << 20;
@@ -32,6 +30,4 @@ bool prints_contents(const Class& type);
 /// The value of a Scala Some, or kNullNode for None.
 std::optional<NodeId> option_of(const Graph& graph, const Node& object);
 
-}  // namespace faro::kit::jvm
-
-#pragma GCC visibility pop
+}  // namespace faro::jvm

@@ -2,9 +2,9 @@
 #include <cstddef>
 
 #include "faro/base/text.h"
-#include "faro/kit/detail/jvm/records.h"
+#include "faro/serde/detail/jvm/records.h"
 
-namespace faro::kit::jvm {
+namespace faro::jvm {
 namespace {
 
 template <class T>
@@ -86,7 +86,7 @@ std::size_t record_limit(const faro_plan_request& request) {
 }
 
 void RecordDecoder::decode(ByteView input, void* records, std::size_t capacity,
-                           Progress& progress) {
+                           kit::Progress& progress) {
   if (!failure_) {
     try {
       filler_.start_batch();
@@ -101,7 +101,8 @@ void RecordDecoder::decode(ByteView input, void* records, std::size_t capacity,
   throw Error(*failure_);
 }
 
-bool RecordDecoder::read_record(Parser& parser, ByteView input, void* records, Progress& progress) {
+bool RecordDecoder::read_record(Parser& parser, ByteView input, void* records,
+                                kit::Progress& progress) {
   if (filler_.batch_is_full()) return false;
   try {
     if (!parser.read(input.subspan(progress.consumed), parts_.size())) return false;
@@ -120,4 +121,4 @@ bool RecordDecoder::read_record(Parser& parser, ByteView input, void* records, P
   return true;
 }
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm

@@ -9,11 +9,9 @@
 #include "faro/base/bytes.h"
 #include "faro/base/detail/arena.h"
 
-#pragma GCC visibility push(default)
-
 /// A JVM's formats store each UTF-16 unit of a string as if it were a character of UTF-8, so an
 /// emoji takes six bytes. Java's also gives NUL two.
-namespace faro::kit::jvm {
+namespace faro::jvm {
 
 enum class Nul : std::uint8_t { one_byte, two_bytes };
 
@@ -99,6 +97,4 @@ std::uint8_t* put_units(std::string_view text, Nul nul, std::uint8_t* out);
 /// Converts units, in either form, into `arena`. Throws bad_data if they are malformed.
 Text from_units(ByteView units, Arena& arena);
 
-}  // namespace faro::kit::jvm
-
-#pragma GCC visibility pop
+}  // namespace faro::jvm

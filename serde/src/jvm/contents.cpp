@@ -1,4 +1,4 @@
-#include "faro/kit/detail/jvm/contents.h"
+#include "faro/serde/detail/jvm/contents.h"
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,7 @@
 #include "faro/base/text.h"
 #include "holders.h"
 
-namespace faro::kit::jvm {
+namespace faro::jvm {
 namespace {
 
 using Found = std::optional<Contents>;
@@ -337,4 +337,4 @@ std::optional<NodeId> option_of(const Graph& graph, const Node& object) {
   return std::nullopt;
 }
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm

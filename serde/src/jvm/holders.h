@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace faro::kit::jvm {
+namespace faro::jvm {
 
 /// How an object holds its contents.
 enum class Holding : std::uint8_t {
@@ -38,4 +38,4 @@ struct Holder {
 /// A class that the two serializers store differently has a row for each.
 const Holder* find_holder(std::string_view class_name, const Holder* after = nullptr);
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm

@@ -9,7 +9,7 @@
 
 /// The JVM's model of data, which Value and the serializers for a JVM share. Nothing in it recurses
 /// on data, so no input can overflow the stack.
-namespace faro::kit::jvm {
+namespace faro::jvm {
 
 /// What a value is to a JVM. See faro/abi/value.h.
 enum class Kind : std::uint8_t {
@@ -74,6 +74,6 @@ inline constexpr std::size_t kMaxTypedDepth = 1000;
 /// Scala's last tuple is Tuple22.
 inline constexpr std::size_t kMaxTuple = 22;
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm
 
 #pragma GCC visibility pop

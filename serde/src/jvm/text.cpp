@@ -1,11 +1,11 @@
-#include "faro/kit/detail/jvm/text.h"
+#include "faro/serde/detail/jvm/text.h"
 
 #include <string>
 
 #include "faro/base/text.h"
-#include "faro/kit/detail/jvm/graph.h"
+#include "faro/serde/detail/jvm/graph.h"
 
-namespace faro::kit::jvm {
+namespace faro::jvm {
 namespace {
 
 constexpr unsigned kHighSurrogate = 0xd800;
@@ -119,4 +119,4 @@ Text from_units(ByteView units, Arena& arena) {
   return {as_text({start, out}), lone_surrogate};
 }
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm

@@ -5,15 +5,13 @@
 #include <memory>
 #include <vector>
 
-#include "faro/kit/detail/jvm/contents.h"
-#include "faro/kit/detail/jvm/graph.h"
-#include "faro/kit/detail/jvm/mapping.h"
-#include "faro/kit/detail/jvm/tape.h"
-
-#pragma GCC visibility push(default)
+#include "faro/serde/detail/jvm/contents.h"
+#include "faro/serde/detail/jvm/graph.h"
+#include "faro/serde/detail/jvm/mapping.h"
+#include "faro/serde/detail/jvm/tape.h"
 
 /// Between a graph and objects of C++ types.
-namespace faro::kit::jvm {
+namespace faro::jvm {
 
 struct DestroyStandIn {
   const faro_type* type = nullptr;
@@ -101,6 +99,4 @@ class Filler {
   Arena arena_;
 };
 
-}  // namespace faro::kit::jvm
-
-#pragma GCC visibility pop
+}  // namespace faro::jvm

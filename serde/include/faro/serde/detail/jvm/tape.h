@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "faro/base/buffer.h"
-#include "faro/kit/detail/jvm/graph.h"
+#include "faro/serde/detail/jvm/graph.h"
 
 #pragma GCC visibility push(default)
 
 /// Between a graph and the tape of faro/abi/value.h.
-namespace faro::kit::jvm {
+namespace faro::jvm {
 
 /// Adds the tape's value to the graph, which borrows its bytes. Throws bad_data if it is no tape.
 NodeId read_tape(ByteView tape, Graph& graph);
@@ -37,6 +37,6 @@ class TapeWriter {
   std::unordered_map<const Class*, std::size_t> classes_;
 };
 
-}  // namespace faro::kit::jvm
+}  // namespace faro::jvm
 
 #pragma GCC visibility pop

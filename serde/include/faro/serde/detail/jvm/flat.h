@@ -8,11 +8,9 @@
 #include <optional>
 #include <vector>
 
-#include "faro/kit/detail/jvm/mapping.h"
-#include "faro/kit/detail/jvm/stream.h"
-#include "faro/kit/detail/jvm/text.h"
-
-#pragma GCC visibility push(default)
+#include "faro/serde/detail/jvm/mapping.h"
+#include "faro/serde/detail/jvm/stream.h"
+#include "faro/serde/detail/jvm/text.h"
 
 /// The fast path, for types made only of numbers, strings, bytes, tuples and records. Their records
 /// are the same bytes each time, but for the leaves. Those bytes are found by watching the format's
@@ -24,7 +22,7 @@
 ///     std::uint64_t get_number(Cursor&, Kind) const;
 ///     bool get_string(Cursor&, Arena&, Text&) const;  // False for anything else.
 ///     bool get_length(Cursor&, std::size_t&) const;
-namespace faro::kit::jvm {
+namespace faro::jvm {
 
 struct Flat {
   /// Records whose strings are viewed or assigned in one call.
@@ -147,8 +145,8 @@ class FlatCoder {
       }
       for (std::size_t i = 0; i < flat_.columns.size() && rows > 0; ++i) {
         const faro_type& type = *flat_.columns[i].shape->type;
-        call(type.assign, &type, first + flat_.columns[i].offset, flat_.stride, rows,
-             &spans_[i * Flat::kRows]);
+        kit::call(type.assign, &type, first + flat_.columns[i].offset, flat_.stride, rows,
+                  &spans_[i * Flat::kRows]);
       }
       produced += rows;
     }
@@ -230,6 +228,4 @@ class FlatCoder {
   std::size_t needed_ = 0;  ///< By an incomplete record, which is costly to try again.
 };
 
-}  // namespace faro::kit::jvm
-
-#pragma GCC visibility pop
+}  // namespace faro::jvm
