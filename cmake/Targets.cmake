@@ -40,6 +40,8 @@ function(faro_layer name)
   # The standard library and fmt force their templates to be visible, so hiding is not enough.
   set(exports ${PROJECT_BINARY_DIR}/layer.map)
   target_link_options(faro_${name} PRIVATE LINKER:--version-script=${exports})
+  # A layer calls its own copy of a template. The program's copy may not be optimized.
+  target_link_options(faro_${name} PRIVATE LINKER:-Bsymbolic-functions)
   # The soname never changes, because a program on the C API runs with every later release.
   set_target_properties(faro_${name} PROPERTIES LINK_DEPENDS ${exports} EXPORT_NAME ${name}
                         VERSION ${PROJECT_VERSION} SOVERSION 1)
