@@ -61,6 +61,14 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
   return fmt::format("{}", fmt::join(pieces, separator));
 }
 
+std::size_t utf8_prefix(std::string_view text) {
+  std::size_t valid = 0;
+  for (std::size_t size = 1; size > 0 && valid < text.size(); valid += size) {
+    size = character_size(text.substr(valid));
+  }
+  return valid;
+}
+
 std::string quote(std::string_view text, std::size_t limit) {
   std::string quoted = "\"";
   while (!text.empty()) {

@@ -62,14 +62,14 @@ void Keys::secure_client(zmq::socket_t& socket) const {
     socket.set(zmq::sockopt::curve_secretkey, derive(kClientKey));
   } else {
     socket.set(zmq::sockopt::plain_username, "faro");
-    socket.set(zmq::sockopt::plain_password, to_hex(derive(kPassword)));
+    socket.set(zmq::sockopt::plain_password, to_hex(as_bytes(derive(kPassword))));
   }
 }
 
 bool Keys::admits(const Frames& zap_request) const {
   if (zap_request.size() <= kZapMechanismFrame + 1) return false;
   const std::string expected =
-      encrypted_ ? public_key(derive(kClientKey)) : to_hex(derive(kPassword));
+      encrypted_ ? public_key(derive(kClientKey)) : to_hex(as_bytes(derive(kPassword)));
   return zap_request[kZapMechanismFrame].to_string_view() == (encrypted_ ? "CURVE" : "PLAIN") &&
          equal_in_constant_time(zap_request.back().to_string_view(), expected);
 }

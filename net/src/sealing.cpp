@@ -17,22 +17,6 @@ std::string random_bytes(std::size_t size) {
   return bytes;
 }
 
-std::string to_hex(std::string_view bytes) {
-  std::string hex(2 * bytes.size() + 1, '\0');
-  sodium_bin2hex(hex.data(), hex.size(), as_bytes(bytes).data(), bytes.size());
-  hex.pop_back();
-  return hex;
-}
-
-std::optional<std::string> from_hex(std::string_view text) {
-  std::string bytes(text.size() / 2, '\0');
-  if (!text.empty() && sodium_hex2bin(reinterpret_cast<unsigned char*>(bytes.data()), bytes.size(),
-                                      text.data(), text.size(), nullptr, nullptr, nullptr) != 0) {
-    return std::nullopt;
-  }
-  return bytes;
-}
-
 SealKeys::SealKeys() {
   static_assert(sizeof public_ == crypto_box_PUBLICKEYBYTES);
   static_assert(sizeof secret_ == crypto_box_SECRETKEYBYTES);

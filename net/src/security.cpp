@@ -110,7 +110,7 @@ std::string read_secret(const Conf& conf, const Setting& file) {
     conf.reject(file, "a file with a secret of at most " + format_size(kMaxSecretFile));
   }
   const bool one_line = std::ranges::none_of(text, [](unsigned char c) { return c < ' '; });
-  return one_line && is_utf8(text) ? std::string(text) : to_hex(text);
+  return one_line && is_utf8(text) ? std::string(text) : to_hex(as_bytes(text));
 }
 
 std::string choose_secret(const Conf& conf) {
@@ -121,7 +121,7 @@ std::string choose_secret(const Conf& conf) {
   }
   if (is_set(conf, kSecret)) return conf.text(kSecret);
   const auto bits = static_cast<std::size_t>(std::max(conf.number(kSecretBits), kLeastSecretBits));
-  return to_hex(random_bytes((bits + 7) / 8));
+  return to_hex(as_bytes(random_bytes((bits + 7) / 8)));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "faro/base/bytes.h"
+#include "faro/base/detail/hex.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
 #include "faro/serde/type_text.h"
@@ -67,12 +68,10 @@ class Parser {
   }
 
   char escaped_byte() {
-    const std::string_view digits = text_.substr(at_, 2);
-    std::uint8_t byte = 0;
-    const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr;
-    if (end - digits.data() != 2 || byte == 0) fail("expected two hex digits, other than 00");
+    const std::string byte = from_hex(text_.substr(at_, 2)).value_or("");
+    if (byte.empty() || byte[0] == 0) fail("expected two hex digits, other than 00");
     at_ += 2;
-    return static_cast<char>(byte);
+    return byte[0];
   }
 
   std::string name() {

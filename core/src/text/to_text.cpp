@@ -1,34 +1,14 @@
 #include "faro/core/detail/to_text.h"
 
-#include <array>
-#include <cmath>
+#include "faro/serde/detail/java_real.h"
 
 namespace faro::detail {
 namespace {
 
 template <class Real>
 void append_as_java(Buffer& out, Real number) {
-  if (std::isnan(number)) return out.append(as_bytes("NaN"));
-  if (std::isinf(number)) return out.append(as_bytes(number > 0 ? "Infinity" : "-Infinity"));
-  const Real size = std::abs(number);
-  const bool plain =
-      number == 0 || (size >= static_cast<Real>(1e-3) && size < static_cast<Real>(1e7));
-  std::array<char, 40> room{};
-  const auto print = [&](auto... format) {
-    return std::string_view(room.data(),
-                            std::to_chars(room.begin(), room.end(), number, format...).ptr);
-  };
-  std::string_view text = print(plain ? std::chars_format::fixed : std::chars_format::scientific);
-  // Java has at least two digits, and the closest two: 4.9E-324.
-  if (!plain && text.find('.') == std::string_view::npos)
-    text = print(std::chars_format::scientific, 1);
-  const std::string_view digits = text.substr(0, text.find('e'));
-  out.append(as_bytes(digits));
-  if (digits.find('.') == std::string_view::npos) out.append(as_bytes(".0"));
-  if (plain) return;
-  const std::string_view exponent = text.substr(digits.size() + 1);
-  out.append(as_bytes(exponent.front() == '-' ? "E-" : "E"));
-  out.append(as_bytes(exponent.substr(exponent[1] == '0' ? 2 : 1)));
+  char* start = reinterpret_cast<char*>(out.room(kLongestReal));
+  out.commit(static_cast<std::size_t>(write_java_real(start, number) - start));
 }
 
 }  // namespace

@@ -121,7 +121,7 @@ void Encoder::write_elements(const Layout& element, const void* elements, std::s
 
 void Encoder::write_length(std::size_t length) {
   std::uint8_t* const start = out_.room(kMaxLengthSize);
-  out_.commit(static_cast<std::size_t>(put_length(start, length) - start));
+  out_.commit(static_cast<std::size_t>(write_varint(start, length) - start));
 }
 
 /// The frame has one byte for its length. If that is too little, its content moves.
@@ -133,7 +133,7 @@ void Encoder::close_frame() {
     out_.commit(more);
     std::memmove(out_.data() + frame_ + more, out_.data() + frame_, size);
   }
-  put_length(out_.data() + frame_ - 1, size);
+  write_varint(out_.data() + frame_ - 1, size);
 }
 
 }  // namespace faro::packed

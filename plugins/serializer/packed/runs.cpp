@@ -7,15 +7,16 @@
 namespace faro::packed {
 
 Length get_length(const std::uint8_t* in, std::size_t available) {
-  std::size_t value = 0;
-  for (std::size_t i = 0; i < kMaxLengthSize; ++i) {
-    if (i == available) return {};
-    value |= std::size_t{in[i] & 0x7fU} << (7 * i);
-    if (in[i] >= 0x80) continue;
-    if (in[i] == 0 && i > 0) throw Error(ErrorCode::bad_data, "a length has a needless last byte");
-    return {value, i + 1};
-  }
-  throw Error(ErrorCode::bad_data, "a length takes more than 8 bytes");
+  std::size_t size = 0;
+  const std::size_t value = read_varint([&] {
+    if (size == kMaxLengthSize)
+      throw Error(ErrorCode::bad_data, "a length takes more than 8 bytes");
+    return size++ < available ? in[size - 1] : std::uint8_t{0};
+  });
+  if (size > available) return {};
+  if (size > 1 && in[size - 1] == 0)
+    throw Error(ErrorCode::bad_data, "a length has a needless last byte");
+  return {value, size};
 }
 
 void copy_column(std::uint8_t* to, std::size_t to_stride, const std::uint8_t* from,

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "faro/base/bytes.h"
+#include "faro/base/detail/varint.h"
 #include "layout.h"
 
 /// Lengths, and the runs of bytes that follow them.
@@ -12,18 +13,12 @@ namespace faro::packed {
 
 inline constexpr std::size_t kMaxLengthSize = 8;
 
-inline std::uint8_t* put_length(std::uint8_t* out, std::size_t length) {
-  for (; length >= 0x80; length >>= 7) *out++ = static_cast<std::uint8_t>(length | 0x80);
-  *out = static_cast<std::uint8_t>(length);
-  return out + 1;
-}
-
 struct Length {
   std::size_t value = 0;
   std::size_t size = 0;  ///< 0 if it is cut short.
 };
 
-/// Throws for a length that `put_length` cannot have written.
+/// Throws for a varint that is longer than it has to be, or than kMaxLengthSize.
 Length get_length(const std::uint8_t* in, std::size_t available);
 
 /// Needs room for the items and kMaxLengthSize more bytes.
@@ -33,7 +28,7 @@ inline std::uint8_t* put_run(std::uint8_t* out, faro_span run, std::size_t width
     *out++ = static_cast<std::uint8_t>(run.size);
     detail::copy_short(out, static_cast<const std::uint8_t*>(run.data), size);
   } else {
-    out = put_length(out, run.size);
+    out = write_varint(out, run.size);
     if (size != 0) std::memcpy(out, run.data, size);
   }
   return out + size;

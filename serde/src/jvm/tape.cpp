@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "faro/base/detail/byte_cursor.h"
+#include "faro/base/detail/varint.h"
 #include "faro/base/error.h"
 #include "faro/serde/detail/jvm/text.h"
 
@@ -23,7 +25,7 @@ bool fits(Kind kind, const Class* type) {
 
 class TapeReader {
  public:
-  TapeReader(ByteView tape, Graph& graph) : rest_(tape), graph_(graph) {}
+  TapeReader(ByteView tape, Graph& graph) : in_(tape, "it is cut short"), graph_(graph) {}
 
   NodeId read() {
     const NodeId root = value(Kind::null, false);
@@ -39,11 +41,11 @@ class TapeReader {
       const Kind wanted = node.kind == Kind::object ? node.type->slots[index].kind : Kind::null;
       graph_.set_child(parent, index, value(wanted, node.kind == Kind::data));
     }
-    if (!rest_.empty()) refuse("bytes follow its value");
+    if (!in_.empty()) refuse("bytes follow its value");
     return root;
   }
 
-  std::size_t left() const { return rest_.size(); }
+  std::size_t left() const { return in_.rest().size(); }
 
  private:
   struct Frame {
@@ -51,25 +53,17 @@ class TapeReader {
     std::uint32_t next;
   };
 
-  ByteView take(std::size_t size) {
-    if (size > rest_.size()) refuse("it is cut short");
-    const ByteView bytes = rest_.first(size);
-    rest_ = rest_.subspan(size);
-    return bytes;
-  }
-
+  // A count has at most 5 bytes, and no needless last one.
   std::size_t count() {
-    std::uint64_t value = 0;
-    for (int shift = 0; shift < 35; shift += 7) {
-      const std::uint8_t byte = take(1)[0];
-      value |= std::uint64_t{byte & 0x7fU} << shift;
-      if (byte == 0 && shift > 0) break;
-      if (byte < 0x80) return checked_length(value);
-    }
-    refuse("a count is malformed");
+    return checked_length(read_varint([this, size = 0]() mutable {
+      const auto byte = in_.le<std::uint8_t>();
+      ++size;
+      if ((size > 1 && byte == 0) || (size == 5 && byte >= 0x80)) refuse("a count is malformed");
+      return byte;
+    }));
   }
 
-  Text text() { return check_text(as_text(take(count()))); }
+  Text text() { return check_text(as_text(in_.take(count()))); }
 
   const Class* defined_class() {
     const std::size_t number = count();
@@ -78,8 +72,8 @@ class TapeReader {
   }
 
   void define() {
-    Definition definition{std::string(text().text), take(1)[0],
-                          load_le<std::int64_t>(take(8).data()), defined_class()};
+    Definition definition{std::string(text().text), in_.le<std::uint8_t>(), in_.le<std::int64_t>(),
+                          defined_class()};
     for (std::size_t left = count(); left > 0; --left) {
       definition.fields.push_back({std::string(text().text), std::string(text().text)});
     }
@@ -87,8 +81,8 @@ class TapeReader {
   }
 
   NodeId value(Kind wanted, bool in_data) {
-    std::uint8_t tag = take(1)[0];
-    for (; tag == FARO_VALUE_DEFINITION; tag = take(1)[0]) define();
+    std::uint8_t tag = in_.le<std::uint8_t>();
+    for (; tag == FARO_VALUE_DEFINITION; tag = in_.le<std::uint8_t>()) define();
     const Kind kind{tag};
     const bool in_place = wanted != Kind::null
                               ? kind == wanted
@@ -118,9 +112,9 @@ class TapeReader {
       }
       case Kind::constant: return graph_.add_bytes(kind, as_bytes(text().text), type);
       case Kind::class_object: return graph_.add_parent(kind, type);
-      case Kind::block: return graph_.add_bytes(kind, take(count()));
+      case Kind::block: return graph_.add_bytes(kind, in_.take(count()));
       case Kind::numbers: {
-        const Kind element{take(1)[0]};
+        const Kind element{in_.le<std::uint8_t>()};
         if (!is_number(element)) refuse("an array of numbers has another type");
         const std::size_t size = count();
         return graph_.add_numbers(element, numbers(element, size).data(), size);
@@ -131,7 +125,7 @@ class TapeReader {
   }
 
   ByteView numbers(Kind kind, std::size_t size) {
-    const ByteView bytes = take(size * primitive(kind).width);
+    const ByteView bytes = in_.take(size * primitive(kind).width);
     if (kind == Kind::boolean) check_booleans(bytes);
     return bytes;
   }
@@ -141,7 +135,7 @@ class TapeReader {
     if (kind == Kind::map && size % 2 != 0) refuse("a map has a key without a value");
     // Each child takes a byte at least, so the tape's own size bounds the room for them.
     owed_ += size;
-    if (owed_ > rest_.size()) refuse("it is cut short");
+    if (owed_ > left()) refuse("it is cut short");
     if (open_.size() == kMaxDepth) refuse_depth(kMaxDepth);
     const NodeId id = graph_.add_parent(kind, type);
     graph_.make_room(id, size);
@@ -149,7 +143,7 @@ class TapeReader {
     return id;
   }
 
-  ByteView rest_;
+  ByteCursor in_;
   Graph& graph_;
   std::size_t owed_ = 0;
   std::vector<Frame> open_;
@@ -255,8 +249,8 @@ std::size_t TapeWriter::define(const Class* type) {
 }
 
 void TapeWriter::put_count(std::size_t count) {
-  for (; count >= 0x80; count >>= 7) tape_.append_le(static_cast<std::uint8_t>(count | 0x80));
-  tape_.append_le(static_cast<std::uint8_t>(count));
+  std::uint8_t* const start = tape_.room(kLongestVarint);
+  tape_.commit(static_cast<std::size_t>(write_varint(start, count) - start));
 }
 
 void TapeWriter::put_text(std::string_view text) {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "faro/base/bytes.h"
+#include "faro/base/detail/hex.h"
 
 #pragma GCC visibility push(default)
 
@@ -15,15 +16,13 @@ namespace faro::net {
 
 void start_sodium();
 std::string random_bytes(std::size_t size);
-std::string to_hex(std::string_view bytes);
-std::optional<std::string> from_hex(std::string_view text);
 
 /// A fresh key pair, for receiving one message over a channel that others may read.
 class SealKeys {
  public:
   SealKeys();
 
-  std::string public_hex() const { return to_hex(as_text(public_)); }
+  std::string public_hex() const { return to_hex(public_); }
   Bytes unseal(ByteView sealed) const;
 
  private:
