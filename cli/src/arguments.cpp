@@ -51,16 +51,14 @@ Call read_call(const CLI::App& app, const Command& command) {
 
 [[noreturn]] void refuse(const CLI::App& app, const CLI::ParseError& error, const char* first) {
   if (!app.get_subcommands().empty() && app.get_subcommands().front()->get_name() == first) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("{}; see faro {} --help", error.what(),
-                            app.get_subcommands().front()->get_name()));
+    wrong_call(fmt::format("{}; see faro {} --help", error.what(),
+                           app.get_subcommands().front()->get_name()));
   }
   std::vector<std::string> names;
   for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("{}; start with one of {}, or see faro --help",
-                          first != nullptr ? quote(first) + " is no command" : "no command given",
-                          join(names)));
+  wrong_call(fmt::format("{}; start with one of {}, or see faro --help",
+                         first != nullptr ? quote(first) + " is no command" : "no command given",
+                         join(names)));
 }
 
 }  // namespace

@@ -21,10 +21,28 @@ void Call::refuse_to_replace(std::string_view option,
   for (const std::string& input : inputs) {
     std::error_code missing;
     if (!std::filesystem::equivalent(value(option), input, missing)) continue;
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("{} names {}, which is input; give another file", option,
-                            quote_if_needed(value(option))));
+    wrong_call(fmt::format("{} names {}, which is input; give another file", option,
+                           quote_if_needed(value(option))));
   }
+}
+
+void wrong_call(const std::string& message) { throw Error(ErrorCode::invalid_argument, message); }
+
+std::string name_by_magic(const Registry& registry, ComponentKind kind,
+                          const std::function<bool(ByteView magic)>& fits) {
+  std::string found;
+  std::size_t longest = 0;
+  for (const std::string& name : registry.names(kind)) {
+    const auto& table = registry.find(kind, name)->table;
+    const auto* codec = std::get_if<faro_codec>(&table);
+    const auto* serializer = std::get_if<faro_serializer>(&table);
+    const ByteView magic = codec != nullptr ? ByteView(codec->magic, codec->magic_size)
+                                            : ByteView(serializer->header, serializer->header_size);
+    if (magic.size() <= longest || !fits(magic)) continue;
+    found = name;
+    longest = magic.size();
+  }
+  return found;
 }
 
 bool is_read(const Conf::Entry& entry, const std::vector<Setting>& settings) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "faro/base/bytes.h"
 #include "faro/base/conf.h"
 #include "faro/registry/registry.h"
 
@@ -37,6 +38,13 @@ struct Call {
   /// Throws if the file that `option` names, to be written, is one of `inputs`.
   void refuse_to_replace(std::string_view option, const std::vector<std::string>& inputs) const;
 };
+
+/// Throws the invalid_argument error for a mistake on the command line.
+[[noreturn]] void wrong_call(const std::string& message);
+
+/// The name of the codec or serializer with the longest magic that `fits`, or an empty string.
+std::string name_by_magic(const Registry& registry, ComponentKind kind,
+                          const std::function<bool(ByteView magic)>& fits);
 
 /// Whether one of `settings` has the entry's key.
 bool is_read(const Conf::Entry& entry, const std::vector<Setting>& settings);

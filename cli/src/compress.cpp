@@ -22,8 +22,7 @@ void compress(const Call& call) {
   Compressor compressor(call.has("--codec") ? Codec(call.registry, call.conf, call.value("--codec"))
                                             : Codec(call.registry, call.conf));
   if (!call.has(kOut.name) && isatty(STDOUT_FILENO) != 0) {
-    throw Error(ErrorCode::invalid_argument,
-                "compressed bytes would garble the terminal; name a file OUT, or redirect stdout");
+    wrong_call("compressed bytes would garble the terminal; name a file OUT, or redirect stdout");
   }
   const std::array inputs{path_of(call, kIn)};
   InputStream input(inputs[0]);

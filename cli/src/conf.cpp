@@ -34,7 +34,7 @@ void show_conf(const Call& call) {
 
   if (!call.has("--check")) return;
   const std::vector<std::string> problems = setting_problems(call.conf, call.registry);
-  if (!problems.empty()) throw Error(ErrorCode::invalid_argument, join(problems, "\nfaro: "));
+  if (!problems.empty()) wrong_call(join(problems, "\nfaro: "));
   fmt::print(stderr, "All settings are valid.\n");
 }
 

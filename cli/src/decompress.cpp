@@ -37,22 +37,11 @@ class PeekedInput final : public ByteSource {
   Buffer head_;
 };
 
-std::string_view magic_of(const Component& codec) {
-  const auto& table = std::get<faro_codec>(codec.table);
-  return as_text({table.magic, table.magic_size});
-}
-
-// The codec with the longest magic that fits, or nothing.
+// The codec that the input's first bytes show, or an empty string.
 std::string codec_by_magic(const Registry& registry, PeekedInput& input) {
-  std::string found;
-  std::size_t longest = 0;
-  for (const std::string& name : registry.names(ComponentKind::codec)) {
-    const std::string_view magic = magic_of(*registry.find(ComponentKind::codec, name));
-    if (magic.size() > longest && input.head(magic.size()).starts_with(magic)) {
-      found = name;
-      longest = magic.size();
-    }
-  }
+  std::string found = name_by_magic(registry, ComponentKind::codec, [&](ByteView magic) {
+    return input.head(magic.size()).starts_with(as_text(magic));
+  });
   if (!found.empty()) return found;
   // zstd data may start with a skippable frame, as that of pzstd does.
   const std::string_view head = input.head(4);

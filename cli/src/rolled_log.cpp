@@ -9,6 +9,7 @@
 
 #include "faro/base/error.h"
 #include "faro/base/text.h"
+#include "streams.h"
 
 namespace faro::cli {
 namespace {
@@ -46,13 +47,8 @@ std::optional<LogPart> LogPart::of(const std::string& path) {
 
 std::vector<std::string> parts_of_log(const std::string& folder) {
   std::vector<LogPart> parts;
-  std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    if (auto part = LogPart::of(entry.path())) parts.push_back(std::move(*part));
-  }
-  if (error) {
-    throw Error(ErrorCode::io,
-                fmt::format("cannot read {}: {}", quote_if_needed(folder), error.message()));
+  for (const std::string& path : list_folder(folder)) {
+    if (auto part = LogPart::of(path)) parts.push_back(std::move(*part));
   }
   if (parts.empty()) refuse_log(folder, "is no rolled event log, since it has no events_N_* file");
   std::ranges::sort(parts, {}, place_in_log);

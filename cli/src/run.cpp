@@ -30,10 +30,6 @@ constexpr auto kJobs = std::to_array<Job>({
     {"pagerank", pagerank},
 });
 
-[[noreturn]] void wrong_call(const std::string& message) {
-  throw Error(ErrorCode::invalid_argument, message);
-}
-
 const Job& find_job(const std::string& name) {
   std::vector<std::string> names;
   for (const Job& job : kJobs) {

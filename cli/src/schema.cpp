@@ -11,7 +11,7 @@ ParsedType type_given(const Call& call) {
   try {
     return ParsedType(call.value("TYPE"));
   } catch (const Error& error) {
-    throw Error(ErrorCode::invalid_argument, error.what());
+    wrong_call(error.what());
   }
 }
 

@@ -88,12 +88,30 @@ void check_exists(const std::string& path) {
   if (path != "-" && access(path.c_str(), F_OK) != 0) throw_errno("open", path);
 }
 
+void refuse_existing_output(const std::string& path) {
+  throw Error(ErrorCode::invalid_argument,
+              fmt::format("the output {} exists already; give --force to replace it",
+                          quote_if_needed(path)));
+}
+
+std::vector<std::string> list_folder(const std::string& folder) {
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(folder, error)) paths.push_back(entry.path());
+  if (error) {
+    throw Error(ErrorCode::io,
+                fmt::format("cannot read {}: {}", quote_if_needed(folder), error.message()));
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
 OutputStream::OutputStream(const std::string& path, std::span<const std::string> inputs, bool force)
     : name_(path == "-" ? "stdout" : path), target_(path == "-" ? "" : replaceable_file(path)) {
   struct stat status{};
   if (!target_.empty()) {
     const bool exists = stat(target_.c_str(), &status) == 0;
-    if (exists && !force) refuse_to_replace();
+    if (exists && !force) refuse_existing_output(name_);
     if (exists && access(target_.c_str(), W_OK) != 0) throw_errno("write", name_);
     replaces_ = exists;
     open_draft();
@@ -120,12 +138,6 @@ void OutputStream::open_draft() {
   if (file_.number < 0) throw_errno("create", name_);
 }
 
-void OutputStream::refuse_to_replace() const {
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("the output {} exists already; give --force to replace it",
-                          quote_if_needed(name_)));
-}
-
 OutputStream::~OutputStream() {
   if (!target_.empty()) unlink(draft.data());
 }
@@ -146,7 +158,7 @@ void OutputStream::commit() {
   // Another process may have made the file meanwhile. NFS lacks this flag.
   if (replaces_ ||
       renameat2(AT_FDCWD, draft.data(), AT_FDCWD, target_.c_str(), RENAME_NOREPLACE) != 0) {
-    if (!replaces_ && access(target_.c_str(), F_OK) == 0) refuse_to_replace();
+    if (!replaces_ && access(target_.c_str(), F_OK) == 0) refuse_existing_output(name_);
     local_disk().rename(draft.data(), target_);
   }
   target_.clear();

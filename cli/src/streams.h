@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "faro/base/buffer.h"
 
@@ -35,6 +36,10 @@ class InputStream {
 
 /// Throws if the file is missing.
 void check_exists(const std::string& path);
+/// Throws the error for an output that exists and may be replaced only with --force.
+[[noreturn]] void refuse_existing_output(const std::string& path);
+/// The paths of all that is directly in a folder, sorted.
+std::vector<std::string> list_folder(const std::string& folder);
 
 /// A regular file appears or changes only on `commit`, so it may be the input. Anything else, such
 /// as a pipe or a device, is written as it goes. A process has one at a time.
@@ -51,7 +56,6 @@ class OutputStream {
 
  private:
   void open_draft();
-  [[noreturn]] void refuse_to_replace() const;
 
   std::string name_;
   std::string target_;  // Empty unless there is a draft that will replace it.

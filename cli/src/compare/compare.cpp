@@ -14,6 +14,7 @@
 #include "faro/shuffle/manager.h"
 #include "inspect/locate.h"
 #include "inspect/recognise.h"
+#include "streams.h"
 
 namespace faro::cli {
 namespace compare {
@@ -49,16 +50,12 @@ void check_page(const Call& call) {
   const std::string page = call.value("--html");
   call.refuse_to_replace("--html", call.given.at("PATH"));
   if (is_shuffle_file(page)) {
-    throw Error(
-        ErrorCode::invalid_argument,
+    wrong_call(
         fmt::format("--html names {}, which is input; give another file", quote_if_needed(page)));
   }
   std::error_code missing;
-  if (!call.has("--force") && std::filesystem::is_regular_file(page, missing)) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("the output {} exists already; give --force to replace it",
-                            quote_if_needed(page)));
-  }
+  if (!call.has("--force") && std::filesystem::is_regular_file(page, missing))
+    refuse_existing_output(page);
 }
 
 void run(const Call& call) {

@@ -24,10 +24,6 @@ constexpr std::string_view kAssumedKryo =
     "the Kryo settings that were not given are taken to be Spark's defaults, and these values "
     "depend on them; --properties-file gives all of the writer's";
 
-[[noreturn]] void wrong_call(const std::string& message) {
-  throw Error(ErrorCode::invalid_argument, message + "; see faro inspect --help");
-}
-
 // A pipe is copied to a file without a name, since it is read twice.
 Extent open_stream(const Call& call, const std::string& path) {
   struct stat status{};

@@ -16,6 +16,7 @@
 #include "inspect/locate.h"
 #include "inspect/object_report.h"
 #include "inspect/report.h"
+#include "streams.h"
 
 namespace faro::cli {
 namespace {
@@ -34,16 +35,8 @@ bool is_folder(const std::string& path) {
 }
 
 Paths files_of(const std::string& folder) {
-  Paths files;
-  std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    if (!is_marker(entry.path()) && !is_folder(entry.path())) files.push_back(entry.path());
-  }
-  if (error) {
-    throw Error(ErrorCode::io,
-                fmt::format("cannot read {}: {}", quote_if_needed(folder), error.message()));
-  }
-  std::ranges::sort(files);
+  Paths files = list_folder(folder);
+  std::erase_if(files, [](const std::string& path) { return is_marker(path) || is_folder(path); });
   return files;
 }
 

@@ -50,25 +50,9 @@ bool any_starts_with(const Texts& starts, ByteView magic) {
   });
 }
 
-ByteView magic_of(const Component& component) {
-  if (const auto* codec = std::get_if<faro_codec>(&component.table)) {
-    return {codec->magic, codec->magic_size};
-  }
-  const auto& serializer = std::get<faro_serializer>(component.table);
-  return {serializer.header, serializer.header_size};
-}
-
-// The codec or serializer with the longest magic that fits, or nothing.
 std::string seen_in(const Call& call, ComponentKind kind, const Texts& starts) {
-  std::string seen;
-  std::size_t longest = 0;
-  for (const std::string& name : call.registry.names(kind)) {
-    const ByteView magic = magic_of(*call.registry.find(kind, name));
-    if (magic.size() <= longest || !any_starts_with(starts, magic)) continue;
-    seen = name;
-    longest = magic.size();
-  }
-  return seen;
+  return name_by_magic(call.registry, kind,
+                       [&](ByteView magic) { return any_starts_with(starts, magic); });
 }
 
 // `compressed` is what spark.shuffle.compress says, where that is set and applies.

@@ -93,7 +93,7 @@ void Filler::step() {
   Frame& frame = frames_.back();
   const Shape& shape = *frame.shape;
   const bool record = shape.kind == Kind::object;
-  if (frame.stand_in) {
+  if (frame.stand_in.get() != nullptr) {
     const faro_type& type = *shape.type;
     kit::call(type.from_stand_in, &type, frame.base, type.size, std::size_t{1},
               frame.stand_in.get());
@@ -124,7 +124,7 @@ void Filler::start(const Shape* shape, void* object, NodeId id) {
     if (type.kind != FARO_KIND_STAND_IN && type.kind != FARO_KIND_MAP) break;
 
     frames_.push_back(
-        {shape, static_cast<std::byte*>(object), id, {}, 0, depth(), make_stand_in(*type.element)});
+        {shape, static_cast<std::byte*>(object), id, {}, 0, depth(), kit::Object(*type.element)});
     object = frames_.back().stand_in.get();
     if (type.kind == FARO_KIND_MAP) {
       const Contents found = view(*shape, id);
@@ -220,8 +220,9 @@ void Filler::start_sequence(const Shape& shape, void* object, NodeId id, const C
 
 void Filler::open(const Shape& shape, void* base, NodeId id, const Contents& found) {
   if (depth() == kMaxTypedDepth) {
-    if (std::none_of(frames_.begin(), frames_.end(),
-                     [&](const Frame& frame) { return frame.node == id && !frame.stand_in; })) {
+    if (std::none_of(frames_.begin(), frames_.end(), [&](const Frame& frame) {
+          return frame.node == id && frame.stand_in.get() == nullptr;
+        })) {
       refuse_depth(kMaxTypedDepth);
     }
     refuse(describe((*graph_)[id]) + " is part of a cycle, which only a faro::Value can hold");

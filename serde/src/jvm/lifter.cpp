@@ -1,4 +1,3 @@
-#include <new>
 #include <string>
 
 #include "faro/kit/boundary.h"
@@ -44,23 +43,6 @@ NodeId lift_numbers(const Shape& element, faro_span numbers, Graph& graph) {
 }
 
 }  // namespace
-
-void DestroyStandIn::operator()(void* object) const {
-  type->destroy(type, object, 1);
-  operator delete(object, std::align_val_t{type->alignment});
-}
-
-StandIn make_stand_in(const faro_type& type) {
-  const std::align_val_t alignment{type.alignment};
-  void* memory = operator new(type.size, alignment);
-  try {
-    kit::call(type.construct, &type, memory, std::size_t{1});
-  } catch (...) {
-    operator delete(memory, alignment);
-    throw;
-  }
-  return {memory, DestroyStandIn{&type}};
-}
 
 NodeId Lifter::lift(const Shape& shape, const void* object, Graph& graph) {
   frames_.clear();
@@ -108,7 +90,7 @@ NodeId Lifter::start(const Shape* shape, const void* object, Graph& graph) {
       }
       case FARO_KIND_MAP:
       case FARO_KIND_STAND_IN: {
-        void* stand_in = stand_ins_.emplace_back(make_stand_in(*type.element)).get();
+        void* stand_in = stand_ins_.emplace_back(*type.element).get();
         kit::call(type.to_stand_in, &type, object, type.size, std::size_t{1}, stand_in);
         object = stand_in;
         if (type.kind == FARO_KIND_STAND_IN) break;

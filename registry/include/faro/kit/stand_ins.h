@@ -13,28 +13,28 @@
 
 namespace faro::kit {
 
-/// One constructed object of a described type.
+/// Owns one constructed object of a described type, or none. The object never moves.
 class Object {
  public:
+  Object() = default;
   explicit Object(const faro_type& type)
-      : type_(&type),
-        memory_(::operator new(type.size, std::align_val_t{type.alignment}),
-                Free{std::align_val_t{type.alignment}}) {
-    call(type.construct, type_, memory_.get(), std::size_t{1});
+      : memory_(::operator new(type.size, std::align_val_t{type.alignment}), Free{&type, false}) {
+    call(type.construct, &type, memory_.get(), std::size_t{1});
+    memory_.get_deleter().constructed = true;
   }
-  Object(const Object&) = delete;
-  Object& operator=(const Object&) = delete;
-  ~Object() { type_->destroy(type_, memory_.get(), 1); }
 
   std::uint8_t* get() const { return static_cast<std::uint8_t*>(memory_.get()); }
 
  private:
   struct Free {
-    std::align_val_t alignment;
-    void operator()(void* memory) const { ::operator delete(memory, alignment); }
+    const faro_type* type;
+    bool constructed;
+    void operator()(void* memory) const {
+      if (constructed) type->destroy(type, memory, 1);
+      ::operator delete(memory, std::align_val_t{type->alignment});
+    }
   };
 
-  const faro_type* type_;
   std::unique_ptr<void, Free> memory_;
 };
 
@@ -43,7 +43,7 @@ class Object {
 class StandIns {
   friend class StandIn;
   struct Stack {
-    std::vector<std::unique_ptr<Object>> objects;
+    std::vector<Object> objects;
     std::size_t used = 0;
   };
 
@@ -56,10 +56,8 @@ class StandIn {
  public:
   StandIn(StandIns& scratch, const faro_type& type)
       : type_(&type), stack_(&scratch.stacks_[&type]) {
-    if (stack_->used == stack_->objects.size()) {
-      stack_->objects.push_back(std::make_unique<Object>(*type.element));
-    }
-    object_ = stack_->objects[stack_->used++]->get();
+    if (stack_->used == stack_->objects.size()) stack_->objects.emplace_back(*type.element);
+    object_ = stack_->objects[stack_->used++].get();
   }
   StandIn(const StandIn&) = delete;
   StandIn& operator=(const StandIn&) = delete;

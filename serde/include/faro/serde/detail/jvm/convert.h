@@ -2,9 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <vector>
 
+#include "faro/kit/stand_ins.h"
 #include "faro/serde/detail/jvm/contents.h"
 #include "faro/serde/detail/jvm/graph.h"
 #include "faro/serde/detail/jvm/mapping.h"
@@ -12,14 +12,6 @@
 
 /// Between a graph and objects of C++ types.
 namespace faro::jvm {
-
-struct DestroyStandIn {
-  const faro_type* type = nullptr;
-  void operator()(void* object) const;
-};
-using StandIn = std::unique_ptr<void, DestroyStandIn>;
-/// A constructed object of the type.
-StandIn make_stand_in(const faro_type& type);
 
 /// Where child `index` of a tuple, a sequence, a map or an optional lies, from its first one.
 inline Member child_of(const Shape& shape, std::size_t index) {
@@ -49,7 +41,7 @@ class Lifter {
   NodeId open(const Shape& shape, Kind kind, faro_span children, Graph& graph);
 
   std::vector<Frame> frames_;
-  std::vector<StandIn> stand_ins_;
+  std::vector<kit::Object> stand_ins_;
 };
 
 /// Overwrites objects with what nodes hold. What is shared is copied.
@@ -75,7 +67,7 @@ class Filler {
     std::span<const NodeId> children;  // The node's, or those of its contents.
     std::uint32_t next;
     std::size_t depth;
-    StandIn stand_in;  // If set, this frame only waits to convert it.
+    kit::Object stand_in;  // If set, this frame only waits to convert it.
   };
 
   void step();
