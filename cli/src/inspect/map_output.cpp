@@ -13,12 +13,10 @@
 namespace faro::cli {
 namespace {
 
-constexpr std::string_view kChecksumSuffix = "checksum.";
-constexpr std::uint64_t kNumber = 8;  // The bytes of an offset or a checksum.
+using detail::kSparkNumberSize;
+using detail::place_of;
 
-std::string place_of(const std::string& path, std::uint64_t partition, std::uint64_t offset) {
-  return fmt::format("{}, partition {}, at byte {}", quote_if_needed(path), partition, offset);
-}
+constexpr std::string_view kChecksumSuffix = "checksum.";
 
 [[noreturn]] void fault(const std::string& place, const std::string& cause) {
   throw Error(ErrorCode::bad_data, place + ": " + cause);
@@ -36,39 +34,6 @@ std::uint64_t size_of(const std::string& path) {
 
 std::string name_of(const std::string& path) {
   return quote_if_needed(path.substr(path.rfind('/') + 1));
-}
-
-std::vector<std::uint64_t> read_numbers(const std::string& path) {
-  const std::uint64_t size = size_of(path);
-  if (size > kNumber * (kMaxShufflePartitions + 1)) {
-    fault(quote_if_needed(path),
-          fmt::format("it has more than the limit of {} partitions", kMaxShufflePartitions));
-  }
-  if (size % kNumber != 0) {
-    fault(place_of(path, size / kNumber, size), "it is cut short, inside a number of 8 bytes");
-  }
-  std::vector<std::uint64_t> numbers(size / kNumber);
-  local_disk()
-      .open(path, OpenMode::read)
-      ->read_exactly(0, {reinterpret_cast<std::uint8_t*>(numbers.data()), size});
-  for (std::uint64_t& number : numbers) number = swap_bytes(number);
-  return numbers;
-}
-
-std::vector<std::uint64_t> read_offsets(const std::string& path) {
-  std::vector<std::uint64_t> offsets = read_numbers(path);
-  if (offsets.size() < 2) {
-    fault(place_of(path, 0, offsets.size() * kNumber), "it is cut short, before a partition's end");
-  }
-  if (offsets[0] != 0) {
-    fault(place_of(path, 0, 0), fmt::format("the first offset is {}, and not 0", offsets[0]));
-  }
-  for (std::size_t i = 1; i < offsets.size(); ++i) {
-    if (offsets[i] >= offsets[i - 1]) continue;
-    fault(place_of(path, i - 1, i * kNumber),
-          fmt::format("it would end at {}, before its start at {}", offsets[i], offsets[i - 1]));
-  }
-  return offsets;
 }
 
 }  // namespace
@@ -116,7 +81,7 @@ void MapOutput::read_sidecar(const MapFiles& files) {
 
 void MapOutput::read_index(const MapFiles& files) {
   const std::string& path = files.paths.at("index");
-  const std::vector<std::uint64_t> offsets = read_offsets(path);
+  const std::vector<std::uint64_t> offsets = detail::read_spark_index(path);
   if (sidecar_) compare_index(path, offsets);
   partitions_ = static_cast<std::uint32_t>(offsets.size() - 1);
   if (!files.paths.contains("data")) {
@@ -141,35 +106,26 @@ void MapOutput::compare_index(const std::string& path,
                               const std::vector<std::uint64_t>& offsets) const {
   const std::size_t count = offsets.size() - 1;
   if (count != partitions_) {
-    fault(place_of(path, std::min<std::size_t>(count, partitions_), offsets.size() * kNumber),
+    fault(place_of(path, std::min<std::size_t>(count, partitions_),
+                   offsets.size() * kSparkNumberSize),
           fmt::format("it ends after {} partitions, and the sidecar has {}", count, partitions_));
   }
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint64_t size = sidecar_->blocks[i].stored_bytes;
     if (offsets[i + 1] - offsets[i] == size) continue;
-    fault(place_of(path, i, (i + 1) * kNumber),
+    fault(place_of(path, i, (i + 1) * kSparkNumberSize),
           fmt::format("it gives {} bytes, and the sidecar {}", offsets[i + 1] - offsets[i], size));
   }
 }
 
 void MapOutput::read_checksums(const std::string& path, const std::string& algorithm) {
-  SparkChecksums sums{path, algorithm, algorithm == "CRC32" ? crc32 : crc32c, 0,
-                      read_numbers(path)};
-  if (algorithm == "ADLER32") {
-    sums.add = adler32;
-    sums.start = 1;
-  }
-  if (const std::size_t count = sums.values.size(); count != partitions_) {
-    fault(place_of(path, std::min<std::size_t>(count, partitions_), count * kNumber),
-          fmt::format("it has {} checksums for {} partitions; it or the index is cut short", count,
-                      partitions_));
-  }
+  auto sums = detail::SparkChecksums::read(path, algorithm, partitions_);
   auto block = blocks_.begin();
   for (std::uint32_t partition = 0; partition < partitions_; ++partition) {
     if (block != blocks_.end() && block->partition == partition) {
       ++block;
     } else if (sums.values[partition] != sums.start) {
-      fault(place_of(path, partition, partition * kNumber),
+      fault(place_of(path, partition, partition * kSparkNumberSize),
             "the index says that the partition is empty, and its checksum does not");
     }
   }
@@ -179,7 +135,7 @@ void MapOutput::read_checksums(const std::string& path, const std::string& algor
 std::vector<std::string> MapOutput::checksum_names() const {
   std::vector<std::string> names;
   names.reserve(checksums_.size() + 1);
-  for (const SparkChecksums& sums : checksums_) names.push_back(sums.algorithm);
+  for (const auto& sums : checksums_) names.push_back(sums.algorithm);
   if (sidecar_) names.emplace_back("the sidecar's CRC32C");
   return names;
 }
@@ -206,13 +162,13 @@ void MapOutput::verify(const Block& block, std::uint64_t limit) const {
     }
   }
   for (std::size_t i = 0; i < found.size(); ++i) {
-    const SparkChecksums& sums = checksums_[i];
+    const auto& sums = checksums_[i];
     if (found[i] == sums.values[block.partition]) continue;
     fault(
         block.place(),
         fmt::format("the next {} bytes have the checksum {:08x}, but {} has {:08x} at byte {}; {}",
                     block.size, found[i], name_of(sums.path), sums.values[block.partition],
-                    block.partition * kNumber,
+                    block.partition * kSparkNumberSize,
                     sidecar_ ? "that file is damaged" : "one of them or the index is damaged"));
   }
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "faro/shuffle/detail/sidecar.h"
+#include "faro/shuffle/detail/spark_index.h"
 #include "inspect/extent.h"
 #include "inspect/locate.h"
 
@@ -42,14 +43,6 @@ class MapOutput {
   void verify(const Block& block, std::uint64_t limit = UINT64_MAX) const;
 
  private:
-  struct SparkChecksums {
-    std::string path;
-    std::string algorithm;
-    std::uint32_t (*add)(ByteView, std::uint32_t);
-    std::uint32_t start;
-    std::vector<std::uint64_t> values;
-  };
-
   void read_sidecar(const MapFiles& files);
   void read_index(const MapFiles& files);
   void compare_index(const std::string& path, const std::vector<std::uint64_t>& offsets) const;
@@ -58,7 +51,7 @@ class MapOutput {
   std::uint32_t partitions_ = 0;
   std::vector<Block> blocks_;
   std::optional<Sidecar> sidecar_;
-  std::vector<SparkChecksums> checksums_;
+  std::vector<detail::SparkChecksums> checksums_;
 };
 
 }  // namespace faro::cli
