@@ -24,6 +24,10 @@ constexpr std::string_view kAssumedKryo =
     "the Kryo settings that were not given are taken to be Spark's defaults, and these values "
     "depend on them; --properties-file gives all of the writer's";
 
+[[noreturn]] void wrong_options(const std::string& message) {
+  wrong_call(message + "; see faro inspect --help");
+}
+
 // A pipe is copied to a file without a name, since it is read twice.
 Extent open_stream(const Call& call, const std::string& path) {
   struct stat status{};
@@ -31,7 +35,7 @@ Extent open_stream(const Call& call, const std::string& path) {
   if (path != "-" && stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
     file = local_disk().open(path, OpenMode::read);
   } else {
-    if (S_ISDIR(status.st_mode)) wrong_call("--objects takes a file, not a folder");
+    if (S_ISDIR(status.st_mode)) wrong_options("--objects takes a file, not a folder");
     InputStream input(path);
     file = local_disk().open(Scratch(call.conf.list(kLocalDir)).unique_path("stream"),
                              OpenMode::create);
@@ -169,10 +173,10 @@ void inspect(const Call& call) {
   const std::vector<std::string>& paths = call.given.at("PATH");
   const bool for_shuffles = call.has("--shuffle") || call.has("--dataframe");
   if (call.has("--objects") && (call.has("--records") || for_shuffles || paths.size() > 1)) {
-    wrong_call("--objects takes one file, and none of --records, --shuffle and --dataframe");
+    wrong_options("--objects takes one file, and none of --records, --shuffle and --dataframe");
   }
   if (std::ranges::any_of(paths, holds_object_files)) {
-    if (for_shuffles) wrong_call("--shuffle and --dataframe are not for object files");
+    if (for_shuffles) wrong_options("--shuffle and --dataframe are not for object files");
     inspect_object_files(call);
     return;
   }
