@@ -36,7 +36,8 @@ class Report {
     fmt::print("{}\n", title);
     bool hung = false;
     for (const check::Check& one : checks) {
-      // The others would most likely hang too, each for as long.
+      // After one check hangs, the rest are left out. Each would probably wait for the deadline
+      // too.
       const check::Result result = hung ? check::Result{Verdict::skipped, "an earlier check hung"}
                                         : check::run(one, deadline_);
       hung = hung || result.verdict == Verdict::hung;
@@ -87,7 +88,7 @@ void check_plugin(const Call& call) {
   const std::string file = call.value("FILE");
   Report report(
       std::chrono::ceil<std::chrono::seconds>(std::chrono::milliseconds(call.number(kTimeout))));
-  // Only a plugin that loads in a child is loaded here.
+  // The plugin is first loaded in a child process, so that a crash on loading is reported.
   report.run(quote_if_needed(file), {{"loading", {{"", [&] { try_loading(file); }}}}});
   report.throw_if_failed(file);
 

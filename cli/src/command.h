@@ -56,7 +56,7 @@ struct Command {
   std::string_view summary;
   std::vector<Option> options;
   void (*run)(const Call& call);
-  bool loads_a_plugin = false;  ///< Whose settings the call's registry does not know.
+  bool loads_a_plugin = false;  ///< The call's registry then lacks that plugin's settings.
 };
 
 }  // namespace faro::cli

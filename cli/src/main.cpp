@@ -10,8 +10,8 @@
 namespace faro::cli {
 namespace {
 
-// A file may be a whole cluster's, but a key that was typed for this call was meant to do
-// something.
+// Only keys from --conf get a warning. A properties file may serve a whole cluster, and so have
+// keys for other programs.
 void warn_of_ignored_keys(const Call& call) {
   // A Spark cluster gets the keys that faro does not read.
   const std::string master =

@@ -115,7 +115,7 @@ OutputStream::OutputStream(const std::string& path, std::span<const std::string>
     if (exists && access(target_.c_str(), W_OK) != 0) throw_errno("write", name_);
     replaces_ = exists;
     open_draft();
-    // A file system without owners or modes refuses these, and is no worse for it.
+    // Failures are ignored, because some file systems have no owners or modes.
     if (exists) std::ignore = fchown(file_.number, status.st_uid, status.st_gid);
     fchmod(file_.number, exists ? status.st_mode & ACCESSPERMS : mode_of_new_files());
     return;

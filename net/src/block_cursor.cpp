@@ -8,7 +8,8 @@
 namespace faro::net {
 namespace {
 
-// A long batch from a slow disk would look like silence to its reader, and keep others waiting.
+// A reply ends after this long. A long batch from a slow disk would otherwise look like a silent
+// peer to its reader, and keep other streams waiting.
 constexpr Millis kBatchTime{50};
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace faro::net {
 namespace {
 
 constexpr std::size_t kMaxWorkers = 8;
-// Replies of one stream that have not left yet. This is all that a stalled reader can tie up.
+// The most unsent replies of one stream. It bounds the memory that a stalled reader can hold.
 constexpr int kMaxUnsent = 3;
 constexpr std::size_t kMaxSpareBuffers = 4;
 
@@ -18,7 +18,7 @@ constexpr std::size_t kMaxSpareBuffers = 4;
 struct BlockServer::Stream {
   Route route;
   std::uint64_t id;
-  std::optional<BlockCursor> cursor;  // Its worker's while `busy`. Empty once the stream has ended.
+  std::optional<BlockCursor> cursor;  // Owned by the worker while `busy`. Empty after the end.
 
   // Guarded by the schedule's mutex.
   std::deque<Pull> pulls;
@@ -166,7 +166,7 @@ BlockServer::Streams::iterator BlockServer::close(Streams::iterator stream) {
   closing.pulls.clear();
   const bool busy = closing.busy;
   lock.unlock();
-  // An unsent reply keeps the stream alive, perhaps for longer than the source.
+  // The cursor must go now: an unsent reply can keep the stream alive for longer than its source.
   if (!busy) closing.cursor.reset();
   return streams_.erase(stream);
 }

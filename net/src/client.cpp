@@ -12,7 +12,7 @@ namespace {
 
 using enum LinkError::Kind;
 
-LinkError dead_peer() { return {lasting, "it is known to be dead"}; }
+LinkError dead_peer() { return {permanent, "it is known to be dead"}; }
 
 LinkError current_link_error() {
   try {
@@ -20,63 +20,63 @@ LinkError current_link_error() {
   } catch (const LinkError& error) {
     return error;
   } catch (const detail::Shortage& error) {
-    return {own, error.what()};
+    return {local, error.what()};
   } catch (const std::bad_alloc&) {
-    return {own, current_error().what()};
+    return {local, current_error().what()};
   } catch (const zmq::error_t& error) {
-    return {detail::is_shortage(error.num()) ? own : passing, error.what()};
+    return {detail::is_shortage(error.num()) ? local : transient, error.what()};
   } catch (const Error& error) {
-    return {error.code() == ErrorCode::io ? passing : lasting, error.what()};
+    return {error.code() == ErrorCode::io ? transient : permanent, error.what()};
   } catch (...) {
-    return {passing, current_error().what()};
+    return {transient, current_error().what()};
   }
 }
 
 }  // namespace
 
 void Client::send(const Address& peer, Request request, std::shared_ptr<Inbox> inbox) {
-  give({peer, std::move(request), std::move(inbox)});
+  enqueue({peer, std::move(request), std::move(inbox)});
 }
 
 void Client::close(const Address& peer, std::uint64_t id) noexcept {
   try {
     send(peer, {.id = id, .body = Close{}});
   } catch (...) {
-    site_.log(LogLevel::warn, "there is no memory to close a request");
+    state_.log(LogLevel::warn, "there is no memory to close a request");
   }
 }
 
-void Client::suspect(const Address& peer, Millis silence) { give({peer, Suspect{silence}}); }
+void Client::suspect(const Address& peer, Millis silence) { enqueue({peer, Suspect{silence}}); }
 
 void Client::forget(const Address& peer) {
   {
     const std::lock_guard lock(mutex_);
     forgotten_.insert(peer);
   }
-  give({peer, Forget{}});
+  enqueue({peer, Forget{}});
 }
 
-std::optional<LinkError> Client::obituary(const Address& peer) const {
+std::optional<LinkError> Client::dead_peer_error(const Address& peer) const {
   const std::lock_guard lock(mutex_);
   return forgotten_.contains(peer) ? std::optional(dead_peer()) : std::nullopt;
 }
 
-void Client::give(Order order) {
+void Client::enqueue(Command command) {
   {
     const std::lock_guard lock(mutex_);
-    orders_.push_back(std::move(order));
+    commands_.push_back(std::move(command));
   }
-  site_.poller.wake();
+  state_.poller.wake();
 }
 
 void Client::run(std::span<const int> readable) {
-  std::vector<Order> orders;
+  std::vector<Command> commands;
   {
     const std::lock_guard lock(mutex_);
-    orders.swap(orders_);
+    commands.swap(commands_);
   }
   due_.assign(readable.begin(), readable.end());
-  for (Order& order : orders) obey(order);
+  for (Command& command : commands) execute(command);
   std::ranges::sort(due_);
   due_.erase(std::unique(due_.begin(), due_.end()), due_.end());
   for (const int fd : due_) {
@@ -98,44 +98,44 @@ void Client::run(std::span<const int> readable) {
   }
 }
 
-void Client::obey(Order& order) {
-  if (auto* request = std::get_if<Request>(&order.what)) {
-    forward(order, *request);
+void Client::execute(Command& command) {
+  if (auto* request = std::get_if<Request>(&command.what)) {
+    forward(command, *request);
     return;
   }
-  const auto peer = links_.find(order.peer);
+  const auto peer = links_.find(command.peer);
   if (peer == links_.end()) return;
-  const auto* suspect = std::get_if<Suspect>(&order.what);
+  const auto* suspect = std::get_if<Suspect>(&command.what);
   if (suspect == nullptr) {
     drop(*peer, dead_peer());
   } else if (peer->second.silence() >= suspect->silence) {
-    drop(*peer, {passing, fmt::format("it was silent for {} ms", suspect->silence.count())});
+    drop(*peer, {transient, fmt::format("it was silent for {} ms", suspect->silence.count())});
   }
 }
 
-void Client::forward(Order& order, Request& request) {
-  const auto found = links_.find(order.peer);
+void Client::forward(Command& command, Request& request) {
+  const auto found = links_.find(command.peer);
   if (found == links_.end() && std::holds_alternative<Close>(request.body)) return;
   const std::uint64_t id = request.id;
   const bool is_post = std::holds_alternative<Post>(request.body);
   try {
-    Link& link = found != links_.end() ? found->second : connect(order.peer).second;
-    link.send(std::move(request), order.inbox);
+    Link& link = found != links_.end() ? found->second : connect(command.peer).second;
+    link.send(std::move(request), command.inbox);
     due_.push_back(link.socket_fd());
   } catch (...) {
     const LinkError error = current_link_error();
-    if (order.inbox) order.inbox->put({{.id = id}, error});
-    if (is_post) report_lost_posts(order.peer, error);
+    if (command.inbox) command.inbox->put({{.id = id}, error});
+    if (is_post) report_lost_posts(command.peer, error);
   }
 }
 
 Client::Peer& Client::connect(const Address& address) {
-  if (obituary(address)) throw dead_peer();
+  if (dead_peer_error(address)) throw dead_peer();
   const Endpoint endpoint = Endpoint::parse(address);
-  if (site_.config.must_encrypt && !endpoint.encrypted) {
-    throw LinkError(lasting, "it does not encrypt; set spark.network.crypto.enabled there too");
+  if (state_.config.must_encrypt && !endpoint.encrypted) {
+    throw LinkError(permanent, "it does not encrypt; set spark.network.crypto.enabled there too");
   }
-  Peer& peer = *links_.try_emplace(address, site_, endpoint, ++connections_).first;
+  Peer& peer = *links_.try_emplace(address, state_, endpoint, ++connections_).first;
   try {
     watch(peer);
   } catch (...) {
@@ -148,20 +148,21 @@ Client::Peer& Client::connect(const Address& address) {
 void Client::watch(Peer& peer) {
   for (const int fd : {peer.second.socket_fd(), peer.second.monitor_fd()}) {
     by_fd_[fd] = &peer;
-    site_.poller.watch(fd);
+    state_.poller.watch(fd);
   }
 }
 
 void Client::unwatch(const Link& link) {
   for (const int fd : {link.socket_fd(), link.monitor_fd()}) {
-    site_.poller.unwatch(fd);
+    state_.poller.unwatch(fd);
     by_fd_.erase(fd);
   }
 }
 
 void Client::drop(Peer& peer, const LinkError& error) {
   auto& [address, link] = peer;
-  site_.log(LogLevel::debug, fmt::format("closed the connection to {}: {}", address, error.what()));
+  state_.log(LogLevel::debug,
+             fmt::format("closed the connection to {}: {}", address, error.what()));
   unwatch(link);
   link.fail(error);
   if (link.carried_posts()) report_lost_posts(address, error);
@@ -169,31 +170,31 @@ void Client::drop(Peer& peer, const LinkError& error) {
 }
 
 void Client::report_lost_posts(const Address& peer, const LinkError& error) const {
-  if (obituary(peer)) return;
+  if (dead_peer_error(peer)) return;
   const Error cause = error.within("cannot reach " + peer);
-  // A peer that has simply ended is no cause for a warning.
-  site_.log(error.worth_retrying() ? LogLevel::info : LogLevel::warn, cause.what());
+  // A transient error is no warning, because a peer that ends normally causes one.
+  state_.log(error.worth_retrying() ? LogLevel::info : LogLevel::warn, cause.what());
   try {
     if (on_lost_posts_) on_lost_posts_(peer, cause);
   } catch (...) {
-    site_.log(LogLevel::error, current_error().what());
+    state_.log(LogLevel::error, current_error().what());
   }
 }
 
 void Client::sweep() {
-  const Millis limit = site_.config.timeout;
+  const Millis limit = state_.config.timeout;
   for (auto next = links_.begin(); next != links_.end();) {
     Peer& peer = *next++;
     if (peer.second.established() || peer.second.silence() < limit) continue;
-    drop(peer, {passing, fmt::format("it did not accept a connection within {} ms "
-                                     "(spark.network.timeout)",
-                                     limit.count())});
+    drop(peer, {transient, fmt::format("it did not accept a connection within {} ms "
+                                       "(spark.network.timeout)",
+                                       limit.count())});
   }
 }
 
 bool Client::flushed() const {
   const std::lock_guard lock(mutex_);
-  return orders_.empty() &&
+  return commands_.empty() &&
          std::ranges::all_of(links_, [](const Peer& peer) { return peer.second.flushed(); });
 }
 

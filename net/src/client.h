@@ -13,19 +13,19 @@
 
 #include "inbox.h"
 #include "link.h"
-#include "site.h"
+#include "node_state.h"
 
 namespace faro::net {
 
-/// The side of a node that asks. It keeps one Link for each peer.
+/// The side of a node that sends requests. It keeps one Link for each peer.
 class Client {
  public:
   using LossHandler = std::function<void(const Address&, const Error&)>;
 
-  Client(Site& site, LossHandler on_lost_posts)
-      : site_(site), on_lost_posts_(std::move(on_lost_posts)) {}
+  Client(NodeState& state, LossHandler on_lost_posts)
+      : state_(state), on_lost_posts_(std::move(on_lost_posts)) {}
 
-  // For any thread. Orders take effect in the order in which they were given.
+  // For any thread. Calls take effect in the order in which they were made.
 
   std::uint64_t new_id() { return ++last_id_; }
   /// `inbox` gets the replies, or a LinkError. It is null if there are none.
@@ -36,7 +36,7 @@ class Client {
   void suspect(const Address& peer, Millis silence);
   void forget(const Address& peer);
   /// The error for a peer that was forgotten, or nothing.
-  std::optional<LinkError> obituary(const Address& peer) const;
+  std::optional<LinkError> dead_peer_error(const Address& peer) const;
 
   // For the node's thread.
 
@@ -50,7 +50,7 @@ class Client {
     Millis silence;
   };
   struct Forget {};
-  struct Order {
+  struct Command {
     Address peer;
     std::variant<Request, Suspect, Forget> what;
     std::shared_ptr<Inbox> inbox;
@@ -58,21 +58,21 @@ class Client {
   using Links = std::unordered_map<Address, Link>;
   using Peer = Links::value_type;
 
-  void give(Order order);
-  void obey(Order& order);
-  void forward(Order& order, Request& request);
+  void enqueue(Command command);
+  void execute(Command& command);
+  void forward(Command& command, Request& request);
   Peer& connect(const Address& address);
   void watch(Peer& peer);
   void unwatch(const Link& link);
   void drop(Peer& peer, const LinkError& error);
   void report_lost_posts(const Address& peer, const LinkError& error) const;
 
-  Site& site_;
+  NodeState& state_;
   LossHandler on_lost_posts_;
   std::atomic<std::uint64_t> last_id_ = 0;
 
   mutable std::mutex mutex_;
-  std::vector<Order> orders_;
+  std::vector<Command> commands_;
   std::unordered_set<Address> forgotten_;
 
   Links links_;

@@ -7,7 +7,8 @@ namespace faro::net {
 using Clock = std::chrono::steady_clock;
 using Millis = std::chrono::milliseconds;
 
-/// A setting may be too long to add to a time point, so limits are compared with this.
+/// The time that has passed. Compare timeouts with it, because adding a large one to a time point
+/// could overflow.
 inline Millis since(Clock::time_point start) {
   return std::chrono::duration_cast<Millis>(Clock::now() - start);
 }

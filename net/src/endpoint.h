@@ -25,7 +25,7 @@ struct Endpoint {
   /// As ZeroMQ's bind and connect take it.
   std::string tcp() const;
   bool ipv6() const { return host.find(':') != std::string::npos; }
-  /// Whether the host is a name, and no IP address.
+  /// Whether `host` is a name, and not an IP address.
   bool named() const;
 };
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "faro/base/text.h"
-#include "lane.h"
+#include "fetch_queue.h"
 #include "window.h"
 
 namespace faro::net {
@@ -43,7 +43,7 @@ class NodeFetch final : public Fetch {
     std::vector<std::vector<std::size_t>> groups = group_by_peer(list_);
     for (std::size_t i = 0; i < groups.size(); ++i) {
       if (groups[i].empty()) continue;
-      peer_at_[i] = &peers_.emplace_back(list_.peers[i], Lane(list_, std::move(groups[i])));
+      peer_at_[i] = &peers_.emplace_back(list_.peers[i], FetchQueue(list_, std::move(groups[i])));
     }
   }
 
@@ -64,39 +64,41 @@ class NodeFetch final : public Fetch {
   // Asks for as much as the window has room for, earliest block first.
   void ask_ahead() {
     if (done()) return;
-    double appetite = 0;
+    double demand = 0;
     std::size_t held = 0;
     for (Peer& peer : peers_) {
-      if (peer.resting) end_rest_if_due(peer);
-      appetite += peer.lane.appetite();
-      held += peer.lane.held();
+      if (peer.backing_off) end_backoff_if_due(peer);
+      demand += peer.queue.demand();
+      held += peer.queue.held();
     }
-    window_.fit(appetite);
+    window_.fit(demand);
     while (true) {
       Peer& peer = *std::ranges::min_element(peers_, {}, &Peer::wanted);
-      if (peer.wanted() == Lane::kNothing) break;
-      const Lane::Plan plan = peer.lane.plan(window_.chunk(), window_.batch(peers_.size()));
-      if (held + plan.credit > window_.size() - window_.spare()) break;
-      held += plan.credit;
-      send(peer, plan);
+      if (peer.wanted() == FetchQueue::kNothing) break;
+      const FetchQueue::PullSize size =
+          peer.queue.size_pull(window_.chunk(), window_.batch(peers_.size()));
+      if (held + size.credit > window_.size() - window_.spare()) break;
+      held += size.credit;
+      send(peer, size);
     }
-    // Later blocks may fill the window. The spare is free, since the reader uses up all it brings.
+    // The reader's next block is always asked for, even if later blocks fill the window. It uses
+    // the window's spare part, which is free because the reader consumes those bytes at once.
     Peer& peer = head();
-    if (!peer.resting && !peer.lane.has_chunk() && !peer.lane.awaits_reply()) {
-      send(peer, peer.lane.plan_next_run(std::min(window_.spare(), window_.size() - held)));
+    if (!peer.backing_off && !peer.queue.has_chunk() && !peer.queue.awaits_reply()) {
+      send(peer, peer.queue.size_next_run(std::min(window_.spare(), window_.size() - held)));
     }
   }
 
  private:
   struct Peer {
-    Peer(const Address& where, Lane blocks) : address(where), lane(std::move(blocks)) {}
-    std::size_t wanted() const { return resting ? Lane::kNothing : lane.wanted(); }
+    Peer(const Address& where, FetchQueue blocks) : address(where), queue(std::move(blocks)) {}
+    std::size_t wanted() const { return backing_off ? FetchQueue::kNothing : queue.wanted(); }
 
     const Address& address;
-    Lane lane;
+    FetchQueue queue;
     std::uint64_t stream = 0;   // 0 while it has none.
     std::int64_t failures = 0;  // Since the last reply.
-    bool resting = false;       // Before a retry.
+    bool backing_off = false;   // Before a retry.
     Clock::time_point waiting_since;
   };
 
@@ -112,15 +114,15 @@ class NodeFetch final : public Fetch {
     }
     Peer& peer = head();
     if (freed) catch_up();
-    while (!peer.lane.has_chunk()) {
+    while (!peer.queue.has_chunk()) {
       catch_up();
-      if (peer.lane.has_chunk()) break;
+      if (peer.queue.has_chunk()) break;
       check_deadline(peer);
       inbox_->wait();
       cancel_.check();
     }
-    last_ = &peer.lane;
-    const Chunk chunk = peer.lane.take_chunk();
+    last_ = &peer.queue;
+    const Chunk chunk = peer.queue.take_chunk();
     if (chunk.last) ++next_block_;
     return chunk;
   }
@@ -138,10 +140,10 @@ class NodeFetch final : public Fetch {
     ask_ahead();
   }
 
-  void send(Peer& peer, Lane::Plan plan) {
+  void send(Peer& peer, FetchQueue::PullSize size) {
     if (peer.stream == 0) peer.stream = client_.new_id();
-    if (!peer.lane.awaits_reply()) peer.waiting_since = Clock::now();
-    client_.send(peer.address, {.id = peer.stream, .body = peer.lane.ask(plan)}, inbox_);
+    if (!peer.queue.awaits_reply()) peer.waiting_since = Clock::now();
+    client_.send(peer.address, {.id = peer.stream, .body = peer.queue.ask(size)}, inbox_);
   }
 
   void receive(Peer& peer, Reply reply) {
@@ -154,20 +156,20 @@ class NodeFetch final : public Fetch {
       return;
     }
     try {
-      peer.lane.accept(std::move(*pieces), std::move(reply.payload));
+      peer.queue.accept(std::move(*pieces), std::move(reply.payload));
     } catch (const Error& error) {
       fail(peer, error.what());
     }
     peer.failures = 0;
     peer.waiting_since = Clock::now();
-    if (peer.lane.complete()) end_stream(peer);
+    if (peer.queue.complete()) end_stream(peer);
   }
 
   void check_deadline(Peer& peer) {
     const Millis limit = config_.fetch_timeout;
-    if (!peer.lane.awaits_reply() || since(peer.waiting_since) < limit) return;
+    if (!peer.queue.awaits_reply() || since(peer.waiting_since) < limit) return;
     client_.suspect(peer.address, limit);
-    retry(peer, {LinkError::Kind::passing,
+    retry(peer, {LinkError::Kind::transient,
                  fmt::format("it sent nothing for {} ms (spark.shuffle.io.connectionTimeout)",
                              limit.count())});
   }
@@ -177,18 +179,18 @@ class NodeFetch final : public Fetch {
     if (++peer.failures > config_.max_retries)
       give_up(peer, cause, fmt::format("; gave up after {} tries", peer.failures));
     restart(peer);
-    peer.resting = true;
+    peer.backing_off = true;
     peer.waiting_since = Clock::now();
   }
 
-  void end_rest_if_due(Peer& peer) {
-    if (const auto death = client_.obituary(peer.address)) fail(peer, death->what());
-    peer.resting = since(peer.waiting_since) < config_.retry_wait;
+  void end_backoff_if_due(Peer& peer) {
+    if (const auto death = client_.dead_peer_error(peer.address)) fail(peer, death->what());
+    peer.backing_off = since(peer.waiting_since) < config_.retry_wait;
   }
 
   void restart(Peer& peer) {
     end_stream(peer);
-    peer.lane.rewind();
+    peer.queue.rewind();
   }
 
   void end_stream(Peer& peer) noexcept {
@@ -197,13 +199,13 @@ class NodeFetch final : public Fetch {
 
   [[noreturn]] static void give_up(const Peer& peer, const LinkError& cause,
                                    const std::string& tries) {
-    if (!cause.is_own()) fail(peer, cause.what() + tries);
+    if (!cause.is_local()) fail(peer, cause.what() + tries);
     throw Error(ErrorCode::io, fmt::format("this process cannot open a connection to {}: {}{}",
                                            peer.address, cause.what(), tries));
   }
 
   [[noreturn]] static void fail(const Peer& peer, std::string_view why, std::uint64_t block = 0) {
-    throw FetchError(peer.lane.list_index(block),
+    throw FetchError(peer.queue.list_index(block),
                      fmt::format("cannot fetch from {}: {}", peer.address, why));
   }
 
@@ -216,7 +218,7 @@ class NodeFetch final : public Fetch {
   std::deque<Peer> peers_;
   std::vector<Peer*> peer_at_;  // By the list's index of a peer.
   std::size_t next_block_ = 0;
-  Lane* last_ = nullptr;  // It holds the chunk that the reader has.
+  FetchQueue* last_ = nullptr;  // It holds the chunk that the reader has.
   std::exception_ptr error_;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// ZeroMQ is not compiled with TSan, which so cannot see that a message is sent before it arrives.
-// These tell it, for one `token`, and in other builds they are nothing.
+// These tell TSan that a message is sent before it arrives, which it cannot see because ZeroMQ is
+// not instrumented. Both sides name the same `token`. In other builds they do nothing.
 
 #if defined(__SANITIZE_THREAD__)
 #include <sanitizer/tsan_interface.h>

@@ -17,20 +17,20 @@ namespace faro::net {
 class LinkError : public Error {
  public:
   enum class Kind : std::uint8_t {
-    passing,
-    lasting,
-    own,  ///< This process lacks descriptors or memory. That may pass too.
+    transient,
+    permanent,
+    local,  ///< This process lacks descriptors or memory. It is worth a retry too.
   };
 
   LinkError(Kind kind, const std::string& message) : Error(ErrorCode::io, message), kind_(kind) {}
-  bool worth_retrying() const { return kind_ != Kind::lasting; }
-  bool is_own() const { return kind_ == Kind::own; }
+  bool worth_retrying() const { return kind_ != Kind::permanent; }
+  bool is_local() const { return kind_ == Kind::local; }
 
  private:
   Kind kind_;
 };
 
-/// A reply, or with only its id, the reason why none will come.
+/// A reply, or the error that prevents it. With an error, only the reply's id is set.
 struct Delivery {
   Reply reply;
   std::optional<LinkError> error;
@@ -39,8 +39,8 @@ struct Delivery {
 /// Carries replies from the node's thread to the thread that waits for them.
 class Inbox {
  public:
-  /// A CancelFlag cannot wake anybody, so a wait ends after this long.
-  static constexpr Millis kPatience{10};
+  /// A wait ends after this long, because a CancelFlag cannot wake a thread.
+  static constexpr Millis kPollInterval{10};
 
   void put(Delivery delivery) {
     {
@@ -52,7 +52,7 @@ class Inbox {
 
   void wait() {
     std::unique_lock lock(mutex_);
-    filled_.wait_for(lock, kPatience, [&] { return !deliveries_.empty(); });
+    filled_.wait_for(lock, kPollInterval, [&] { return !deliveries_.empty(); });
   }
 
   std::vector<Delivery> take() {

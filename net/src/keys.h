@@ -8,8 +8,8 @@
 
 namespace faro::net {
 
-/// The credentials for connections to one node. They follow from the secret and the node's id, so
-/// they are worth nothing at any other node, or once that one has ended.
+/// The credentials for connections to one node. They are derived from the secret and the node's id,
+/// so no other node accepts them.
 class Keys {
  public:
   Keys(std::string_view secret, const Endpoint& server);

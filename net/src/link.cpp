@@ -31,9 +31,9 @@ void check_for_descriptors() {
 
 }  // namespace
 
-Link::Link(Site& site, const Endpoint& peer, std::uint64_t number)
-    : site_(site),
-      keys_(site.secret, peer),
+Link::Link(NodeState& state, const Endpoint& peer, std::uint64_t number)
+    : state_(state),
+      keys_(state.secret, peer),
       peer_(peer),
       ipv6_(peer.ipv6()),
       number_(number),
@@ -50,8 +50,8 @@ Link::~Link() { hang_up(); }
 
 void Link::dial() {
   hang_up();
-  monitor_ = zmq::socket_t(site_.context, zmq::socket_type::pair);
-  socket_ = tcp_socket(site_.context, zmq::socket_type::dealer, site_.options.high_water_mark);
+  monitor_ = zmq::socket_t(state_.context, zmq::socket_type::pair);
+  socket_ = tcp_socket(state_.context, zmq::socket_type::dealer, state_.options.high_water_mark);
   keys_.secure_client(socket_);
   socket_.set(zmq::sockopt::ipv6, ipv6_);
   socket_.set(zmq::sockopt::reconnect_ivl, kNeverReconnectMs);
@@ -62,7 +62,7 @@ void Link::dial() {
   }
   monitor_.connect(channel);
   fds_ = {socket_.get(zmq::sockopt::fd), monitor_.get(zmq::sockopt::fd)};
-  // Only a socket that has been found empty signals its next message.
+  // Each socket is polled once now, because ZeroMQ signals a message only after it was found empty.
   try_receive(monitor_);
   socket_.connect(peer_.tcp());
   Frames hello = encode(Request{.body = Greeting{.token = challenge_}});
@@ -74,7 +74,7 @@ void Link::hang_up() noexcept {
   if (socket_.handle() != nullptr) {
     // ZeroMQ's I/O thread would block on an event for a monitor that has gone.
     zmq_socket_monitor(socket_.handle(), nullptr, 0);
-    const int linger = established_ ? static_cast<int>(kFarewell.count()) : 0;
+    const int linger = established_ ? static_cast<int>(kLinger.count()) : 0;
     zmq_setsockopt(socket_.handle(), ZMQ_LINGER, &linger, sizeof linger);
   }
   socket_.close();
@@ -86,7 +86,7 @@ void Link::send(Request request, const std::shared_ptr<Inbox>& inbox) {
   if (inbox) waiting_.try_emplace(request.id, inbox);
   if (std::holds_alternative<Close>(request.body) && waiting_.erase(request.id) == 0) return;
   carried_posts_ |= std::holds_alternative<Post>(request.body);
-  request.sender = site_.id.value;
+  request.sender = state_.id.value;
   request.connection = number_;
   unsent_.push_back(encode(std::move(request)));
 }
@@ -123,12 +123,12 @@ void Link::receive(Reply reply) {
 void Link::check_welcome(const Reply& reply) {
   const auto* welcome = std::get_if<Greeting>(&reply.body);
   if (welcome != nullptr && welcome->version != kProtocolVersion) {
-    throw LinkError(lasting, fmt::format("it speaks version {} of the protocol, not {}; run the "
-                                         "same release of faro everywhere",
-                                         welcome->version, kProtocolVersion));
+    throw LinkError(permanent, fmt::format("it speaks version {} of the protocol, not {}; run the "
+                                           "same release of faro everywhere",
+                                           welcome->version, kProtocolVersion));
   }
   if (welcome == nullptr || !keys_.proves(welcome->token, challenge_)) {
-    throw LinkError(lasting, "what listens there did not prove the application's secret");
+    throw LinkError(permanent, "what listens there did not prove the application's secret");
   }
 }
 
@@ -137,7 +137,7 @@ bool Link::read_monitor() {
   if (frames.empty()) return false;
   exchange();  // Replies that came before the end still count.
   const auto event = load_le<std::uint16_t>(frames.front().data());
-  if (established_) throw LinkError(passing, "the connection broke");
+  if (established_) throw LinkError(transient, "the connection broke");
 
   if (event == ZMQ_EVENT_CONNECT_RETRIED) {
     check_for_descriptors();
@@ -153,18 +153,20 @@ bool Link::read_monitor() {
 }
 
 LinkError Link::explain(std::uint16_t event) const {
-  if (event == ZMQ_EVENT_CONNECT_RETRIED) return {passing, "it accepts no connection"};
+  if (event == ZMQ_EVENT_CONNECT_RETRIED) return {transient, "it accepts no connection"};
   if (event == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL) {
-    return {lasting, "what listens there does not speak this protocol"};
+    return {permanent, "what listens there does not speak this protocol"};
   }
-  // A CURVE server with other keys cannot even say no, so it hangs up, and does so every time.
+  // A CURVE server with other keys cannot send a refusal. It closes the connection on every
+  // attempt.
   if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH ||
       (peer_.encrypted && hang_ups_ == kMostHandshakes)) {
-    return {lasting,
+    return {permanent,
             "it refused this process: the two have different secrets (spark.authenticate.secret), "
             "or the peer has ended"};
   }
-  return {passing, fmt::format("the connection broke in {} handshakes in a row", kMostHandshakes)};
+  return {transient,
+          fmt::format("the connection broke in {} handshakes in a row", kMostHandshakes)};
 }
 
 void Link::fail(const LinkError& error) {

@@ -9,7 +9,7 @@
 
 #include "inbox.h"
 #include "keys.h"
-#include "site.h"
+#include "node_state.h"
 #include "wire.h"
 
 namespace faro::net {
@@ -19,7 +19,7 @@ namespace faro::net {
 /// It belongs to the node's thread.
 class Link {
  public:
-  Link(Site& site, const Endpoint& peer, std::uint64_t number);
+  Link(NodeState& state, const Endpoint& peer, std::uint64_t number);
   Link(const Link&) = delete;
   Link& operator=(const Link&) = delete;
   ~Link();
@@ -29,11 +29,11 @@ class Link {
   /// Moves messages both ways. Throws if the connection is of no more use.
   void exchange();
   /// Throws if the connection has failed, and returns true if another `dial` may still make it.
-  /// Due when the monitor's descriptor is readable.
+  /// Call it when the monitor's descriptor is readable.
   bool read_monitor();
   /// Connects anew, with other descriptors. The queued requests stay.
   void dial();
-  /// Tells everybody who waits, and drops what is unsent.
+  /// Gives the error to every waiting inbox, and drops the unsent requests.
   void fail(const LinkError& error);
 
   int socket_fd() const { return fds_[0]; }
@@ -49,7 +49,7 @@ class Link {
   void hang_up() noexcept;
   LinkError explain(std::uint16_t event) const;
 
-  Site& site_;
+  NodeState& state_;
   Keys keys_;
   Endpoint peer_;
   bool ipv6_;

@@ -11,8 +11,8 @@
 #include "faro/net/detail/sealing.h"
 #include "fetch.h"
 #include "keys.h"
+#include "node_state.h"
 #include "server.h"
-#include "site.h"
 
 namespace faro {
 namespace {
@@ -22,11 +22,11 @@ using net::Millis;
 
 constexpr Millis kSweepInterval{100};
 constexpr Millis kCongestedInterval{2};
-// A connection to a peer takes three.
+// Each connection to a peer takes three sockets.
 constexpr int kMaxSockets = 3 * 8192;
 
-// Threads that start in its scope inherit the mask, and so leave the process's signals to its
-// owner.
+// Blocks signals while it lives. Threads that start meanwhile inherit the mask, so only the
+// program's own threads handle signals.
 class SignalsBlocked {
  public:
   SignalsBlocked() {
@@ -65,26 +65,26 @@ class Node::Impl {
  public:
   Impl(const Conf& conf, std::string_view secret, Services services, Logger log,
        const NodeOptions& options)
-      : site{.config = net::Config(conf),
-             .options = options,
-             .secret = std::string(secret),
-             .id = net::NodeId(load_le<std::uint64_t>(net::random_bytes(8).data())),
-             .log = harmless(std::move(log)),
-             .context = new_context()},
-        server(site, std::move(services.handler), services.blocks),
-        client(site, std::move(services.on_lost_posts)),
+      : state{.config = net::Config(conf),
+              .options = options,
+              .secret = std::string(secret),
+              .id = net::NodeId(load_le<std::uint64_t>(net::random_bytes(8).data())),
+              .log = harmless(std::move(log)),
+              .context = new_context()},
+        server(state, std::move(services.handler), services.blocks),
+        client(state, std::move(services.on_lost_posts)),
         thread_([this] { run(); }) {}
 
   void stop() {
     stopping_ = true;
-    site.poller.wake();
+    state.poller.wake();
     thread_.join();
   }
 
   Bytes await_answer(const Address& peer, net::Inbox& inbox, const CancelFlag& cancel);
   bool on_own_thread() const { return std::this_thread::get_id() == thread_.get_id(); }
 
-  net::Site site;
+  net::NodeState state;
   net::Server server;
   net::Client client;
 
@@ -101,12 +101,12 @@ void Node::Impl::run() {
   turn(Millis(0));
   while (!stopping_) turn(server.congested() ? kCongestedInterval : kSweepInterval);
   const Clock::time_point stopped = Clock::now();
-  while (!client.flushed() && net::since(stopped) < net::kFarewell) turn(kCongestedInterval);
+  while (!client.flushed() && net::since(stopped) < net::kLinger) turn(kCongestedInterval);
 }
 
 void Node::Impl::turn(Millis limit) {
   try {
-    const std::vector<int>& readable = site.poller.wait(limit);
+    const std::vector<int>& readable = state.poller.wait(limit);
     server.run(readable);
     client.run(readable);
     if (net::since(swept_) < kSweepInterval) return;
@@ -114,12 +114,12 @@ void Node::Impl::turn(Millis limit) {
     server.sweep();
     client.sweep();
   } catch (...) {
-    site.log(LogLevel::error, current_error().within("in the network thread").what());
+    state.log(LogLevel::error, current_error().within("in the network thread").what());
   }
 }
 
 Bytes Node::Impl::await_answer(const Address& peer, net::Inbox& inbox, const CancelFlag& cancel) {
-  const Millis limit = site.config.timeout;
+  const Millis limit = state.config.timeout;
   const Clock::time_point start = Clock::now();
   do {
     cancel.check();
@@ -177,7 +177,7 @@ Bytes Node::call(const Address& peer, Bytes message, const CancelFlag& cancel) {
 }
 
 std::unique_ptr<Fetch> Node::fetch(FetchList list, MemoryBudget& budget, const CancelFlag& cancel) {
-  return net::start_fetch(impl_->client, impl_->site.config, std::move(list), budget, cancel);
+  return net::start_fetch(impl_->client, impl_->state.config, std::move(list), budget, cancel);
 }
 
 void Node::forget(const Address& peer) { impl_->client.forget(peer); }

@@ -18,17 +18,17 @@
 namespace faro::net {
 namespace {
 
-// Tries the host's addresses in turn, and hands the first connected socket to `use`. Returns why
-// there was none.
+// Tries the host name's addresses in turn, and hands the first connected socket to `use`. Returns
+// why there was none.
 std::optional<std::string> with_connection(const std::string& host, const std::string& port,
-                                           int type, std::chrono::milliseconds patience,
+                                           int type, std::chrono::milliseconds time_limit,
                                            const std::function<void(int)>& use) {
   const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = type};
   addrinfo* found = nullptr;
   if (const int error = getaddrinfo(host.c_str(), port.c_str(), &hints, &found))
     return gai_strerror(error);
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
-  const timeval timeout{patience.count() / 1000, patience.count() % 1000 * 1000};
+  const timeval timeout{time_limit.count() / 1000, time_limit.count() % 1000 * 1000};
   int error = 0;
   for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
     const int end = socket(address->ai_family, type | SOCK_CLOEXEC, 0);
@@ -62,8 +62,8 @@ std::string own_address_toward(const std::string& host) {
 }
 
 std::optional<std::string> connection_problem(const std::string& host, const std::string& port,
-                                              std::chrono::milliseconds patience) {
-  return with_connection(host, port, SOCK_STREAM, patience, [](int) {});
+                                              std::chrono::milliseconds time_limit) {
+  return with_connection(host, port, SOCK_STREAM, time_limit, [](int) {});
 }
 
 }  // namespace faro::net

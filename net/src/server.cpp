@@ -8,15 +8,15 @@
 namespace faro::net {
 namespace {
 
-// So that a flood of requests does not keep the node from its own.
+// The most requests that are read in one turn, so that a flood of them cannot starve the client.
 constexpr int kRequestsPerTurn = 64;
 constexpr std::size_t kZapRequestIdFrame = 1;
 constexpr std::size_t kZapAddressFrame = 3;
 
-Endpoint own_endpoint(const Site& site) {
-  const Config& config = site.config;
+Endpoint own_endpoint(const NodeState& state) {
+  const Config& config = state.config;
   const bool local = is_loopback(config.bind_address) && is_loopback(config.host);
-  return {.host = config.host, .node = site.id, .encrypted = config.must_encrypt || !local};
+  return {.host = config.host, .node = state.id, .encrypted = config.must_encrypt || !local};
 }
 
 bool has_input(const zmq::socket_t& socket) {
@@ -25,35 +25,35 @@ bool has_input(const zmq::socket_t& socket) {
 
 }  // namespace
 
-Server::Server(Site& site, Node::Handler handler, BlockSource* blocks)
-    : site_(site),
+Server::Server(NodeState& state, Node::Handler handler, BlockSource* blocks)
+    : state_(state),
       handler_(std::move(handler)),
-      endpoint_(own_endpoint(site)),
-      keys_(site.secret, endpoint_),
-      zap_(site.context, zmq::socket_type::rep),
-      router_(tcp_socket(site.context, zmq::socket_type::router, site.options.high_water_mark)),
+      endpoint_(own_endpoint(state)),
+      keys_(state.secret, endpoint_),
+      zap_(state.context, zmq::socket_type::rep),
+      router_(tcp_socket(state.context, zmq::socket_type::router, state.options.high_water_mark)),
       zap_fd_(zap_.get(zmq::sockopt::fd)),
       router_fd_(router_.get(zmq::sockopt::fd)),
       blocks_(blocks, [this](const Route& route, Reply made) {
         try {
           reply(route, std::move(made));
-          site_.poller.wake();
+          state_.poller.wake();
         } catch (...) {
-          site_.log(LogLevel::error, "there is no memory for a reply");
+          state_.log(LogLevel::error, "there is no memory for a reply");
         }
       }) {
-  // CURVE admits any client while nothing is bound here, so it comes first and goes last.
+  // The ZAP socket is bound first and closed last, because without it CURVE admits any client.
   zap_.bind("inproc://zeromq.zap.01");
-  site_.poller.watch(zap_fd_);
-  site_.poller.watch(router_fd_);
+  state_.poller.watch(zap_fd_);
+  state_.poller.watch(router_fd_);
   listen();
 }
 
 void Server::listen() {
-  const Endpoint local{.host = site_.config.bind_address};
+  const Endpoint local{.host = state_.config.bind_address};
   keys_.secure_server(router_);
   router_.set(zmq::sockopt::router_mandatory, true);  // Or a full queue would drop replies.
-  router_.set(zmq::sockopt::linger, static_cast<int>(kFarewell.count()));
+  router_.set(zmq::sockopt::linger, static_cast<int>(kLinger.count()));
   router_.set(zmq::sockopt::backlog, SOMAXCONN);
   router_.set(zmq::sockopt::ipv6, local.ipv6());
   try {
@@ -75,17 +75,17 @@ void Server::run(std::span<const int> readable) {
   unread_ = true;
   for (int i = 0; i < kRequestsPerTurn; ++i) {
     if (!has_input(router_)) {
-      // That look may have taken the news that a full queue has room again.
+      // That check may have consumed the signal that a full queue has room again.
       unread_ = congested() && flush() && has_input(router_);
       break;
     }
     serve(try_receive(router_));
     flush();
   }
-  if (unread_) site_.poller.wake();
+  if (unread_) state_.poller.wake();
 }
 
-void Server::sweep() { blocks_.sweep(site_.options.idle_reader); }
+void Server::sweep() { blocks_.sweep(state_.options.idle_reader); }
 
 void Server::judge_peers() {
   for (Frames request = try_receive(zap_); !request.empty(); request = try_receive(zap_)) {
@@ -97,10 +97,10 @@ void Server::judge_peers() {
     verdict[2].rebuild(status.data(), status.size());
     try_send(zap_, verdict);
     if (admitted) continue;
-    // Strangers must not be able to fill the log.
-    site_.log(std::exchange(refused_before_, true) ? LogLevel::debug : LogLevel::warn,
-              fmt::format("refused a connection from {}, which did not prove the secret",
-                          request.at(kZapAddressFrame).to_string_view()));
+    // Warnings are limited, so that unauthenticated peers cannot fill the log.
+    state_.log(std::exchange(refused_before_, true) ? LogLevel::debug : LogLevel::warn,
+               fmt::format("refused a connection from {}, which did not prove the secret",
+                           request.at(kZapAddressFrame).to_string_view()));
   }
 }
 
@@ -117,7 +117,7 @@ void Server::serve(Frames frames) {
     if (id != 0) {
       reply(route, {.id = id, .body = Failure{error.code(), error.what()}});
     } else {
-      site_.log(LogLevel::warn, error.within("dropped a peer's message").what());
+      state_.log(LogLevel::warn, error.within("dropped a peer's message").what());
     }
   }
 }
@@ -136,7 +136,7 @@ void Server::dispatch(const Route& route, Request request) {
   }
 }
 
-// What still trickles in over a connection that its sender has replaced would be out of order.
+// Messages from a connection that its sender has replaced are dropped, since they are out of order.
 bool Server::overtaken(const Request& request) {
   std::uint64_t& newest = newest_connection_[request.sender];
   newest = std::max(newest, request.connection);

@@ -12,7 +12,7 @@
 #include "block_server.h"
 #include "faro/net/node.h"
 #include "keys.h"
-#include "site.h"
+#include "node_state.h"
 #include "wire.h"
 
 namespace faro::net {
@@ -21,12 +21,13 @@ namespace faro::net {
 /// thread.
 class Server {
  public:
-  Server(Site& site, Node::Handler handler, BlockSource* blocks);
+  Server(NodeState& state, Node::Handler handler, BlockSource* blocks);
 
   const Address& address() const { return address_; }
   void run(std::span<const int> readable);
   void sweep();
-  /// Whether replies wait for room. A ROUTER has no signal for that which cannot be missed.
+  /// Whether replies wait for room in a queue. The node then polls, because a ROUTER has no
+  /// reliable signal for that.
   bool congested() const { return !unsent_.empty(); }
 
  private:
@@ -41,7 +42,7 @@ class Server {
   bool flush();
   bool flush(const Route& route, std::deque<Frames>& messages);
 
-  Site& site_;
+  NodeState& state_;
   Node::Handler handler_;
   Endpoint endpoint_;
   Keys keys_;

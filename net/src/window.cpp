@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "fetch_queue.h"
 #include "frames.h"
-#include "lane.h"
 
 namespace faro::net {
 namespace {
@@ -14,9 +14,9 @@ constexpr int kPauseAfterDenial = 64;
 
 }  // namespace
 
-void Window::fit(double appetite) {
+void Window::fit(double demand) {
   const double with_spare =
-      std::max<double>(std::min(appetite * 4 / 3, appetite + kMaxFrame), kSmallest);
+      std::max<double>(std::min(demand * 4 / 3, demand + kMaxFrame), kSmallest);
   const bool capped = with_spare >= static_cast<double>(limit_);
   const std::size_t wanted = capped ? limit_ : static_cast<std::size_t>(with_spare);
   if (wanted > size() && --pause_ < 0) {
@@ -35,8 +35,8 @@ std::size_t Window::chunk() const {
   return ample_ ? std::min(size() - spare(), kMaxFrame) : spare();
 }
 
-std::size_t Window::batch(std::size_t lanes) const {
-  return ample_ ? chunk() : std::clamp((size() - spare()) / lanes, kLeastCredit, chunk());
+std::size_t Window::batch(std::size_t peers) const {
+  return ample_ ? chunk() : std::clamp((size() - spare()) / peers, kLeastCredit, chunk());
 }
 
 }  // namespace faro::net

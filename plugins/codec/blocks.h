@@ -13,7 +13,7 @@
 /// What the codecs whose streams are independent blocks have in common.
 namespace faro::codec {
 
-/// Cuts input of any chunking into blocks. It copies only the start of a block that must wait.
+/// Cuts input into blocks, however it arrives. It copies only a block that is not yet complete.
 class BlockCutter {
  public:
   explicit BlockCutter(std::size_t block_size) : block_size_(block_size) {}

@@ -15,7 +15,7 @@ std::string_view Settings::text(const Setting& setting) const {
 }
 
 std::int64_t Settings::number(const Setting& setting) const {
-  text(setting);  // An undeclared key must not pass for 0.
+  text(setting);  // It throws for an undeclared key, which would otherwise read as 0.
   return table_->number(table_, std::string(setting.key).c_str());
 }
 

@@ -7,9 +7,9 @@
 namespace faro::kit {
 namespace {
 
-// What the partitions' open chunks may take together: about the cache of one core.
-constexpr std::size_t kOpenChunkBytes = 8 * kMiB;
-constexpr std::size_t kSmallestChunk = 128;
+// What the partitions' open pages may take together: about the cache of one core.
+constexpr std::size_t kOpenPageBytes = 8 * kMiB;
+constexpr std::size_t kSmallestPage = 128;
 // A row up to this size is copied as this many bytes, which takes no branch on its size.
 constexpr std::size_t kShortRow = 32;
 constexpr std::size_t kRowsAhead = 16;
@@ -24,13 +24,13 @@ void PartitionBuffers::List::append(Link* link) {
 
 PartitionBuffers::PartitionBuffers(MapTask task, std::size_t own_bytes,
                                    std::function<void()> on_full)
-    : task_(task), on_full_(std::move(on_full)), chunk_size_(task.block_size()) {
+    : task_(task), on_full_(std::move(on_full)), page_size_(task.block_size()) {
   const std::size_t count = task.partitions();
   fixed_bytes_ = own_bytes + count * (sizeof(Cursor) + sizeof(Partition)) + task.block_size();
-  // Open chunks must leave most of the budget to data.
-  while (chunk_size_ >= 2 * kSmallestChunk &&
-         (count * chunk_size_ > kOpenChunkBytes || !task.try_hold(4 * count * chunk_size_))) {
-    chunk_size_ /= 2;
+  // Open pages must leave most of the budget to data.
+  while (page_size_ >= 2 * kSmallestPage &&
+         (count * page_size_ > kOpenPageBytes || !task.try_hold(4 * count * page_size_))) {
+    page_size_ /= 2;
   }
   floor_bytes_ = std::max(kMiB, 4 * task.block_size());
   task.hold(fixed_bytes_);
@@ -64,17 +64,17 @@ void PartitionBuffers::write(const faro_rows& rows) {
       copy_bytes(at, data + start, size);
       cursor.at = at + size;
     } else {
-      write_across_chunks(partitions[i], {data + start, size});
+      write_across_pages(partitions[i], {data + start, size});
     }
     start += size;
   }
 }
 
-// A block is only a run of bytes, so a piece or a spill may end inside a row.
-void PartitionBuffers::write_across_chunks(std::uint32_t partition, ByteView row) {
+// A codec block is only a run of bytes, so a piece or a spill may end inside a row.
+void PartitionBuffers::write_across_pages(std::uint32_t partition, ByteView row) {
   Cursor& cursor = cursors_[partition];
   while (!row.empty()) {
-    while (cursor.at == cursor.end && !try_next_chunk(partition)) on_full_();
+    while (cursor.at == cursor.end && !try_next_page(partition)) on_full_();
     const std::size_t size = std::min(row.size(), static_cast<std::size_t>(cursor.end - cursor.at));
     std::memcpy(cursor.at, row.data(), size);
     cursor.at += size;
@@ -82,20 +82,20 @@ void PartitionBuffers::write_across_chunks(std::uint32_t partition, ByteView row
   }
 }
 
-bool PartitionBuffers::try_next_chunk(std::uint32_t partition) {
+bool PartitionBuffers::try_next_page(std::uint32_t partition) {
   Partition& state = partitions_[partition];
-  const bool block_is_full = (state.chunk_count + 1) * chunk_size_ > task_.block_size();
-  if (block_is_full && !try_compress(partition)) return false;
-  Link* chunk = free_chunks_;
-  if (chunk != nullptr) {
-    free_chunks_ = chunk->next;
+  const bool codec_block_is_full = (state.page_count + 1) * page_size_ > task_.block_size();
+  if (codec_block_is_full && !try_compress(partition)) return false;
+  Link* page = free_pages_;
+  if (page != nullptr) {
+    free_pages_ = page->next;
   } else {
-    chunk = try_allocate(chunk_size_);
-    if (chunk == nullptr) return false;
+    page = try_allocate(page_size_);
+    if (page == nullptr) return false;
   }
-  state.chunks.append(chunk);
-  ++state.chunk_count;
-  cursors_[partition] = {chunk->bytes(), chunk->bytes() + chunk_size_};
+  state.pages.append(page);
+  ++state.page_count;
+  cursors_[partition] = {page->bytes(), page->bytes() + page_size_};
   return true;
 }
 
@@ -106,21 +106,21 @@ bool PartitionBuffers::try_compress(std::uint32_t partition) {
   copy_bytes(piece->bytes(), compressed.data(), compressed.size());
   Partition& state = partitions_[partition];
   state.pieces.append(piece);
-  state.chunks.last->next = free_chunks_;
-  free_chunks_ = state.chunks.first;
-  state.chunks = {};
-  state.chunk_count = 0;
+  state.pages.last->next = free_pages_;
+  free_pages_ = state.pages.first;
+  state.pages = {};
+  state.page_count = 0;
   return true;
 }
 
 ByteView PartitionBuffers::raw_bytes(std::uint32_t partition) {
-  const List& chunks = partitions_[partition].chunks;
-  const ByteView tail(chunks.last->bytes(), cursors_[partition].at);
-  if (chunks.first == chunks.last) return tail;
+  const List& pages = partitions_[partition].pages;
+  const ByteView tail(pages.last->bytes(), cursors_[partition].at);
+  if (pages.first == pages.last) return tail;
   gathered_.clear();
-  for (Link* chunk = chunks.first; chunk != chunks.last; chunk = chunk->next) {
-    __builtin_prefetch(chunk->next);
-    gathered_.append({chunk->bytes(), chunk_size_});
+  for (Link* page = pages.first; page != pages.last; page = page->next) {
+    __builtin_prefetch(page->next);
+    gathered_.append({page->bytes(), page_size_});
   }
   gathered_.append(tail);
   return gathered_.view();
@@ -156,7 +156,7 @@ void PartitionBuffers::drain(std::uint32_t partition, const PieceSink& sink) {
   for (Link* piece = state.pieces.first; piece != nullptr; piece = piece->next) {
     sink(partition, {piece->bytes(), piece->size});
   }
-  if (state.chunk_count > 0) sink(partition, task_.compress(raw_bytes(partition)));
+  if (state.page_count > 0) sink(partition, task_.compress(raw_bytes(partition)));
 }
 
 void PartitionBuffers::clear() {
@@ -165,7 +165,7 @@ void PartitionBuffers::clear() {
   slabs_.clear();
   slab_bytes_ = 0;
   unused_ = {};
-  free_chunks_ = nullptr;
+  free_pages_ = nullptr;
   task_.hold(fixed_bytes_);
 }
 

@@ -19,28 +19,28 @@ std::uint8_t* at(const void* objects, std::size_t stride, std::size_t index) {
   return static_cast<std::uint8_t*>(const_cast<void*>(objects)) + index * stride;
 }
 
-Block& block_at(const void* objects, std::size_t stride, std::size_t index) {
-  return *reinterpret_cast<Block*>(at(objects, stride, index));
+Allocation& allocation_at(const void* objects, std::size_t stride, std::size_t index) {
+  return *reinterpret_cast<Allocation*>(at(objects, stride, index));
 }
 
 bool owns(const faro_type* type) {
   return type != nullptr && static_cast<const GenericType*>(type)->owns;
 }
 
-/// Calls `visit` with each block that some objects own, and its size in bytes. It recurses only
-/// inside one object, since blocks can nest deeper than a stack holds.
+/// Calls `visit` with each allocation that some objects own, and its size in bytes. It recurses
+/// only inside one object, since allocations can nest deeper than a stack holds.
 template <class Visit>
-class BlockWalk {
+class AllocationWalk {
  public:
-  explicit BlockWalk(Visit visit) : visit_(visit) {}
+  explicit AllocationWalk(Visit visit) : visit_(visit) {}
 
   void run(const faro_type& type, const void* objects, std::size_t stride, std::size_t count) {
     find(type, objects, stride, count);
     while (!pending_.empty()) {
-      const auto [element, block] = pending_.back();
+      const auto [element, allocation] = pending_.back();
       pending_.pop_back();
-      find(*element, block.data, element->size, block.size);
-      visit_(block.data, block.capacity * element->size);
+      find(*element, allocation.data, element->size, allocation.size);
+      visit_(allocation.data, allocation.capacity * element->size);
     }
   }
 
@@ -55,31 +55,31 @@ class BlockWalk {
         find(*type.element, at(objects, stride, i), type.element->size, type.length);
       } else {
         found(type.kind == FARO_KIND_MAP ? type.element->element : type.element,
-              block_at(objects, stride, i));
+              allocation_at(objects, stride, i));
       }
     }
   }
 
-  void found(const faro_type* element, const Block& block) {
-    if (block.capacity == 0) return;
+  void found(const faro_type* element, const Allocation& allocation) {
+    if (allocation.capacity == 0) return;
     if (owns(element)) {
-      pending_.emplace_back(element, block);
+      pending_.emplace_back(element, allocation);
     } else {
-      visit_(block.data, block.capacity * (element != nullptr ? element->size : 1));
+      visit_(allocation.data, allocation.capacity * (element != nullptr ? element->size : 1));
     }
   }
 
   Visit visit_;
-  std::vector<std::pair<const faro_type*, Block>> pending_;
+  std::vector<std::pair<const faro_type*, Allocation>> pending_;
 };
 
-void reserve(Block& block, std::size_t count, std::size_t item_size) {
-  if (block.capacity == 0) block = {};
-  if (count <= block.capacity) return;
-  const std::size_t capacity = std::max(count, 2 * block.size);
-  void* const data = reallocarray(block.data, capacity, item_size);
+void reserve(Allocation& allocation, std::size_t count, std::size_t item_size) {
+  if (allocation.capacity == 0) allocation = {};
+  if (count <= allocation.capacity) return;
+  const std::size_t capacity = std::max(count, 2 * allocation.size);
+  void* const data = reallocarray(allocation.data, capacity, item_size);
   if (data == nullptr) throw std::bad_alloc();
-  block = {data, block.size, capacity};
+  allocation = {data, allocation.size, capacity};
 }
 
 faro_status construct(const faro_type* self, void* memory, std::size_t count, faro_error*) {
@@ -88,7 +88,7 @@ faro_status construct(const faro_type* self, void* memory, std::size_t count, fa
 }
 
 void destroy(const faro_type* self, void* objects, std::size_t count) {
-  BlockWalk([](void* data, std::size_t) {
+  AllocationWalk([](void* data, std::size_t) {
     std::free(data);
   }).run(*self, objects, self->size, count);
 }
@@ -96,7 +96,9 @@ void destroy(const faro_type* self, void* objects, std::size_t count) {
 std::size_t heap_bytes(const faro_type* self, const void* objects, std::size_t stride,
                        std::size_t count) {
   std::size_t bytes = 0;
-  BlockWalk([&](void*, std::size_t size) { bytes += size; }).run(*self, objects, stride, count);
+  AllocationWalk([&](void*, std::size_t size) {
+    bytes += size;
+  }).run(*self, objects, stride, count);
   return bytes;
 }
 
@@ -104,9 +106,10 @@ void view(const faro_type* self, const void* objects, std::size_t stride, std::s
           faro_span* spans) {
   static constexpr std::uint8_t kNullValue = 0;
   for (std::size_t i = 0; i < count; ++i) {
-    const Block& block = block_at(objects, stride, i);
-    spans[i] = {block.data, block.size};
-    if (self->kind == FARO_KIND_DYNAMIC && block.size == 0) spans[i] = {at(&kNullValue, 0, 0), 1};
+    const Allocation& allocation = allocation_at(objects, stride, i);
+    spans[i] = {allocation.data, allocation.size};
+    if (self->kind == FARO_KIND_DYNAMIC && allocation.size == 0)
+      spans[i] = {at(&kNullValue, 0, 0), 1};
   }
 }
 
@@ -115,16 +118,17 @@ faro_status resize(const faro_type* self, void* objects, std::size_t stride, std
   return kit::guard(error, [&] {
     const faro_type* element = self->element;
     for (std::size_t i = 0; i < count; ++i) {
-      Block& block = block_at(objects, stride, i);
+      Allocation& allocation = allocation_at(objects, stride, i);
       const std::size_t size = spans[i].size;
-      reserve(block, size, element->size);
-      if (size < block.size) {
-        destroy(element, at(block.data, element->size, size), block.size - size);
+      reserve(allocation, size, element->size);
+      if (size < allocation.size) {
+        destroy(element, at(allocation.data, element->size, size), allocation.size - size);
       } else {
-        construct(element, at(block.data, element->size, block.size), size - block.size, error);
+        construct(element, at(allocation.data, element->size, allocation.size),
+                  size - allocation.size, error);
       }
-      block.size = size;
-      spans[i].data = block.data;
+      allocation.size = size;
+      spans[i].data = allocation.data;
     }
   });
 }
@@ -135,10 +139,10 @@ faro_status assign(const faro_type* self, void* objects, std::size_t stride, std
     for (std::size_t i = 0; i < count; ++i) {
       const ByteView bytes(static_cast<const std::uint8_t*>(spans[i].data), spans[i].size);
       if (self->kind == FARO_KIND_DYNAMIC) jvm::check_tape(bytes);
-      Block& block = block_at(objects, stride, i);
-      reserve(block, bytes.size(), 1);
-      copy_bytes(block.data, bytes.data(), bytes.size());
-      block.size = bytes.size();
+      Allocation& allocation = allocation_at(objects, stride, i);
+      reserve(allocation, bytes.size(), 1);
+      copy_bytes(allocation.data, bytes.data(), bytes.size());
+      allocation.size = bytes.size();
     }
   });
 }
@@ -148,8 +152,8 @@ faro_status lend_entries(const faro_type* self, const void* objects, std::size_t
                          std::size_t count, void* stand_ins, faro_error*) {
   destroy(self->element, stand_ins, count);
   for (std::size_t i = 0; i < count; ++i) {
-    const Block& entries = block_at(objects, stride, i);
-    block_at(stand_ins, sizeof(Block), i) = {entries.data, entries.size, 0};
+    const Allocation& entries = allocation_at(objects, stride, i);
+    allocation_at(stand_ins, sizeof(Allocation), i) = {entries.data, entries.size, 0};
   }
   return FARO_OK;
 }
@@ -157,7 +161,7 @@ faro_status lend_entries(const faro_type* self, const void* objects, std::size_t
 faro_status take_entries(const faro_type*, void* objects, std::size_t stride, std::size_t count,
                          void* stand_ins, faro_error*) {
   for (std::size_t i = 0; i < count; ++i) {
-    std::swap(block_at(objects, stride, i), block_at(stand_ins, sizeof(Block), i));
+    std::swap(allocation_at(objects, stride, i), allocation_at(stand_ins, sizeof(Allocation), i));
   }
   return FARO_OK;
 }

@@ -6,17 +6,17 @@
 
 namespace faro {
 
-/// A type whose objects no C++ type stands behind. They start as zeros and can be moved as bytes.
+/// A type that has no C++ counterpart. Its objects start as zeros and can be moved as bytes.
 struct GenericType : faro_type {
   /// Whether its objects can hold memory of their own.
   bool owns = false;
 };
 
 /// What a string, a list, an optional or a map is in such an object.
-struct Block {
+struct Allocation {
   void* data;
   std::size_t size;
-  std::size_t capacity;  ///< 0 if `data` belongs to another block.
+  std::size_t capacity;  ///< 0 if `data` belongs to another allocation.
 };
 
 /// Sets the functions that the type's kind has. All types that it reaches must be generic too.

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kMaxHeight = 32;
 constexpr std::size_t kMaxSize = kMiB;
 constexpr std::size_t kMaxParts = 250'000;
-/// Nulls take memory and no input, so without this a few bytes could fill the memory.
+/// This limit keeps a few bytes from filling the memory with nulls, which take no input.
 constexpr std::size_t kMaxSizePerValue = kKiB;
 
 /// By kind, up to FARO_KIND_CHAR16.
@@ -52,8 +52,8 @@ class Arranger {
     } else if (node.kind == FARO_KIND_ARRAY) {
       arrange_array(node, depth);
     } else {
-      node.size = sizeof(Block);
-      node.alignment = alignof(Block);
+      node.size = sizeof(Allocation);
+      node.alignment = alignof(Allocation);
       node.owns = true;
     }
     check(node);

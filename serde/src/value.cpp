@@ -16,8 +16,8 @@ class Value::Nodes : public jvm::Graph {
   jvm::Node read(const Value& value, Kind first, Kind last, const char* wanted) {
     const jvm::NodeId root = read(value);
     if ((*this)[root].kind == Kind::object && last != Kind::object) {
-      jvm::Allowance allowance(*this);
-      unwrap(*this, root, allowance);
+      jvm::CopyBudget budget(*this);
+      unwrap(*this, root, budget);
     }
     const jvm::Node node = (*this)[root];
     if (node.kind < first || node.kind > last) {
@@ -27,9 +27,9 @@ class Value::Nodes : public jvm::Graph {
   }
 
   Value make(jvm::NodeId id) {
-    jvm::Allowance allowance(*this);
+    jvm::CopyBudget budget(*this);
     Value value;
-    value.tape_ = as_text(writer_.write(*this, id, allowance));
+    value.tape_ = as_text(writer_.write(*this, id, budget));
     return value;
   }
 
@@ -50,17 +50,17 @@ class Value::Nodes : public jvm::Graph {
   jvm::TapeWriter writer_;
 };
 
-Value Value::lift(const faro_type& type, const void* object) {
+Value Value::from_object(const faro_type& type, const void* object) {
   jvm::Mapping mapping;
-  jvm::Lifter lifter;
+  jvm::GraphBuilder builder;
   Nodes nodes;
-  return nodes.make(lifter.lift(mapping.shape_of(type), object, nodes));
+  return nodes.make(builder.build(mapping.shape_of(type), object, nodes));
 }
 
 void Value::fill(const faro_type& type, void* object) const {
   jvm::Mapping mapping;
   Nodes nodes;
-  jvm::Filler().fill(mapping.shape_of(type), object, nodes, nodes.read(*this));
+  jvm::ObjectFiller().fill(mapping.shape_of(type), object, nodes, nodes.read(*this));
 }
 
 Value Value::tuple(const std::vector<Value>& items) { return Nodes().collect(Kind::tuple, items); }

@@ -55,8 +55,8 @@ void put_leaf(std::string& out, const jvm::Node& node, std::size_t limit) {
   }
 }
 
-/// Only what is met again has an id, which is not known where it first appears. So a graph that
-/// turns out to have references is printed twice.
+/// An object gets an id only if something refers back to it. That is not known where it first
+/// appears, so a graph with references is printed a second time.
 class JsonPrinter {
  public:
   JsonPrinter(const jvm::Graph& graph, std::string& out, std::size_t limit)
@@ -87,7 +87,7 @@ class JsonPrinter {
   };
 
   void walk(jvm::NodeId root) {
-    allowance_ = jvm::Allowance(graph_);
+    budget_ = jvm::CopyBudget(graph_);
     start(root);
     while (!frames_.empty()) {
       json::check_size(out_.size(), limit_);
@@ -107,13 +107,13 @@ class JsonPrinter {
   void start(jvm::NodeId id) {
     const jvm::Node& node = graph_[id];
     State& state = states_[id];
-    // A collection is printed again, unless no object would ever end that.
+    // A shared collection is printed again, unless it contains itself with no object in between.
     if (state.started && (node.kind == Kind::object || state.open_objects == open_objects_)) {
       state.needs_id = has_references_ = true;
       out_ += "{\"ref\":" + std::to_string(state.id) + "}";
       return;
     }
-    allowance_.spend(node);
+    budget_.spend(node);
     if (!has_children(node.kind)) {
       put_leaf(out_, node, limit_);
       return;
@@ -173,7 +173,7 @@ class JsonPrinter {
   const jvm::Graph& graph_;
   std::vector<State> states_;
   std::vector<Frame> frames_;
-  jvm::Allowance allowance_;
+  jvm::CopyBudget budget_;
   std::uint32_t open_objects_ = 0;
   std::uint32_t next_id_ = 0;
   bool has_references_ = false;
@@ -186,10 +186,10 @@ class JsonPrinter {
 void detail::append_json(std::string& out, ByteView tape, std::size_t limit) {
   jvm::Graph graph;
   const jvm::NodeId root = jvm::read_tape(tape, graph);
-  jvm::Allowance allowance(graph, limit);
+  jvm::CopyBudget budget(graph, limit);
   for (jvm::NodeId id = 0; id < graph.size(); ++id) {
     const jvm::Node& node = graph[id];
-    if (node.kind == Kind::object && prints_contents(*node.type)) unwrap(graph, id, allowance);
+    if (node.kind == Kind::object && prints_contents(*node.type)) unwrap(graph, id, budget);
   }
   JsonPrinter(graph, out, limit).print(root);
 }

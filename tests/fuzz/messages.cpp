@@ -7,7 +7,7 @@
 
 #include "net/src/block_cursor.h"
 #include "net/src/endpoint.h"
-#include "net/src/lane.h"
+#include "net/src/fetch_queue.h"
 #include "target.h"
 
 namespace faro::fuzz {
@@ -46,16 +46,16 @@ class Blocks final : public BlockSource {
   }
 };
 
-net::Lane new_lane() {
+net::FetchQueue new_queue() {
   static const FetchList list{{kPeer},
                               {{0, 9, "\x09"}, {0, 1, ""}, {0, 50, "d"}, {0, 3, "\x05key"}}};
   return {list, {0, 1, 2, 3}};
 }
 
-net::Pull ask(net::Lane& lane) {
-  const net::Lane::Plan plan = lane.plan(kMiB, 64 * kKiB);
-  require(plan.credit <= kMiB && plan.until <= 4, "a plan is within its limits");
-  return lane.ask(lane.plan_next_run(kCredit));
+net::Pull ask(net::FetchQueue& queue) {
+  const net::FetchQueue::PullSize size = queue.size_pull(kMiB, 64 * kKiB);
+  require(size.credit <= kMiB && size.until <= 4, "a size is within its limits");
+  return queue.ask(queue.size_next_run(kCredit));
 }
 
 net::Frames frames_of(ByteView header, ByteView payload) {
@@ -101,27 +101,27 @@ void check_requests(const Inputs& parts) {
 }
 
 void check_replies(const Inputs& parts) {
-  net::Lane lane = new_lane();
+  net::FetchQueue queue = new_queue();
   std::size_t block = 0;
   for_each_message(parts, net::decode_reply, [&](net::Reply reply) {
     if (const auto* failure = std::get_if<net::Failure>(&reply.body)) {
-      require(lane.list_index(failure->block) < 4, "a failure names a block of the list");
+      require(queue.list_index(failure->block) < 4, "a failure names a block of the list");
     }
-    if (lane.complete()) return;
-    if (std::holds_alternative<net::Restart>(reply.body)) lane.rewind();
+    if (queue.complete()) return;
+    if (std::holds_alternative<net::Restart>(reply.body)) queue.rewind();
     auto* pieces = std::get_if<net::Pieces>(&reply.body);
     if (pieces == nullptr) return;
-    ask(lane);
+    ask(queue);
     std::size_t left = reply.payload.empty() ? 0 : reply.payload[0].size();
-    lane.accept(std::move(*pieces), std::move(reply.payload));
-    while (lane.has_chunk()) {
-      const Chunk chunk = lane.take_chunk();
+    queue.accept(std::move(*pieces), std::move(reply.payload));
+    while (queue.has_chunk()) {
+      const Chunk chunk = queue.take_chunk();
       require(chunk.block == block, "blocks arrive in order");
       block += chunk.last ? 1 : 0;
       left -= to_bytes(chunk.bytes).size();
     }
-    lane.free_spent();
-    require(left == 0 && lane.held() == 0, "each byte of a reply is handed on once");
+    queue.free_spent();
+    require(left == 0 && queue.held() == 0, "each byte of a reply is handed on once");
   });
 }
 
@@ -132,12 +132,12 @@ void check_meaning(const Failure& failure) {
 }
 
 void check_meaning(const ToExecutor& message) {
-  const auto* plan = std::get_if<StagePlan>(&message);
-  if (plan == nullptr) return;
-  require(!plan->nodes.empty(), "a plan has a last node");
-  for (const PlanNode& node : plan->nodes) {
+  const auto* size = std::get_if<StagePlan>(&message);
+  if (size == nullptr) return;
+  require(!size->nodes.empty(), "a size has a last node");
+  for (const PlanNode& node : size->nodes) {
     for (const std::uint32_t parent : node.parents)
-      require(parent < plan->nodes.size(), "a node's parents are in its plan");
+      require(parent < size->nodes.size(), "a node's parents are in its size");
   }
 }
 
@@ -188,13 +188,13 @@ void add_network_seeds(Inputs& inputs) {
   Inputs replies;
   Blocks blocks;
   net::BlockCursor cursor({});
-  for (net::Lane lane = new_lane(); !lane.complete();) {
-    const net::Pull pull = ask(lane);
+  for (net::FetchQueue queue = new_queue(); !queue.complete();) {
+    const net::Pull pull = ask(queue);
     Buffer payload;
     const net::Pieces pieces = cursor.read(blocks, pull, payload);
     add_parts(requests, net::encode(net::Request{.id = 1, .body = pull}));
     add_parts(replies, net::encode(net::Reply{1, pieces, frames_of(payload.view(), {})}));
-    lane.accept(pieces, frames_of(payload.view(), {}));
+    queue.accept(pieces, frames_of(payload.view(), {}));
   }
   inputs.push_back(make_input({kRequests}, std::exchange(requests, {})));
   inputs.push_back(make_input({kReplies}, std::exchange(replies, {})));
@@ -216,11 +216,11 @@ Inputs seeds() {
   const Code code{FunctionId(1), {{1, 2}, {}}, by_partition({{3}, {}})};
   const CacheKey key{CacheId(1), 2};
   const CachePlan cache{key.cache, StorageLevel::memory_only, FunctionId(2)};
-  const StagePlan plan{StageId(1),
+  const StagePlan size{StageId(1),
                        {{RddId(2), 3, code, {1}}, {RddId(1), 3, code, {}, {ShuffleId(1)}, cache}},
                        {{ShuffleId(2), 4, code}}};
   for (const ToExecutor& message : std::initializer_list<ToExecutor>{
-           plan, Launch{}, CancelAttempt{}, DropStage{}, DropOutput{}, DropShuffle{},
+           size, Launch{}, CancelAttempt{}, DropStage{}, DropOutput{}, DropShuffle{},
            ForgetPeer{kPeer}, DropBlocks{}, DropBlocks{key.cache, 1},
            CopyBlock{1, key, cache.level, kPeer}, DropBroadcast{}}) {
     inputs.push_back(make_input({kToExecutor}, {encode(message)}));

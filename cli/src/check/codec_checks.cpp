@@ -44,12 +44,12 @@ std::size_t few_blocks(const Codec& codec) { return std::min(codec.block_size(),
 
 // Ends a stream, after writing `piece` bytes at a time.
 std::string write(Compressor& compressor, std::string_view raw, std::size_t piece = kAllBytes) {
-  Fence fence;
+  GuardedBuffer guarded;
   Buffer out;
   for (; raw.size() > piece; raw.remove_prefix(piece)) {
-    compressor.write(fence.lend(as_bytes(raw.substr(0, piece))), out);
+    compressor.write(guarded.lend(as_bytes(raw.substr(0, piece))), out);
   }
-  compressor.end(fence.lend(as_bytes(raw)), out);
+  compressor.end(guarded.lend(as_bytes(raw)), out);
   return std::string(as_text(out.view()));
 }
 

@@ -50,7 +50,7 @@ class MemoryTask : faro_map_task {
   struct Spill {
     std::string bytes;
     std::size_t read = 0;
-    Fence lent;
+    GuardedBuffer lent;
   };
 
   template <class Action>
@@ -66,7 +66,7 @@ class MemoryTask : faro_map_task {
   std::map<std::string, std::size_t> calls_;
   std::size_t held_ = 0;
   std::size_t written_ = 0;
-  Fence piece_;
+  GuardedBuffer piece_;
   std::string open_spill_;
   std::deque<Spill> spills_;
   std::vector<Block> blocks_;

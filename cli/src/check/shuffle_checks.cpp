@@ -43,10 +43,10 @@ class Run {
   }
 
   void send() {
-    const faro_rows rows{sizeof rows, fence_.lend(as_bytes(data_)).data(), ends_.data(),
+    const faro_rows rows{sizeof rows, guarded_.lend(as_bytes(data_)).data(), ends_.data(),
                          partitions_.data(), ends_.size()};
     call(table_.write, state_, &rows);
-    fence_.spoil();
+    guarded_.poison();
     received_ += std::exchange(data_, {}).size();
     ends_.clear();
     partitions_.clear();
@@ -94,7 +94,7 @@ class Run {
   std::vector<std::string> expected_;
   std::size_t received_ = 0;
   std::minstd_rand random_;
-  Fence fence_;
+  GuardedBuffer guarded_;
   std::string data_;
   std::vector<std::size_t> ends_;
   std::vector<std::uint32_t> partitions_;
@@ -194,7 +194,7 @@ void passes_on_errors(const Subject& subject) {
           continue;
         }
       } catch (const Violation&) {
-        // The rows that it lost are the effect, and not the cause.
+        // The writer lost rows because it ignored the failure, so that is what is reported.
       }
       throw Violation(complaint);
     }

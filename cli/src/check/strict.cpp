@@ -123,12 +123,12 @@ void make_strict(faro_serializer& table) {
 
 }  // namespace
 
-Fence::~Fence() {
+GuardedBuffer::~GuardedBuffer() {
   if (pages_ != nullptr) munmap(pages_, room_ + page_size());
 }
 
-ByteView Fence::lend(ByteView bytes) {
-  spoil();
+ByteView GuardedBuffer::lend(ByteView bytes) {
+  poison();
   if (bytes.size() >= room_) {
     const std::size_t room = (2 * bytes.size() / page_size() + 1) * page_size();
     void* pages = mmap(nullptr, room + page_size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -144,17 +144,17 @@ ByteView Fence::lend(ByteView bytes) {
   return lent_;
 }
 
-void Fence::spoil() {
+void GuardedBuffer::poison() {
   std::fill_n(lent_.data(), lent_.size(), kJunk);
   lent_ = {};
 }
 
 Bytes feed(ByteView stream, std::size_t piece, const std::function<void(ByteView&)>& read) {
-  Fence fence;
+  GuardedBuffer guarded;
   std::size_t start = 0;
   for (std::size_t end = 0; end < stream.size();) {
     end += std::min(piece, stream.size() - end);
-    ByteView input = fence.lend(stream.subspan(start, end - start));
+    ByteView input = guarded.lend(stream.subspan(start, end - start));
     read(input);
     start = end - input.size();
   }

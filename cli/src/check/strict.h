@@ -11,17 +11,17 @@
 /// A host that gives a plugin what the ABI promises and nothing more.
 namespace faro::cli::check {
 
-/// Lends bytes that end at a page which cannot be read, and spoils them afterwards.
-class Fence {
+/// Lends a copy of bytes that ends at a guard page, and overwrites the copy afterwards.
+class GuardedBuffer {
  public:
-  Fence() = default;
-  Fence(const Fence&) = delete;
-  Fence& operator=(const Fence&) = delete;
-  ~Fence();
+  GuardedBuffer() = default;
+  GuardedBuffer(const GuardedBuffer&) = delete;
+  GuardedBuffer& operator=(const GuardedBuffer&) = delete;
+  ~GuardedBuffer();
 
   /// The copy lasts until the next call.
   ByteView lend(ByteView bytes);
-  void spoil();
+  void poison();
 
  private:
   std::uint8_t* pages_ = nullptr;

@@ -25,7 +25,8 @@ double seconds(const CodecResult* codec, const Link& link) {
 // Runs differ by more than the rounds of one run do, so each spread is widened by this share.
 constexpr double kDrift = 0.1;
 
-// Even with its worst round against the other's best. A ratio is exact, and has no spread.
+// Whether a choice wins even with its worst round against the other's best. A ratio is exact, and
+// has no spread.
 bool clearly_beats(const CodecResult* codec, const CodecResult* other, const Link& link) {
   const auto seconds_in = [&](const CodecResult* each, double Spread::* round, double factor) {
     return factor * cpu_seconds(each, link.cores, round) + stored(each) / link.bandwidth;
@@ -42,8 +43,8 @@ const CodecResult* best_of(const Rows& rows, const CodecResult* present, const L
   return nullptr;
 }
 
-// The smallest wins on a slow link. From there, the next winner is whichever faster one draws level
-// first.
+// On a slow link, the codec with the smallest output wins. As the bandwidth grows, the next winner
+// is the first faster codec to equal its time.
 std::vector<Range> ranges_of(const Rows& rows, std::size_t cores) {
   const CodecResult* next = std::ranges::min(rows, {}, [&](const CodecResult* each) {
     return std::pair(stored(each), cpu_seconds(each, cores));

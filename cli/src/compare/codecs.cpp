@@ -69,7 +69,7 @@ class RoundTrip {
     }
     space_.stored.clear();
     space_.raw.clear();
-    // The last trial left the right bytes there.
+    // The buffer is cleared, or the last trial's bytes could pass for this one's.
     std::memset(space_.raw.room(end), 0xa5, end);
   }
 
@@ -174,7 +174,8 @@ CodecResults measure_codecs(const Call& call, const std::vector<Choice>& choices
   std::deque<Trial> trials;
   const Stopwatch first_pass;
   for (const Choice& choice : choices) {
-    // Most are fast, so one may take several times its share of what is left.
+    // A choice may take several times its share of the remaining time, because most choices are
+    // fast.
     const double left = for_ratios - first_pass.seconds();
     const double limit = left / std::max(1.0, static_cast<double>(count - trials.size() + 1) / 3);
     trials.emplace_back(choice, sample)

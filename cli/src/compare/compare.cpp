@@ -70,7 +70,7 @@ void run(const Call& call) {
   const std::vector<Choice> choices = all_choices(call);
 
   const Sample sample = take_sample(call, paths, budget);
-  // Whoever asks for a larger sample gives it more time.
+  // The time limit grows with the size of the sample.
   const double scale =
       static_cast<double>(budget) / static_cast<double>(Conf().number(kSampleSize));
   const CodecResults codecs =

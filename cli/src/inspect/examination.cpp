@@ -28,7 +28,8 @@ Examination::Examination(const Call& call, const MapOutput& output)
   for (std::size_t i = 0; i < blocks.size() && all_decode_; ++i) {
     if (findings_[i].intact) examine(i);
   }
-  if (all_decode_ && obstacle_.empty() && format_ && is_unvouched_kryo(*format_)) confirm_records();
+  if (all_decode_ && obstacle_.empty() && format_ && assumes_kryo_settings(*format_))
+    confirm_records();
 }
 
 void Examination::examine(std::size_t index) {
@@ -73,7 +74,7 @@ Counts Examination::decode(const Block& block) {
   if (!obstacle_.empty()) counts = {format_->raw_bytes(block.open())};
   if (!output_.sidecar()) return counts;
   const BlockEntry& entry = output_.sidecar()->blocks[block.partition];
-  // Without a type, what counts as a record is the engine's affair.
+  // Without a type, records are not compared: the embedding engine decides what a record is.
   const bool typed = obstacle_.empty() && output_.sidecar()->description.contains("type");
   if (counts.raw_bytes != entry.raw_bytes || (typed && counts.records != entry.records)) {
     throw Error(ErrorCode::bad_data,
@@ -86,13 +87,13 @@ Counts Examination::decode(const Block& block) {
 bool Examination::is_obstacle(const Error& error, const Block& block) const {
   if (is_faros_limit(error)) return true;
   // Only a checksum tells bytes that were written with other settings from damaged ones.
-  return error.code() == ErrorCode::bad_data && is_unvouched_kryo(*format_) &&
+  return error.code() == ErrorCode::bad_data && assumes_kryo_settings(*format_) &&
          !output_.checksum_names().empty() &&
          fits_other_kryo_settings(call_, format_->reading_of({opener_of(block)}, false));
 }
 
 std::string Examination::describe(const Error& error, const Block& block) const {
-  const bool advises = format_ && obstacle_.empty() && is_unvouched_kryo(*format_);
+  const bool advises = format_ && obstacle_.empty() && assumes_kryo_settings(*format_);
   return fmt::format(
       "{}: {}{}", block.place(), error.what(),
       advises ? kryo_advice(call_, error, format_->reading_of({opener_of(block)}, false)) : "");

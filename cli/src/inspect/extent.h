@@ -35,7 +35,7 @@ class Extent final : public ByteSource {
   std::uint64_t left_;
 };
 
-/// Stands for an extent while there are too many to keep open.
+/// Opens an extent on demand, because there may be too many to keep open.
 using Opener = std::function<Extent()>;
 
 }  // namespace faro::cli

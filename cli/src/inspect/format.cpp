@@ -161,7 +161,7 @@ std::string Format::start_of(const Extent& stored) const {
     while (bytes.size() < kEnough && raw.read(bytes)) {
     }
   } catch (const Error&) {
-    // Whoever decodes it all meets this again, and knows where it is.
+    // The error is ignored here. The full decoding meets it again, and reports its place.
   }
   return std::string(as_text(bytes.view()).substr(0, kEnough));
 }

@@ -52,14 +52,14 @@ void print_objects(const Call& call, const std::string& path) {
     format = format_of_objects(call, stream);
     // Bytes that are damaged or misread may give a few records before they give an error.
     format->read(stream);
-    if (is_unvouched_kryo(*format) &&
+    if (assumes_kryo_settings(*format) &&
         confirm_kryo_reading(call, format->reading_of({open}, true))) {
       say(kAssumedKryo);
     }
     format->read(stream, line_printer("{"));
   } catch (const Error& error) {
     if (error.code() != ErrorCode::bad_data && !is_faros_limit(error)) throw;
-    const bool advises = format && is_unvouched_kryo(*format) && !format->decodes(stream);
+    const bool advises = format && assumes_kryo_settings(*format) && !format->decodes(stream);
     throw Error(
         error.code(),
         fmt::format("{}: {}{}", quote_if_needed(path == "-" ? "stdin" : path), error.what(),

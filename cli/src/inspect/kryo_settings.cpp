@@ -50,7 +50,8 @@ bool may_have_registered(const Call& call) {
          call.conf.find(kKryoRegistrators.key) == nullptr;
 }
 
-// Strangers take every id that a job's own classes could have. What decodes then uses none of them.
+// Registers placeholder classes for every id that a job's own classes could have. Bytes that still
+// decode use none of those ids.
 Conf with_strangers(Conf conf) {
   constexpr int kMoreThanSparkRegisters = 512;
   std::string names;
@@ -108,8 +109,8 @@ bool confirm_kryo_reading(const Call& call, const Reading& read) {
     if (!other) continue;
     if (!own) own = read(Serializer(call.registry, call.conf, "kryo"));
     if (other == own) continue;
-    // Whoever gives some settings means the defaults for the rest, but may have forgotten one.
-    // Misread values take more text: 2.5 in the other byte order is 5.375E-321.
+    // A user who gives some settings probably means the defaults for the rest, but may have
+    // forgotten one. Misread values take more text: 2.5 in the other byte order is 5.375E-321.
     if (unsaid || other->size < own->size) {
       throw Error(
           ErrorCode::unsupported,

@@ -175,7 +175,7 @@ auto as_written(const Call& call, const Sidecar& sidecar, Make make) {
     return make(conf);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::invalid_argument) throw;
-    // The call was right, and the file asks for more than there is.
+    // This is not the caller's mistake: the file names a plugin that is not loaded.
     throw Error(ErrorCode::unsupported, error.what() + load_plugins());
   }
 }
@@ -241,7 +241,7 @@ std::string codec_by_magic(const Call& call, const std::string& start) {
   return seen_in(call, ComponentKind::codec, {start});
 }
 
-bool is_unvouched_kryo(const Format& format) {
+bool assumes_kryo_settings(const Format& format) {
   return format.plan && format.plan->serializer().name() == "kryo" &&
          format.content_source != kFromSidecar;
 }

@@ -31,6 +31,6 @@ Serializer serializer_of_spark_block(const Call& call, ByteView raw);
 std::string codec_by_magic(const Call& call, const std::string& start);
 
 /// Whether it is Kryo, with settings that come from the call and so may not be the writer's.
-bool is_unvouched_kryo(const Format& format);
+bool assumes_kryo_settings(const Format& format);
 
 }  // namespace faro::cli

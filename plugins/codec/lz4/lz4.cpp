@@ -117,8 +117,9 @@ class Lz4::Compressor {
  private:
   std::uint8_t token(std::uint8_t method) const { return method | level_; }
 
-  // `to` has room for the worst case. Now and then a block is a trial of both ways, and the row
-  // encoder takes the next ones for as long as it keeps near what the search reached in that.
+  // `to` has room for the worst case. Now and then a block is compressed both by LZ4's search and
+  // by the row encoder. The row encoder takes the next blocks while its ratio stays near that of
+  // the search.
   std::uint32_t shrink(ByteView raw, std::uint8_t* to) {
     constexpr unsigned kBlocksPerTrial = 128;
     if (!tries_rows_ || raw.size() < kLeastForRows) return search(raw, to);
@@ -129,7 +130,8 @@ class Lz4::Compressor {
       row_width_ = guess_row_width(raw);
       const std::size_t by_rows = encode_rows(raw, row_width_, to);
       const std::uint32_t searched = search(raw, to);
-      // A block that rows do not shrink says nothing for them: the next might shrink by a search.
+      // The row encoder is chosen only if it shrank this block, since a search might shrink the
+      // next.
       largest_share_ = std::min(share(searched) * 9 / 8, 15.0 / 16);
       if (share(by_rows) > largest_share_) row_width_ = 0;
       return searched;

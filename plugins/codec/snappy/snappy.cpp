@@ -76,7 +76,7 @@ class Snappy::Decompressor {
 
   void decompress(ByteView input, std::size_t& consumed, std::size_t enough, kit::Output out) {
     read_blocks(input, consumed, enough, out, [&](ByteView rest) {
-      // No chunk is so long that its length starts as a header does.
+      // A header cannot be mistaken for a chunk's length, because no chunk is that long.
       return in_stream_ && !may_start_with(rest, kMagic.substr(0, 1)) ? read_chunk(rest, out)
                                                                       : read_header(rest);
     });
@@ -114,7 +114,8 @@ class Snappy::Decompressor {
     return kLengthSize + stored;
   }
 
-  // Needs only the start of the chunk, so that nobody gathers the bytes of an impossible one.
+  // Checks the sizes from the chunk's first bytes, so that the host never buffers an impossible
+  // chunk.
   static std::size_t raw_size(std::string_view start, std::size_t stored) {
     std::size_t raw = 0;
     if (!snappy::GetUncompressedLength(start.data(), start.size(), &raw)) {

@@ -105,7 +105,7 @@ class Zstd::Compressor {
     const ZSTD_EndDirective directive = then == kit::Then::go_on   ? ZSTD_e_continue
                                         : then == kit::Then::flush ? ZSTD_e_flush
                                                                    : ZSTD_e_end;
-    // `write_frame` leaves its size behind, as a promise about the next frame.
+    // `write_frame` leaves its size in the context, and zstd would expect it of the next frame.
     if (!in_frame_) checked(ZSTD_CCtx_reset(context_.get(), ZSTD_reset_session_only));
     const std::size_t step = ZSTD_CStreamOutSize();
     ZSTD_inBuffer from{raw.data(), raw.size(), 0};

@@ -101,7 +101,7 @@ void Decoder::read_message(ByteView message, Object record) {
   capnp::FlatArrayMessageReader reader(
       kj::arrayPtr(reinterpret_cast<const capnp::word*>(message.data()), words), options);
   const auto root = reader.getRoot<capnp::AnyPointer>();
-  // No writer leaves it null, and a run of zeros must not become records.
+  // A null root is refused. No writer leaves one, and a run of zeros must not decode as records.
   if (root.isNull()) throw Error(ErrorCode::bad_data, "a message has no root struct");
   read_pointer(plan_->root(), record, root);
 }

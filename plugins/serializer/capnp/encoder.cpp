@@ -135,7 +135,7 @@ void Encoder::write_list(const Shape& shape, Object object, capnp::AnyPointer::B
     for (unsigned i = 0; i < count; ++i) write_pointer(element, at(i), pointers[i]);
     return;
   }
-  // Only a reader tells where the bytes are.
+  // The library gives the address of these bytes only through a reader.
   auto* const data = const_cast<std::uint8_t*>(list.asReader().getRawBytes().begin());
   if (element.dense()) return copy_bytes(data, span.data, span.size * element.type->size);
   for (unsigned i = 0; i < count; ++i) write_bits(element, at(i), data, i * element.bits);

@@ -9,7 +9,8 @@
 namespace faro::capn {
 namespace {
 
-/// The library puts the condition that failed before the sentence that explains it.
+/// Rewords the library's message, which starts with the C++ condition that failed. The library has
+/// no error codes, and every such error is bad_data.
 [[noreturn]] void rethrow(const kj::Exception& exception) {
   std::string_view cause(exception.getDescription().begin(), exception.getDescription().size());
   if (cause.find("traversal limit") != std::string_view::npos) {

@@ -34,7 +34,8 @@ struct JavaPlan {
     });
   }
 
-  /// Only a Value can stand for bytes between objects, and a key or a value never does.
+  /// Whether block data between objects is read as a record. Only a whole record that is a Value
+  /// can hold it.
   bool takes_blocks() const {
     return parts.size() == 1 && parts[0].shape->type->kind == FARO_KIND_DYNAMIC;
   }
@@ -72,7 +73,7 @@ class JavaEncoder {
       const auto* record = static_cast<const std::byte*>(records) + i * plan_.stride;
       for (const Member& part : plan_.parts) {
         graph_.clear();
-        writer_.write(graph_, lifter_.lift(*part.shape, record + part.offset, graph_), out);
+        writer_.write(graph_, builder_.build(*part.shape, record + part.offset, graph_), out);
       }
     }
   }
@@ -87,7 +88,7 @@ class JavaEncoder {
   const JavaPlan& plan_;
   std::optional<FlatCoder<Wire>> flat_;
   Graph graph_;
-  Lifter lifter_;
+  GraphBuilder builder_;
   Writer writer_;
 };
 

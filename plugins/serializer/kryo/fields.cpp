@@ -178,7 +178,7 @@ bool Writer::put_part(const Node& object, const Form& form, std::size_t index, S
       (value.kind == Kind::numbers && !declared->can_refer_to(value))) {
     return false;
   }
-  allowance_.spend(value);
+  budget_.spend(value);
   const std::size_t stated = (*graph_)[part_of(object, form, form.size_part)].bits;
   switch (coding) {
     case Coding::counted_list:

@@ -99,7 +99,7 @@ const Class& Forms::class_named(const Form& form, bool is_primitive) {
 const Form& Forms::find_numbered(std::uint32_t id) {
   const Form& form = find(id);
   if (form.kind == Kind::null && !setup_.registered_by_user(form.name) && id >= kBeforeUsers) {
-    // A user's class takes the place of one of these, so the id is the surer fact.
+    // The id is more reliable than the name here, since a user's class can take one of these ids.
     refuse_unsupported(fmt::format(
         "cannot read the class with the id {}; if the writer registered classes, set {} and {} as "
         "it had them; otherwise {}",

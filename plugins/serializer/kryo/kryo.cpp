@@ -49,7 +49,7 @@ class KryoEncoder {
       for (const Member& part : plan_.parts) {
         graph_.clear();
         graph_.classes().trim();
-        writer_.write(graph_, lifter_.lift(*part.shape, record + part.offset, graph_), out);
+        writer_.write(graph_, builder_.build(*part.shape, record + part.offset, graph_), out);
       }
       if (ends != nullptr) ends[i] = out.size();
     }
@@ -59,7 +59,7 @@ class KryoEncoder {
   const KryoPlan& plan_;
   std::optional<FlatCoder<Wire>> flat_;
   Graph graph_;
-  Lifter lifter_;
+  GraphBuilder builder_;
   Writer writer_;
 };
 

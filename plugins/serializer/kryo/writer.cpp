@@ -42,7 +42,7 @@ void Writer::check_object(const Node& node, const Form& form) const {
 
 void Writer::write(const Graph& graph, NodeId root, Sink& out) {
   graph_ = &graph;
-  allowance_ = Allowance(graph);
+  budget_ = CopyBudget(graph);
   names_.clear();
   first_number_ = next_number_;
   if (numbers_.size() < graph.size()) numbers_.resize(graph.size());
@@ -100,7 +100,7 @@ void Writer::put(NodeId id, const Form* declared, Sink& out) {
   } else if (declared != nullptr && !form.has_null()) {
     put_count(kNew, out);
   }
-  allowance_.spend(node);
+  budget_.spend(node);
   put_content(id, form, out);
 }
 

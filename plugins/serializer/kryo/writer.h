@@ -51,7 +51,7 @@ class Writer {
   Wire wire_;
   Forms forms_;
   const Graph* graph_ = nullptr;
-  Allowance allowance_;
+  CopyBudget budget_;
   std::vector<Frame> frames_;
   std::vector<const Form*> names_;
   // The numbers of shared objects count on through top-level objects, so that they need no

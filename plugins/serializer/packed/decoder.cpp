@@ -30,13 +30,13 @@ inline bool fit(std::size_t count, std::size_t width, std::size_t available) {
 void Decoder::decode(ByteView input, void* records, std::size_t capacity, kit::Progress& progress) {
   try {
     while (progress.produced < capacity) {
-      const kit::Progress chunk = decode_chunk(
+      const kit::Progress batch = decode_batch(
           input.subspan(progress.consumed),
           static_cast<std::uint8_t*>(records) + progress.produced * plan_->record().stride,
-          std::min(capacity - progress.produced, kChunk));
-      if (chunk.produced == 0) return;
-      progress.consumed += chunk.consumed;
-      progress.produced += chunk.produced;
+          std::min(capacity - progress.produced, kBatch));
+      if (batch.produced == 0) return;
+      progress.consumed += batch.consumed;
+      progress.produced += batch.produced;
     }
   } catch (...) {
     progress.consumed = static_cast<std::size_t>(at_ - input.data());
@@ -44,7 +44,7 @@ void Decoder::decode(ByteView input, void* records, std::size_t capacity, kit::P
   }
 }
 
-kit::Progress Decoder::decode_chunk(ByteView input, std::uint8_t* records, std::size_t capacity) {
+kit::Progress Decoder::decode_batch(ByteView input, std::uint8_t* records, std::size_t capacity) {
   const Layout& layout = plan_->record();
   at_ = input.data();
   if (plan_->loops() != nullptr) {
@@ -94,14 +94,14 @@ inline std::size_t Decoder::record_size(ByteView input) {
 
 void Decoder::read(const Layout& layout, std::uint8_t* objects, std::size_t count) {
   while (count > 0) {
-    const std::size_t chunk = std::min(count, kChunk);
+    const std::size_t batch = std::min(count, kBatch);
     if (layout.plain) {
-      read_plain(layout, objects, chunk);
+      read_plain(layout, objects, batch);
     } else {
-      read_rows(layout, objects, chunk);
+      read_rows(layout, objects, batch);
     }
-    count -= chunk;
-    objects += chunk * layout.stride;
+    count -= batch;
+    objects += batch * layout.stride;
   }
 }
 

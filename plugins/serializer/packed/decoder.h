@@ -18,7 +18,7 @@ class Decoder {
   void finish() {}
 
  private:
-  kit::Progress decode_chunk(ByteView input, std::uint8_t* records, std::size_t capacity);
+  kit::Progress decode_batch(ByteView input, std::uint8_t* records, std::size_t capacity);
   kit::Progress find_records(ByteView input, std::size_t capacity);
   std::size_t record_size(ByteView input);
 

@@ -25,17 +25,17 @@ void Encoder::write(const Layout& layout, const std::uint8_t* objects, std::size
                     std::size_t* ends) {
   const Loops* loops = &layout == &plan_->record() ? plan_->loops() : nullptr;
   while (count > 0) {
-    const std::size_t chunk = std::min(count, kChunk);
+    const std::size_t batch = std::min(count, kBatch);
     if (loops != nullptr) {
-      loops->encode(layout, objects, chunk, out_, ends);
+      loops->encode(layout, objects, batch, out_, ends);
     } else if (layout.plain) {
-      write_plain(layout, objects, chunk, ends);
+      write_plain(layout, objects, batch, ends);
     } else {
-      write_rows(layout, objects, chunk, ends);
+      write_rows(layout, objects, batch, ends);
     }
-    count -= chunk;
-    objects += chunk * layout.stride;
-    if (ends != nullptr) ends += chunk;
+    count -= batch;
+    objects += batch * layout.stride;
+    if (ends != nullptr) ends += batch;
   }
 }
 

@@ -11,7 +11,7 @@ namespace faro::packed {
 /// How deep containers of variable-size elements may nest.
 inline constexpr std::size_t kMaxDepth = 1000;
 /// How many objects one call to `view`, `assign` or `resize` covers.
-inline constexpr std::size_t kChunk = 256;
+inline constexpr std::size_t kBatch = 256;
 
 struct Layout;
 
@@ -82,7 +82,7 @@ class Nesting {
   std::size_t before_;
 };
 
-/// Room for the spans of a chunk's runs at each level of a walk: one column for each run.
+/// Room for the spans of a batch's runs at each level of a walk: one column for each run.
 class Columns {
  public:
   /// The spans stay in place until `pop`.

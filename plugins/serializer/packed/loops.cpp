@@ -36,7 +36,7 @@ std::size_t view_runs(const Step& run, const std::uint8_t* records, std::size_t 
 
 void encode_flat(const Layout& layout, const std::uint8_t* records, std::size_t count,
                  kit::Output out, std::size_t* ends) {
-  faro_span columns[kMaxRuns][kChunk];
+  faro_span columns[kMaxRuns][kBatch];
   const std::span<const Step> steps = layout.steps;
   const std::size_t stride = layout.stride;
   std::size_t room = count * layout.min_size;
@@ -65,7 +65,7 @@ void encode_flat(const Layout& layout, const std::uint8_t* records, std::size_t 
   out.commit(static_cast<std::size_t>(at - start));
 }
 
-/// Returns the record's end, or null. Its runs go to `runs`, kChunk apart.
+/// Returns the record's end, or null. Its runs go to `runs`, kBatch apart.
 inline const std::uint8_t* get_flat(std::span<const Step> steps, const std::uint8_t* in,
                                     const std::uint8_t* end, std::uint8_t* record,
                                     faro_span* runs) {
@@ -73,7 +73,7 @@ inline const std::uint8_t* get_flat(std::span<const Step> steps, const std::uint
   for (const Step& step : steps) {
     const std::size_t size = step.size;
     if (step.action == Action::run) {
-      faro_span& items = runs[kChunk * run++];
+      faro_span& items = runs[kBatch * run++];
       if (!get_run(in, end, size, items)) return nullptr;
       if (step.type->kind == FARO_KIND_OPTIONAL && items.size > 1) return nullptr;
       continue;
@@ -88,7 +88,7 @@ inline const std::uint8_t* get_flat(std::span<const Step> steps, const std::uint
 
 kit::Progress decode_flat(const Layout& layout, ByteView input, std::uint8_t* records,
                           std::size_t capacity) {
-  faro_span columns[kMaxRuns * kChunk];
+  faro_span columns[kMaxRuns * kBatch];
   const std::span<const Step> steps = layout.steps;
   const std::uint8_t* done = input.data();
   std::size_t row = 0;
@@ -101,7 +101,7 @@ kit::Progress decode_flat(const Layout& layout, ByteView input, std::uint8_t* re
   std::size_t run = 0;
   for (const Step& step : steps) {
     if (step.action != Action::run) continue;
-    store_runs(step, records, layout.stride, row, columns + kChunk * run++);
+    store_runs(step, records, layout.stride, row, columns + kBatch * run++);
   }
   return {static_cast<std::size_t>(done - input.data()), row};
 }
@@ -174,8 +174,8 @@ class Run {
 template <class First, class Second>
 void encode_pair(const Layout& layout, const std::uint8_t* records, std::size_t count,
                  kit::Output out, std::size_t* ends) {
-  faro_span columns[2][kChunk];
-  std::size_t unwanted_ends[kChunk];
+  faro_span columns[2][kBatch];
+  std::size_t unwanted_ends[kBatch];
   if (ends == nullptr) ends = unwanted_ends;
   const First first(layout.steps.front(), columns[0]);
   const Second second(layout.steps.back(), columns[1]);
@@ -195,7 +195,7 @@ void encode_pair(const Layout& layout, const std::uint8_t* records, std::size_t 
 template <class First, class Second>
 kit::Progress decode_pair(const Layout& layout, ByteView input, std::uint8_t* records,
                           std::size_t capacity) {
-  faro_span columns[2][kChunk];
+  faro_span columns[2][kBatch];
   const First first(layout.steps.front(), columns[0]);
   const Second second(layout.steps.back(), columns[1]);
   const std::size_t stride = layout.stride;

@@ -9,7 +9,7 @@
 namespace faro::packed {
 
 /// Loops for the records that most shuffles carry: numbers and a few runs, with nothing nested.
-/// Each takes at most kChunk records.
+/// Each takes at most kBatch records.
 struct Loops {
   void (*encode)(const Layout& layout, const std::uint8_t* records, std::size_t count,
                  kit::Output out, std::size_t* ends);

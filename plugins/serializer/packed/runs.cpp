@@ -37,7 +37,7 @@ void store_runs(const Step& run, std::uint8_t* objects, std::size_t stride, std:
     kit::call(run.type->assign, run.type, objects + run.offset, stride, count, items);
     return;
   }
-  faro_span elements[kChunk];
+  faro_span elements[kBatch];
   std::copy_n(items, count, elements);
   kit::call(run.type->resize, run.type, objects + run.offset, stride, count, elements);
   for (std::size_t i = 0; i < count; ++i) {

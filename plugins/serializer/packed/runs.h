@@ -8,7 +8,7 @@
 #include "faro/base/detail/varint.h"
 #include "layout.h"
 
-/// Lengths, and the runs of bytes that follow them.
+/// Lengths, which are varints, and the runs of bytes that follow them.
 namespace faro::packed {
 
 inline constexpr std::size_t kMaxLengthSize = 8;
@@ -38,7 +38,7 @@ inline std::uint8_t* put_run(std::uint8_t* out, faro_span run, std::size_t width
 void copy_column(std::uint8_t* to, std::size_t to_stride, const std::uint8_t* from,
                  std::size_t from_stride, std::size_t size, std::size_t count);
 
-/// Gives a run's items to each of `count` objects, which are at most kChunk.
+/// Gives a run's items to each of `count` objects, which are at most kBatch.
 void store_runs(const Step& run, std::uint8_t* objects, std::size_t stride, std::size_t count,
                 const faro_span* items);
 

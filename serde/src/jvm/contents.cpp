@@ -40,8 +40,8 @@ std::string_view scala_object_name(const Graph& graph, const Node& node) {
 /// Takes one object apart. It trusts none of the fields.
 class Opener {
  public:
-  Opener(const Graph& graph, const Node& object, Allowance& allowance, Arena& arena)
-      : graph_(graph), object_(object), allowance_(allowance), arena_(arena) {}
+  Opener(const Graph& graph, const Node& object, CopyBudget& budget, Arena& arena)
+      : graph_(graph), object_(object), budget_(budget), arena_(arena) {}
 
   /// The result may be another object.
   Found open(const Holder& holder) {
@@ -87,7 +87,7 @@ class Opener {
   Found collection(Kind kind, std::span<const NodeId> children) {
     if (kind == Kind::map && children.size() % 2 != 0) return std::nullopt;
     const Node node{.kind = kind, .size = checked_length(children.size())};
-    allowance_.spend(node);
+    budget_.spend(node);
     auto* copy = reinterpret_cast<NodeId*>(arena_.allocate(children.size_bytes(), alignof(NodeId)));
     std::ranges::copy(children, copy);
     return Contents{node, {copy, children.size()}};
@@ -97,8 +97,8 @@ class Opener {
   template <class Next>
   Found numbers(Kind element, std::size_t count, Next next) {
     Node node{.kind = Kind::numbers, .element = element, .size = checked_length(count)};
-    if (!allowance_.covers(node)) return std::nullopt;
-    allowance_.spend(node);
+    if (!budget_.covers(node)) return std::nullopt;
+    budget_.spend(node);
     std::uint8_t* const data = arena_.allocate(node.byte_count() + sizeof(std::uint64_t));
     for (std::size_t i = 0; i < count; ++i) {
       store_le<std::uint64_t>(data + i * primitive(element).width, next(i));
@@ -115,7 +115,7 @@ class Opener {
       if (length.bits > node.size) return std::nullopt;
       node.size = static_cast<std::uint32_t>(length.bits);
     }
-    allowance_.spend(node);
+    budget_.spend(node);
     if (text && is_utf8(node.text()))
       node = {.kind = Kind::string, .size = node.size, .data = node.data};
     return Contents{node};
@@ -143,7 +143,7 @@ class Opener {
   std::optional<std::span<const NodeId>> data() {
     for (const NodeId child : graph_.children(object_)) {
       if (graph_[child].kind != Kind::data) continue;
-      allowance_.spend(graph_[child]);
+      budget_.spend(graph_[child]);
       return graph_.children(graph_[child]);
     }
     return std::nullopt;
@@ -232,7 +232,7 @@ class Opener {
 
   bool add_leaves(const Node& array, int depth, std::vector<NodeId>& leaves) {
     if (array.kind != Kind::array) return false;
-    allowance_.spend(array);
+    budget_.spend(array);
     for (const NodeId child : graph_.children(array)) {
       if (depth == 1) {
         leaves.push_back(child);
@@ -275,7 +275,7 @@ class Opener {
     Bytes words;
     for (const NodeId id : data().value_or(std::span<const NodeId>())) {
       if (graph_[id].kind != Kind::block) return std::nullopt;
-      allowance_.spend(graph_[id]);
+      budget_.spend(graph_[id]);
       for (const std::uint8_t byte : graph_[id].bytes()) words.push_back(byte);
     }
     if (words.size() % 8 != 4) return std::nullopt;
@@ -290,12 +290,12 @@ class Opener {
 
   const Graph& graph_;
   const Node& object_;
-  Allowance& allowance_;
+  CopyBudget& budget_;
   Arena& arena_;
 };
 
-Found open_once(const Graph& graph, const Node& object, Allowance& allowance, Arena& arena) {
-  Opener opener(graph, object, allowance, arena);
+Found open_once(const Graph& graph, const Node& object, CopyBudget& budget, Arena& arena) {
+  Opener opener(graph, object, budget, arena);
   for (const Holder* row = nullptr; (row = find_holder(object.type->name, row)) != nullptr;) {
     if (Found found = opener.open(*row)) return found;
   }
@@ -304,21 +304,21 @@ Found open_once(const Graph& graph, const Node& object, Allowance& allowance, Ar
 
 }  // namespace
 
-std::optional<Contents> contents_of(const Graph& graph, const Node& object, Allowance& allowance,
+std::optional<Contents> contents_of(const Graph& graph, const Node& object, CopyBudget& budget,
                                     Arena& arena) {
   Node next = object;
   for (int i = 0; i < kMaxWrappers; ++i) {
-    const Found found = open_once(graph, next, allowance, arena);
+    const Found found = open_once(graph, next, budget, arena);
     if (!found || found->node.kind != Kind::object) return found;
     next = found->node;
   }
   return std::nullopt;
 }
 
-void unwrap(Graph& graph, NodeId object, Allowance& allowance) {
-  const Found found = contents_of(graph, graph[object], allowance, graph.arena());
+void unwrap(Graph& graph, NodeId object, CopyBudget& budget) {
+  const Found found = contents_of(graph, graph[object], budget, graph.arena());
   if (!found) return;
-  allowance.spend(found->node);
+  budget.spend(found->node);
   const std::vector<NodeId> children(found->children.begin(), found->children.end());
   graph.replace(object, found->node);
   if (has_children(found->node.kind)) graph.adopt(object, children);

@@ -70,14 +70,14 @@ void check_record(const Shape& shape, const Graph& graph, const Node& node) {
 
 }  // namespace
 
-void Filler::start_batch() {
+void ObjectFiller::start_batch() {
   arena_.reset();
   copied_ = 0;
 }
 
-void Filler::fill(const Shape& shape, void* object, const Graph& graph, NodeId id) {
+void ObjectFiller::fill(const Shape& shape, void* object, const Graph& graph, NodeId id) {
   graph_ = &graph;
-  allowance_ = Allowance(graph, limit_);
+  budget_ = CopyBudget(graph, limit_);
   try {
     start(&shape, object, id);
     while (!frames_.empty()) step();
@@ -86,10 +86,10 @@ void Filler::fill(const Shape& shape, void* object, const Graph& graph, NodeId i
     frames_.clear();
     throw where.empty() ? error : error.within(where);
   }
-  copied_ += allowance_.spent();
+  copied_ += budget_.spent();
 }
 
-void Filler::step() {
+void ObjectFiller::step() {
   Frame& frame = frames_.back();
   const Shape& shape = *frame.shape;
   const bool record = shape.kind == Kind::object;
@@ -108,7 +108,7 @@ void Filler::step() {
   }
 }
 
-void Filler::start(const Shape* shape, void* object, NodeId id) {
+void ObjectFiller::start(const Shape* shape, void* object, NodeId id) {
   for (;; shape = shape->element) {
     const faro_type& type = *shape->type;
     if (type.kind == FARO_KIND_OPTIONAL) {
@@ -136,7 +136,7 @@ void Filler::start(const Shape* shape, void* object, NodeId id) {
   start_plain(*shape, object, id);
 }
 
-NodeId Filler::inside_option(const Shape& optional, NodeId id) const {
+NodeId ObjectFiller::inside_option(const Shape& optional, NodeId id) const {
   const Node& node = (*graph_)[id];
   if (node.kind != Kind::object || optional.wraps) return id;
   const Shape* wanted = optional.element;
@@ -145,11 +145,11 @@ NodeId Filler::inside_option(const Shape& optional, NodeId id) const {
   return option_of(*graph_, node).value_or(id);
 }
 
-Contents Filler::view(const Shape& shape, NodeId id) {
+Contents ObjectFiller::view(const Shape& shape, NodeId id) {
   const Node& node = (*graph_)[id];
   if (!has_children(node.kind)) return {node};
   if (node.kind == Kind::object && shape.kind != Kind::object) {
-    if (std::optional<Contents> found = contents_of(*graph_, node, allowance_, arena_)) {
+    if (std::optional<Contents> found = contents_of(*graph_, node, budget_, arena_)) {
       // The values of a row are an array.
       if (shape.kind == Kind::tuple && found->node.kind == Kind::array)
         found->node.kind = Kind::tuple;
@@ -159,10 +159,10 @@ Contents Filler::view(const Shape& shape, NodeId id) {
   return {node, graph_->children(node)};
 }
 
-void Filler::start_plain(const Shape& shape, void* object, NodeId id) {
+void ObjectFiller::start_plain(const Shape& shape, void* object, NodeId id) {
   const faro_type& type = *shape.type;
   if (type.kind == FARO_KIND_DYNAMIC) {
-    const ByteView tape = tape_.write(*graph_, id, allowance_);
+    const ByteView tape = tape_.write(*graph_, id, budget_);
     copied_ += tape.size();  // Each has its own copy of its classes.
     assign(type, object, tape);
     return;
@@ -180,7 +180,7 @@ void Filler::start_plain(const Shape& shape, void* object, NodeId id) {
     if (node.lone_surrogate) {
       refuse("a string has half of a UTF-16 pair, which is not UTF-8; read it as a faro::Value");
     }
-    allowance_.spend(node);
+    budget_.spend(node);
     assign(type, object, node.bytes());
   } else if (node.kind == Kind::constant) {
     fill_constant(shape, object, node);
@@ -190,7 +190,8 @@ void Filler::start_plain(const Shape& shape, void* object, NodeId id) {
   }
 }
 
-void Filler::start_sequence(const Shape& shape, void* object, NodeId id, const Contents& found) {
+void ObjectFiller::start_sequence(const Shape& shape, void* object, NodeId id,
+                                  const Contents& found) {
   const faro_type& type = *shape.type;
   const Shape& element = *shape.element;
   const Node& node = found.node;
@@ -208,7 +209,7 @@ void Filler::start_sequence(const Shape& shape, void* object, NodeId id, const C
     open(shape, elements, id, found);
     return;
   }
-  allowance_.spend(node);
+  budget_.spend(node);
   if (element.type->size == primitive(node.element).width) {
     copy_bytes(elements, node.data, node.byte_count());
     return;
@@ -218,7 +219,7 @@ void Filler::start_sequence(const Shape& shape, void* object, NodeId id, const C
   }
 }
 
-void Filler::open(const Shape& shape, void* base, NodeId id, const Contents& found) {
+void ObjectFiller::open(const Shape& shape, void* base, NodeId id, const Contents& found) {
   if (depth() == kMaxTypedDepth) {
     if (std::none_of(frames_.begin(), frames_.end(), [&](const Frame& frame) {
           return frame.node == id && frame.stand_in.get() == nullptr;
@@ -227,19 +228,19 @@ void Filler::open(const Shape& shape, void* base, NodeId id, const Contents& fou
     }
     refuse(describe((*graph_)[id]) + " is part of a cycle, which only a faro::Value can hold");
   }
-  allowance_.spend(found.node);
+  budget_.spend(found.node);
   frames_.push_back(
       {&shape, static_cast<std::byte*>(base), id, found.children, 0, depth() + 1, nullptr});
 }
 
-void Filler::assign(const faro_type& type, void* object, ByteView bytes) {
+void ObjectFiller::assign(const faro_type& type, void* object, ByteView bytes) {
   if ((type.flags & FARO_TYPE_BORROWS) != 0) bytes = as_bytes(arena_.copy(as_text(bytes)));
   const faro_span span{const_cast<std::uint8_t*>(bytes.data()), bytes.size()};
   kit::call(type.assign, &type, object, type.size, std::size_t{1}, &span);
 }
 
 // The innermost field that is being filled, if any.
-std::string Filler::place() const {
+std::string ObjectFiller::place() const {
   for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) {
     if (frame->shape->kind != Kind::object || frame->next == 0) continue;
     const Class& type = *frame->shape->jvm_class;

@@ -85,7 +85,7 @@ void Graph::refuse_size() {
          std::to_string(kMaxNodes) + " values");
 }
 
-void Allowance::refuse() const {
+void CopyBudget::refuse() const {
   throw Error(is_callers_ ? ErrorCode::unsupported : ErrorCode::bad_data,
               "its shared references expand to more than " + format_size(limit_));
 }

@@ -133,7 +133,7 @@ class TapeReader {
   NodeId open(Kind kind, const Class* type) {
     const std::size_t size = kind == Kind::object ? type->slots.size() : count();
     if (kind == Kind::map && size % 2 != 0) refuse("a map has a key without a value");
-    // Each child takes a byte at least, so the tape's own size bounds the room for them.
+    // Each child takes at least one byte, so the tape's size bounds the memory for the children.
     owed_ += size;
     if (owed_ > left()) refuse("it is cut short");
     if (open_.size() == kMaxDepth) refuse_depth(kMaxDepth);
@@ -174,27 +174,27 @@ void check_tape(ByteView tape) {
   read_tape(tape, graph);
 }
 
-ByteView TapeWriter::write(const Graph& graph, NodeId root, Allowance& allowance) {
+ByteView TapeWriter::write(const Graph& graph, NodeId root, CopyBudget& budget) {
   tape_.clear();
   open_.clear();
   identities_.clear();
   if (!classes_.empty()) classes_ = {};
   if (numbers_.size() < graph.size()) numbers_.resize(graph.size());
 
-  put(graph, root, allowance);
+  put(graph, root, budget);
   while (!open_.empty()) {
     const std::span<const NodeId> left = open_.back();
     if (left.empty()) {
       open_.pop_back();
     } else {
       open_.back() = left.subspan(1);
-      put(graph, left.front(), allowance);
+      put(graph, left.front(), budget);
     }
   }
   return tape_.view();
 }
 
-void TapeWriter::put(const Graph& graph, NodeId id, Allowance& allowance) {
+void TapeWriter::put(const Graph& graph, NodeId id, CopyBudget& budget) {
   const Node& node = graph[id];
   if (has_identity(node.kind)) {
     if (numbers_[id] < identities_.size() && identities_[numbers_[id]] == id) {
@@ -205,7 +205,7 @@ void TapeWriter::put(const Graph& graph, NodeId id, Allowance& allowance) {
     numbers_[id] = static_cast<std::uint32_t>(identities_.size());
     identities_.push_back(id);
   }
-  allowance.spend(node);
+  budget.spend(node);
   put_head(node);
   if (has_children(node.kind)) {
     if (open_.size() == kMaxDepth) refuse_depth(kMaxDepth);

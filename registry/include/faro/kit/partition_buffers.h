@@ -11,11 +11,12 @@
 
 namespace faro::kit {
 
-/// Holds a shuffle writer's rows in memory by partition, and compresses each block as it fills.
+/// Holds a shuffle writer's rows in memory by partition, and compresses each codec block as it
+/// fills.
 ///
-/// A partition's raw bytes lie in a list of chunks. With few partitions a chunk is a whole block,
-/// reused while it is in the cache. With many it is small, so that memory follows the data and not
-/// the number of partitions.
+/// A partition's raw bytes lie in a list of pages. With few partitions a page is a whole codec
+/// block, reused while it is in the cache. With many it is small, so that memory follows the data
+/// and not the number of partitions.
 class PartitionBuffers {
  public:
   using PieceSink = std::function<void(std::uint32_t partition, ByteView piece)>;
@@ -34,7 +35,7 @@ class PartitionBuffers {
   void clear();
 
  private:
-  /// The start of a chunk or piece. Its bytes follow.
+  /// The start of a page or piece. Its bytes follow.
   struct Link {
     Link* next;
     std::size_t size;
@@ -50,20 +51,20 @@ class PartitionBuffers {
     std::uint8_t* end = nullptr;
   };
   struct Partition {
-    List chunks;
+    List pages;
     List pieces;
-    std::size_t chunk_count = 0;
+    std::size_t page_count = 0;
   };
 
-  void write_across_chunks(std::uint32_t partition, ByteView row);
-  bool try_next_chunk(std::uint32_t partition);
+  void write_across_pages(std::uint32_t partition, ByteView row);
+  bool try_next_page(std::uint32_t partition);
   bool try_compress(std::uint32_t partition);
   ByteView raw_bytes(std::uint32_t partition);
   Link* try_allocate(std::size_t size);
 
   MapTask task_;
   std::function<void()> on_full_;
-  std::size_t chunk_size_;
+  std::size_t page_size_;
   std::size_t fixed_bytes_;
   std::size_t floor_bytes_ = 0;  // Slabs up to here are required, so that no spill is tiny.
   std::vector<Cursor> cursors_;
@@ -71,7 +72,7 @@ class PartitionBuffers {
   std::vector<Pages> slabs_;
   std::size_t slab_bytes_ = 0;
   MutableByteView unused_;
-  Link* free_chunks_ = nullptr;
+  Link* free_pages_ = nullptr;
   Buffer gathered_;
 };
 

@@ -21,6 +21,8 @@
 /// The few forms that a type can have. All that faro derives for a type goes by its form.
 namespace faro {
 
+class Value;
+
 /// Lets somebody else's type be a record, a field or a key, through a type that faro knows:
 ///
 ///     template <>
@@ -35,7 +37,8 @@ namespace faro {
 template <class T>
 struct Describe {};
 
-/// Leads a call to the functions that FARO_RECORD and FARO_ENUM put beside T.
+/// An argument through which lookup finds the functions that FARO_RECORD and FARO_ENUM declare in
+/// T's namespace.
 template <class T>
 struct Tag {};
 
@@ -66,7 +69,7 @@ concept Text = std::same_as<T, std::string> || std::same_as<T, std::string_view>
 template <class T>
 concept View = std::same_as<T, std::string_view> || std::same_as<T, ByteView>;
 template <class T>
-concept Dynamic = requires { typename T::FaroDynamic; };
+concept Dynamic = std::is_convertible_v<std::add_pointer_t<T>, const Value*>;
 /// A run of bytes.
 template <class T>
 concept Blob = Text<T> || View<T> || std::same_as<T, Bytes> || Dynamic<T>;

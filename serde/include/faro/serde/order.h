@@ -21,8 +21,8 @@ int compare(const T& a, const T& b);
 
 namespace detail {
 
-/// The `<=>` that FARO_RECORD adds is a template that takes no conversion, so it does not take
-/// this.
+/// The `<=>` that FARO_RECORD adds does not accept this type, because it is a template and allows
+/// no conversion.
 template <class T>
 struct ConvertsTo {
   operator const T&() const;

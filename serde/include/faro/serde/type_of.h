@@ -128,7 +128,7 @@ void fill_type(faro_type& type) {
   }
 }
 
-/// A type that contains itself finds its own description under way, and only keeps the address.
+/// A type that contains itself meets its own unfinished description, and keeps only its address.
 template <class T>
 const faro_type* link_type() {
   static_assert(std::is_default_constructible_v<T>,

@@ -19,16 +19,15 @@
 namespace faro {
 
 /// Data whose C++ type is not known: anything that a JVM can serialize, with its shared and cyclic
-/// references. It owns its bytes, the tape of faro/abi/value.h, and compares by them.
+/// references. It owns its encoded bytes (the tape of faro/abi/value.h), and compares by them.
 ///
 ///     const Value row = Value::tuple({"SFO", 15, Value::of(std::vector{1.5, 2.5})});
 ///     row.items()[1].as<int>();  // 15
 ///     to_json(row);              // ["SFO",15,[1.5,2.5]]
 ///
-/// What asks a Value for something that it is not throws bad_data.
+/// An accessor throws bad_data if the Value is of another kind.
 class Value {
  public:
-  using FaroDynamic = void;  ///< Detail: it tells faro's templates the form.
   /// null, boolean, i8, i16, i32, i64, f32, f64, char16, string, constant, class_object, numbers,
   /// array, tuple, list, map or object: see faro/abi/value.h.
   using Kind = jvm::Kind;
@@ -45,7 +44,7 @@ class Value {
   /// What a JVM would see of any type that faro can serialize.
   template <class T>
   static Value of(const T& object) {
-    return lift(type_of<T>(), &object);
+    return from_object(type_of<T>(), &object);
   }
   static Value tuple(const std::vector<Value>& items);
   static Value list(const std::vector<Value>& items);
@@ -101,7 +100,7 @@ class Value {
  private:
   class [[gnu::visibility("hidden")]] Nodes;
 
-  static Value lift(const faro_type& type, const void* object);
+  static Value from_object(const faro_type& type, const void* object);
   void fill(const faro_type& type, void* object) const;
 
   std::string tape_;

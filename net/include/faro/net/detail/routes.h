@@ -27,13 +27,13 @@ inline bool is_wildcard(std::string_view address) {
   return address == "0.0.0.0" || address == "::";
 }
 
-/// The address from which this machine reaches a host, or kLoopback if the host is on loopback.
+/// The address from which this machine reaches a host name, or kLoopback for a loopback one.
 /// Nothing is sent. Throws if the name or a route is unknown.
 std::string own_address_toward(const std::string& host);
 
-/// Why nothing accepts connections at that port, if nothing does.
+/// Tries to connect to the port. Returns why that failed, or nothing if it worked.
 std::optional<std::string> connection_problem(const std::string& host, const std::string& port,
-                                              std::chrono::milliseconds patience);
+                                              std::chrono::milliseconds time_limit);
 
 }  // namespace faro::net
 

@@ -30,7 +30,8 @@ class SealKeys {
   std::array<std::uint8_t, 32> secret_{};
 };
 
-/// Nothing if that is no public key.
+/// Encrypts a message for the owner of a SealKeys. Returns nothing if `public_hex` is no public
+/// key.
 std::optional<Bytes> seal(ByteView message, std::string_view public_hex);
 
 }  // namespace faro::net

@@ -12,7 +12,8 @@
 
 /// How FARO_RECORD finds a member that it was not given. C++20 cannot list a struct's members, so
 /// it counts them: by the initializers that an aggregate takes, or by a structured binding. Neither
-/// works for a derived class with constructors, whose bytes must give a member away.
+/// works for a derived class with constructors, so there a missing member is found from the class's
+/// size and padding.
 namespace faro::detail {
 
 template <class Pointer, bool Stored>

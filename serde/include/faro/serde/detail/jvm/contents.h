@@ -21,10 +21,10 @@ struct Contents {
 
 /// None for another class, and for an object whose fields do not agree. They point into the graph
 /// and the arena.
-std::optional<Contents> contents_of(const Graph& graph, const Node& object, Allowance& allowance,
+std::optional<Contents> contents_of(const Graph& graph, const Node& object, CopyBudget& budget,
                                     Arena& arena);
 /// Puts an object's contents in its place, if it has any.
-void unwrap(Graph& graph, NodeId object, Allowance& allowance);
+void unwrap(Graph& graph, NodeId object, CopyBudget& budget);
 /// Whether JSON has the contents in place of an object of this class.
 bool prints_contents(const Class& type);
 /// The value of a Scala Some, or kNullNode for None.

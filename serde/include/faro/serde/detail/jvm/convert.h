@@ -22,11 +22,11 @@ inline Member child_of(const Shape& shape, std::size_t index) {
   return {member.shape, index / 2 * entry.type->size + member.offset};
 }
 
-/// Makes nodes of objects.
-class Lifter {
+/// Builds a graph's nodes from C++ objects.
+class GraphBuilder {
  public:
-  /// The graph borrows from the object, and from this Lifter until its next call.
-  NodeId lift(const Shape& shape, const void* object, Graph& graph);
+  /// The graph borrows from the object, and from this GraphBuilder until its next call.
+  NodeId build(const Shape& shape, const void* object, Graph& graph);
 
  private:
   struct Frame {
@@ -45,10 +45,10 @@ class Lifter {
 };
 
 /// Overwrites objects with what nodes hold. What is shared is copied.
-class Filler {
+class ObjectFiller {
  public:
   /// The copies in one object take at most `limit` bytes.
-  explicit Filler(std::size_t limit = SIZE_MAX) : limit_(limit) {}
+  explicit ObjectFiller(std::size_t limit = SIZE_MAX) : limit_(limit) {}
 
   /// Throws bad_data where the node does not fit the type.
   void fill(const Shape& shape, void* object, const Graph& graph, NodeId id);
@@ -57,7 +57,7 @@ class Filler {
   Arena& arena() { return arena_; }
   void start_batch();
   /// Whether the batch has grown so large that it should end.
-  bool batch_is_full() const { return copied_ > Allowance::kFree; }
+  bool batch_is_full() const { return copied_ > CopyBudget::kFree; }
 
  private:
   struct Frame {
@@ -84,7 +84,7 @@ class Filler {
 
   std::size_t limit_;
   const Graph* graph_ = nullptr;
-  Allowance allowance_;
+  CopyBudget budget_;
   std::size_t copied_ = 0;
   std::vector<Frame> frames_;
   TapeWriter tape_;

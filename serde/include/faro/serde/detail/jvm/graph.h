@@ -131,16 +131,16 @@ class Graph {
 };
 
 /// Bounds a walk that copies what is shared, which could otherwise take exponential time.
-class Allowance {
+class CopyBudget {
  public:
   static constexpr std::size_t kFree = 64 * kMiB;
 
-  Allowance() = default;
+  CopyBudget() = default;
   /// Past the caller's own limit, `most`, the data is unsupported and not bad.
-  explicit Allowance(const Graph& graph, std::size_t most = SIZE_MAX)
+  explicit CopyBudget(const Graph& graph, std::size_t most = SIZE_MAX)
       : limit_(std::min(kFree + 16 * graph.weight(), most)), is_callers_(limit_ == most) {}
 
-  /// Pays for a copy of the node, with a place for each child.
+  /// Counts a copy of the node, with a place for each child.
   void spend(const Node& node) {
     if (node.size == 0) return;
     spent_ += cost(node);

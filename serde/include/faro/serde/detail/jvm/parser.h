@@ -10,7 +10,7 @@
 namespace faro::jvm {
 
 /// Reads records into a graph, in steps that take all of their bytes or none. A record that is
-/// incomplete is resumed at the step that failed, so no chunking of the input makes it slow.
+/// incomplete is resumed at the step that failed, so input in small pieces does not make it slow.
 class Parser {
  public:
   /// It throws `unsupported` once a record and the graph take more than `limit` bytes.
@@ -38,7 +38,7 @@ class Parser {
   };
 
   virtual void start_record() {}
-  /// Changes nothing that `roll_back` does not undo before it has taken its last byte.
+  /// Until a step has taken its last byte, it may change only what `roll_back` undoes.
   virtual void step(Cursor& in) = 0;
   virtual void roll_back() = 0;
 

@@ -36,7 +36,7 @@ class RecordDecoder {
  private:
   const std::vector<Member>& parts_;
   std::size_t stride_;
-  Filler filler_;
+  ObjectFiller filler_;
   std::optional<Error> failure_;
   std::size_t fault_ = 0;  // From the start of the record.
 };

@@ -7,7 +7,7 @@
 #include "faro/kit/output.h"
 #include "faro/serde/detail/jvm/graph.h"
 
-/// The two ends of a serializer's bytes.
+/// The input and the output of a serializer for a JVM.
 namespace faro::jvm {
 
 /// Thrown where the input ends inside a record, and caught before it leaves the decoder.

@@ -21,10 +21,10 @@ void check_tape(ByteView tape);
 class TapeWriter {
  public:
   /// The tape lasts until the next call. Strings that are shared are copied.
-  ByteView write(const Graph& graph, NodeId root, Allowance& allowance);
+  ByteView write(const Graph& graph, NodeId root, CopyBudget& budget);
 
  private:
-  void put(const Graph& graph, NodeId id, Allowance& allowance);
+  void put(const Graph& graph, NodeId id, CopyBudget& budget);
   void put_head(const Node& node);
   std::size_t define(const Class* type);
   void put_count(std::size_t count);

@@ -1,4 +1,4 @@
-#include "lane.h"
+#include "fetch_queue.h"
 
 #include <algorithm>
 #include <numeric>
@@ -31,7 +31,7 @@ std::size_t first_where(std::size_t first, std::size_t end, const Test& passes) 
 
 }  // namespace
 
-Lane::Lane(const FetchList& list, std::vector<std::size_t> blocks)
+FetchQueue::FetchQueue(const FetchList& list, std::vector<std::size_t> blocks)
     : list_(&list), blocks_(std::move(blocks)) {
   hints_before_.reserve(blocks_.size() + 1);
   hints_before_.push_back(0);
@@ -43,7 +43,7 @@ Lane::Lane(const FetchList& list, std::vector<std::size_t> blocks)
 }
 
 // The bytes still to come before block `until`: exact for a block that has begun to arrive.
-double Lane::expected(std::size_t until) const {
+double FetchQueue::expected(std::size_t until) const {
   if (until <= at_.block) return 0;
   const bool begun = at_.offset > 0;
   const std::uint64_t hints = hints_before_[until] - hints_before_[at_.block + (begun ? 1 : 0)];
@@ -51,31 +51,31 @@ double Lane::expected(std::size_t until) const {
          static_cast<double>(hints) * scale_ * kSlack;
 }
 
-double Lane::appetite() const {
+double FetchQueue::demand() const {
   const double to_come = complete() ? 0 : expected(blocks_.size()) + kLeastCredit;
   return static_cast<double>(stored_) + std::max(to_come, static_cast<double>(asked_));
 }
 
 // The first block that the pulls in flight will probably not bring whole.
-std::size_t Lane::first_uncovered() const {
+std::size_t FetchQueue::first_uncovered() const {
   return first_where(at_.block, named_, [&](std::size_t block) {
     return expected(block + 1) > static_cast<double>(asked_);
   });
 }
 
 // The furthest that a pull may reach, if it begins with block `first`.
-std::size_t Lane::batch_end(std::size_t first) const {
+std::size_t FetchQueue::batch_end(std::size_t first) const {
   const bool may_name = named_ - at_.block + kMaxBatchBlocks <= kMaxKeysAhead;
   return std::min(first + kMaxBatchBlocks, may_name ? blocks_.size() : named_);
 }
 
-void Lane::update_wanted() {
+void FetchQueue::update_wanted() {
   const std::size_t first = first_uncovered();
   const bool may_ask = first < batch_end(first) && credits_.size() < kMaxPullsAhead;
   wanted_ = may_ask ? blocks_[first] : kNothing;
 }
 
-Lane::Plan Lane::plan(std::size_t chunk, std::size_t batch) const {
+FetchQueue::PullSize FetchQueue::size_pull(std::size_t chunk, std::size_t batch) const {
   const std::size_t first = first_uncovered();
   const double covered = std::min(static_cast<double>(asked_), expected(named_));
   const auto need = [&](std::size_t until) { return expected(until) - covered; };
@@ -87,29 +87,29 @@ Lane::Plan Lane::plan(std::size_t chunk, std::size_t batch) const {
   return {std::max(until, named_), std::max(credit, kLeastCredit)};
 }
 
-Lane::Plan Lane::plan_next_run(std::size_t credit) const {
+FetchQueue::PullSize FetchQueue::size_next_run(std::size_t credit) const {
   const std::size_t end = batch_end(at_.block);
   std::size_t until = at_.block + 1;
   while (until < end && blocks_[until] == blocks_[until - 1] + 1) ++until;
   return {until, credit};
 }
 
-Pull Lane::ask(Plan plan) {
-  Pull pull{.credit = static_cast<std::uint32_t>(plan.credit)};
+Pull FetchQueue::ask(PullSize size) {
+  Pull pull{.credit = static_cast<std::uint32_t>(size.credit)};
   if (!std::exchange(started_, true)) pull.start = at_;
-  for (; named_ < plan.until && pull.keys.size() < kMaxBatchKeyBytes; ++named_) {
+  for (; named_ < size.until && pull.keys.size() < kMaxBatchKeyBytes; ++named_) {
     const std::string& key = list_->blocks[blocks_[named_]].key;
     pull.keys += key;
     pull.key_sizes.push_back(static_cast<std::uint16_t>(key.size()));
   }
-  pull.until = std::min(plan.until, named_);
-  credits_.push_back(plan.credit);
-  asked_ += plan.credit;
+  pull.until = std::min(size.until, named_);
+  credits_.push_back(size.credit);
+  asked_ += size.credit;
   update_wanted();
   return pull;
 }
 
-void Lane::accept(Pieces pieces, Frames payload) {
+void FetchQueue::accept(Pieces pieces, Frames payload) {
   expect_of_reply(awaits_reply() && pieces.start == at_ && payload.size() <= 1);
   expect_of_reply(pieces.sizes.size() <= named_ - at_.block);
   zmq::message_t bytes = payload.empty() ? zmq::message_t() : std::move(payload.front());
@@ -125,7 +125,7 @@ void Lane::accept(Pieces pieces, Frames payload) {
   update_wanted();
 }
 
-void Lane::advance(const Pieces& pieces, std::size_t bytes) {
+void FetchQueue::advance(const Pieces& pieces, std::size_t bytes) {
   Position at = at_;
   double new_sizes = 0;
   std::uint64_t new_hints = 0;
@@ -147,7 +147,7 @@ void Lane::advance(const Pieces& pieces, std::size_t bytes) {
   if (new_hints > 0) scale_ = (new_sizes + 1) / static_cast<double>(new_hints + 1);
 }
 
-void Lane::rewind() {
+void FetchQueue::rewind() {
   named_ = at_.block;
   started_ = false;
   credits_.clear();
@@ -155,7 +155,7 @@ void Lane::rewind() {
   update_wanted();
 }
 
-Chunk Lane::take_chunk() {
+Chunk FetchQueue::take_chunk() {
   Arrival& arrival = arrived_.front();
   const std::uint64_t left = arrival.sizes[arrival.piece++] - arrival.at.offset;
   const ByteView rest = view(arrival.payload).subspan(arrival.used);
@@ -166,14 +166,14 @@ Chunk Lane::take_chunk() {
   return chunk;
 }
 
-bool Lane::free_spent() {
+bool FetchQueue::free_spent() {
   if (arrived_.empty() || !arrived_.front().spent()) return false;
   stored_ -= arrived_.front().payload.size();
   arrived_.pop_front();
   return true;
 }
 
-std::size_t Lane::list_index(std::uint64_t block) const {
+std::size_t FetchQueue::list_index(std::uint64_t block) const {
   return blocks_[std::min<std::uint64_t>(std::max(block, at_.block), blocks_.size() - 1)];
 }
 

@@ -12,10 +12,10 @@
 namespace faro::net {
 
 /// How long a node that ends lets its unsent messages leave.
-inline constexpr Millis kFarewell{200};
+inline constexpr Millis kLinger{200};
 
 /// What the parts of one node share.
-struct Site {
+struct NodeState {
   Config config;
   NodeOptions options;
   std::string secret;

@@ -15,28 +15,31 @@ namespace faro::net {
 inline constexpr std::size_t kLeastCredit = 4 * kKiB;
 
 /// The blocks that one fetch takes from one peer: what to ask for next, and what has arrived. The
-/// peer sends them end to end, so a wrong hint costs time at most. A lane does no I/O.
-class Lane {
+/// peer sends them end to end, so a wrong size hint can only cost time. It does no I/O.
+class FetchQueue {
  public:
   static constexpr std::size_t kNothing = SIZE_MAX;
 
-  /// A pull, before its keys are gathered.
-  struct Plan {
+  /// The block before which a pull stops, and the most bytes that it asks for.
+  struct PullSize {
     std::size_t until;
     std::size_t credit;
   };
 
-  /// `blocks` are indices into the list, which must outlive the lane.
-  Lane(const FetchList& list, std::vector<std::size_t> blocks);
+  /// `blocks` are indices into the list, which must outlive the queue.
+  FetchQueue(const FetchList& list, std::vector<std::size_t> blocks);
 
-  /// The list's index of the first block that more should be asked of now, or kNothing.
+  /// The list's index of the first block that needs another pull now, or kNothing.
   std::size_t wanted() const { return wanted_; }
-  /// Plans up to `chunk` bytes of the wanted block, or up to `batch` bytes of several blocks.
-  Plan plan(std::size_t chunk, std::size_t batch) const;
-  /// Plans only bytes that precede those of every other lane. No pull may be in flight.
-  Plan plan_next_run(std::size_t credit) const;
-  Pull ask(Plan plan);
-  /// Takes the reply to the oldest pull. Throws a bad_data error if it does not continue the lane.
+  /// Sizes a pull of up to `chunk` bytes of the wanted block, or up to `batch` bytes of several
+  /// blocks.
+  PullSize size_pull(std::size_t chunk, std::size_t batch) const;
+  /// Sizes a pull of only the bytes that the reader needs before any other peer's. No pull may be
+  /// in flight.
+  PullSize size_next_run(std::size_t credit) const;
+  Pull ask(PullSize size);
+  /// Takes the reply to the oldest pull. Throws a bad_data error if it does not continue where the
+  /// last reply ended.
   void accept(Pieces pieces, Frames payload);
   /// Forgets the pulls in flight. The next one starts a stream at the first byte that is missing.
   void rewind();
@@ -51,7 +54,7 @@ class Lane {
   /// The bytes that have been asked for or have arrived, and are not yet freed.
   std::size_t held() const { return asked_ + stored_; }
   /// An estimate of what it would hold if it asked for everything.
-  double appetite() const;
+  double demand() const;
   /// The list's index for a block number of the peer's, or else of the first block that is missing.
   std::size_t list_index(std::uint64_t block = 0) const;
 

@@ -44,7 +44,7 @@ NodeId lift_numbers(const Shape& element, faro_span numbers, Graph& graph) {
 
 }  // namespace
 
-NodeId Lifter::lift(const Shape& shape, const void* object, Graph& graph) {
+NodeId GraphBuilder::build(const Shape& shape, const void* object, Graph& graph) {
   frames_.clear();
   stand_ins_.clear();
   const NodeId root = start(&shape, object, graph);
@@ -62,7 +62,7 @@ NodeId Lifter::lift(const Shape& shape, const void* object, Graph& graph) {
   return root;
 }
 
-NodeId Lifter::start(const Shape* shape, const void* object, Graph& graph) {
+NodeId GraphBuilder::start(const Shape* shape, const void* object, Graph& graph) {
   for (;; shape = shape->element) {
     const faro_type& type = *shape->type;
     if (is_number(shape->kind)) return graph.add_number(shape->kind, load_bits(object, type.size));
@@ -104,12 +104,12 @@ NodeId Lifter::start(const Shape* shape, const void* object, Graph& graph) {
   }
 }
 
-NodeId Lifter::start_sequence(const Shape& shape, faro_span elements, Graph& graph) {
+NodeId GraphBuilder::start_sequence(const Shape& shape, faro_span elements, Graph& graph) {
   if (shape.kind == Kind::numbers) return lift_numbers(*shape.element, elements, graph);
   return open(shape, shape.kind, elements, graph);
 }
 
-NodeId Lifter::open(const Shape& shape, Kind kind, faro_span children, Graph& graph) {
+NodeId GraphBuilder::open(const Shape& shape, Kind kind, faro_span children, Graph& graph) {
   if (frames_.size() == kMaxTypedDepth) refuse_depth(kMaxTypedDepth);
   const NodeId id = graph.add_parent(kind, shape.jvm_class);
   graph.make_room(id, children.size);
