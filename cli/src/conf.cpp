@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "commands.h"
-#include "faro/base/error.h"
 #include "faro/base/text.h"
 #include "faro/core/detail/settings.h"
 #include "table.h"

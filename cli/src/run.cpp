@@ -8,7 +8,6 @@
 
 #include "commands.h"
 #include "faro/base/disk.h"
-#include "faro/base/error.h"
 #include "faro/base/text.h"
 #include "jobs/jobs.h"
 

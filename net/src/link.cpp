@@ -62,7 +62,7 @@ void Link::dial() {
   }
   monitor_.connect(channel);
   fds_ = {socket_.get(zmq::sockopt::fd), monitor_.get(zmq::sockopt::fd)};
-  // Each socket is polled once now, because ZeroMQ signals a message only after it was found empty.
+  // The monitor is read once now, because a socket signals a message only after it was found empty.
   try_receive(monitor_);
   socket_.connect(peer_.tcp());
   Frames hello = encode(Request{.body = Greeting{.token = challenge_}});

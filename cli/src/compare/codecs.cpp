@@ -69,7 +69,7 @@ class RoundTrip {
     }
     space_.stored.clear();
     space_.raw.clear();
-    // The buffer is cleared, or the last trial's bytes could pass for this one's.
+    // The buffer is overwritten, or the last trial's bytes could pass for this one's.
     std::memset(space_.raw.room(end), 0xa5, end);
   }
 
