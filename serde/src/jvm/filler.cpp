@@ -230,7 +230,7 @@ void ObjectFiller::open(const Shape& shape, void* base, NodeId id, const Content
   }
   budget_.spend(found.node);
   frames_.push_back(
-      {&shape, static_cast<std::byte*>(base), id, found.children, 0, depth() + 1, nullptr});
+      {&shape, static_cast<std::byte*>(base), id, found.children, 0, depth() + 1, {}});
 }
 
 void ObjectFiller::assign(const faro_type& type, void* object, ByteView bytes) {

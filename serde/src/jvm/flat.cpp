@@ -37,7 +37,7 @@ class Sample {
     };
     Growing buffer{};
     buffer.reserve = [](faro_buffer* self, std::size_t more, faro_error* error) {
-      return guard(error, [&] {
+      return kit::guard(error, [&] {
         Bytes& bytes = static_cast<Growing*>(self)->bytes;
         bytes.resize(self->size + more);
         self->data = bytes.data();
