@@ -28,16 +28,20 @@ void Call::refuse_to_replace(std::string_view option,
 
 void wrong_call(const std::string& message) { throw Error(ErrorCode::invalid_argument, message); }
 
+ByteView magic_of(const Component& component) {
+  if (const auto* codec = std::get_if<faro_codec>(&component.table)) {
+    return {codec->magic, codec->magic_size};
+  }
+  const auto& serializer = std::get<faro_serializer>(component.table);
+  return {serializer.header, serializer.header_size};
+}
+
 std::string name_by_magic(const Registry& registry, ComponentKind kind,
                           const std::function<bool(ByteView magic)>& fits) {
   std::string found;
   std::size_t longest = 0;
   for (const std::string& name : registry.names(kind)) {
-    const auto& table = registry.find(kind, name)->table;
-    const auto* codec = std::get_if<faro_codec>(&table);
-    const auto* serializer = std::get_if<faro_serializer>(&table);
-    const ByteView magic = codec != nullptr ? ByteView(codec->magic, codec->magic_size)
-                                            : ByteView(serializer->header, serializer->header_size);
+    const ByteView magic = magic_of(*registry.find(kind, name));
     if (magic.size() <= longest || !fits(magic)) continue;
     found = name;
     longest = magic.size();

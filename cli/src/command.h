@@ -42,6 +42,8 @@ struct Call {
 /// Throws the invalid_argument error for a mistake on the command line.
 [[noreturn]] void wrong_call(const std::string& message);
 
+/// What each stream of a codec or serializer starts with.
+ByteView magic_of(const Component& component);
 /// The name of the codec or serializer with the longest magic that `fits`, or an empty string.
 std::string name_by_magic(const Registry& registry, ComponentKind kind,
                           const std::function<bool(ByteView magic)>& fits);
