@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "faro/base/bytes.h"
 #include "faro/base/conf.h"
 #include "faro/registry/registry.h"
 
@@ -38,6 +39,15 @@ struct Call {
   void refuse_to_replace(std::string_view option, const std::vector<std::string>& inputs) const;
 };
 
+/// Throws the invalid_argument error for a mistake on the command line.
+[[noreturn]] void wrong_call(const std::string& message);
+
+/// What each stream of a codec or serializer starts with.
+ByteView magic_of(const Component& component);
+/// The name of the codec or serializer with the longest magic that `fits`, or an empty string.
+std::string name_by_magic(const Registry& registry, ComponentKind kind,
+                          const std::function<bool(ByteView magic)>& fits);
+
 /// Whether one of `settings` has the entry's key.
 bool is_read(const Conf::Entry& entry, const std::vector<Setting>& settings);
 
@@ -48,7 +58,7 @@ struct Command {
   std::string_view summary;
   std::vector<Option> options;
   void (*run)(const Call& call);
-  bool loads_a_plugin = false;  ///< Whose settings the call's registry does not know.
+  bool loads_a_plugin = false;  ///< The call's registry then lacks that plugin's settings.
 };
 
 }  // namespace faro::cli

@@ -8,7 +8,6 @@
 
 #include "commands.h"
 #include "faro/base/disk.h"
-#include "faro/base/error.h"
 #include "faro/base/text.h"
 #include "jobs/jobs.h"
 
@@ -29,10 +28,6 @@ constexpr auto kJobs = std::to_array<Job>({
     {"join", inner_join, 2},
     {"pagerank", pagerank},
 });
-
-[[noreturn]] void wrong_call(const std::string& message) {
-  throw Error(ErrorCode::invalid_argument, message);
-}
 
 const Job& find_job(const std::string& name) {
   std::vector<std::string> names;

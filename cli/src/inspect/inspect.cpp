@@ -24,8 +24,8 @@ constexpr std::string_view kAssumedKryo =
     "the Kryo settings that were not given are taken to be Spark's defaults, and these values "
     "depend on them; --properties-file gives all of the writer's";
 
-[[noreturn]] void wrong_call(const std::string& message) {
-  throw Error(ErrorCode::invalid_argument, message + "; see faro inspect --help");
+[[noreturn]] void wrong_options(const std::string& message) {
+  wrong_call(message + "; see faro inspect --help");
 }
 
 // A pipe is copied to a file without a name, since it is read twice.
@@ -35,7 +35,7 @@ Extent open_stream(const Call& call, const std::string& path) {
   if (path != "-" && stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
     file = local_disk().open(path, OpenMode::read);
   } else {
-    if (S_ISDIR(status.st_mode)) wrong_call("--objects takes a file, not a folder");
+    if (S_ISDIR(status.st_mode)) wrong_options("--objects takes a file, not a folder");
     InputStream input(path);
     file = local_disk().open(Scratch(call.conf.list(kLocalDir)).unique_path("stream"),
                              OpenMode::create);
@@ -52,14 +52,14 @@ void print_objects(const Call& call, const std::string& path) {
     format = format_of_objects(call, stream);
     // Bytes that are damaged or misread may give a few records before they give an error.
     format->read(stream);
-    if (is_unvouched_kryo(*format) &&
+    if (assumes_kryo_settings(*format) &&
         confirm_kryo_reading(call, format->reading_of({open}, true))) {
       say(kAssumedKryo);
     }
     format->read(stream, line_printer("{"));
   } catch (const Error& error) {
     if (error.code() != ErrorCode::bad_data && !is_faros_limit(error)) throw;
-    const bool advises = format && is_unvouched_kryo(*format) && !format->decodes(stream);
+    const bool advises = format && assumes_kryo_settings(*format) && !format->decodes(stream);
     throw Error(
         error.code(),
         fmt::format("{}: {}{}", quote_if_needed(path == "-" ? "stdin" : path), error.what(),
@@ -173,10 +173,10 @@ void inspect(const Call& call) {
   const std::vector<std::string>& paths = call.given.at("PATH");
   const bool for_shuffles = call.has("--shuffle") || call.has("--dataframe");
   if (call.has("--objects") && (call.has("--records") || for_shuffles || paths.size() > 1)) {
-    wrong_call("--objects takes one file, and none of --records, --shuffle and --dataframe");
+    wrong_options("--objects takes one file, and none of --records, --shuffle and --dataframe");
   }
   if (std::ranges::any_of(paths, holds_object_files)) {
-    if (for_shuffles) wrong_call("--shuffle and --dataframe are not for object files");
+    if (for_shuffles) wrong_options("--shuffle and --dataframe are not for object files");
     inspect_object_files(call);
     return;
   }

@@ -25,17 +25,17 @@ void Encoder::write(const Layout& layout, const std::uint8_t* objects, std::size
                     std::size_t* ends) {
   const Loops* loops = &layout == &plan_->record() ? plan_->loops() : nullptr;
   while (count > 0) {
-    const std::size_t chunk = std::min(count, kChunk);
+    const std::size_t batch = std::min(count, kBatch);
     if (loops != nullptr) {
-      loops->encode(layout, objects, chunk, out_, ends);
+      loops->encode(layout, objects, batch, out_, ends);
     } else if (layout.plain) {
-      write_plain(layout, objects, chunk, ends);
+      write_plain(layout, objects, batch, ends);
     } else {
-      write_rows(layout, objects, chunk, ends);
+      write_rows(layout, objects, batch, ends);
     }
-    count -= chunk;
-    objects += chunk * layout.stride;
-    if (ends != nullptr) ends += chunk;
+    count -= batch;
+    objects += batch * layout.stride;
+    if (ends != nullptr) ends += batch;
   }
 }
 
@@ -121,7 +121,7 @@ void Encoder::write_elements(const Layout& element, const void* elements, std::s
 
 void Encoder::write_length(std::size_t length) {
   std::uint8_t* const start = out_.room(kMaxLengthSize);
-  out_.commit(static_cast<std::size_t>(put_length(start, length) - start));
+  out_.commit(static_cast<std::size_t>(write_varint(start, length) - start));
 }
 
 /// The frame has one byte for its length. If that is too little, its content moves.
@@ -133,7 +133,7 @@ void Encoder::close_frame() {
     out_.commit(more);
     std::memmove(out_.data() + frame_ + more, out_.data() + frame_, size);
   }
-  put_length(out_.data() + frame_ - 1, size);
+  write_varint(out_.data() + frame_ - 1, size);
 }
 
 }  // namespace faro::packed

@@ -5,25 +5,20 @@
 #include <cstring>
 
 #include "faro/base/bytes.h"
+#include "faro/base/detail/varint.h"
 #include "layout.h"
 
-/// Lengths, and the runs of bytes that follow them.
+/// Lengths, which are varints, and the runs of bytes that follow them.
 namespace faro::packed {
 
 inline constexpr std::size_t kMaxLengthSize = 8;
-
-inline std::uint8_t* put_length(std::uint8_t* out, std::size_t length) {
-  for (; length >= 0x80; length >>= 7) *out++ = static_cast<std::uint8_t>(length | 0x80);
-  *out = static_cast<std::uint8_t>(length);
-  return out + 1;
-}
 
 struct Length {
   std::size_t value = 0;
   std::size_t size = 0;  ///< 0 if it is cut short.
 };
 
-/// Throws for a length that `put_length` cannot have written.
+/// Throws for a varint that is longer than it has to be, or than kMaxLengthSize.
 Length get_length(const std::uint8_t* in, std::size_t available);
 
 /// Needs room for the items and kMaxLengthSize more bytes.
@@ -33,7 +28,7 @@ inline std::uint8_t* put_run(std::uint8_t* out, faro_span run, std::size_t width
     *out++ = static_cast<std::uint8_t>(run.size);
     detail::copy_short(out, static_cast<const std::uint8_t*>(run.data), size);
   } else {
-    out = put_length(out, run.size);
+    out = write_varint(out, run.size);
     if (size != 0) std::memcpy(out, run.data, size);
   }
   return out + size;
@@ -43,7 +38,7 @@ inline std::uint8_t* put_run(std::uint8_t* out, faro_span run, std::size_t width
 void copy_column(std::uint8_t* to, std::size_t to_stride, const std::uint8_t* from,
                  std::size_t from_stride, std::size_t size, std::size_t count);
 
-/// Gives a run's items to each of `count` objects, which are at most kChunk.
+/// Gives a run's items to each of `count` objects, which are at most kBatch.
 void store_runs(const Step& run, std::uint8_t* objects, std::size_t stride, std::size_t count,
                 const faro_span* items);
 

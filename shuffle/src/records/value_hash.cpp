@@ -5,13 +5,11 @@
 #include <optional>
 #include <vector>
 
-#include "faro/kit/detail/jvm/tape.h"
+#include "faro/serde/detail/jvm/tape.h"
 #include "faro/shuffle/java_hash.h"
 
 namespace faro::detail {
 namespace {
-
-namespace jvm = kit::jvm;
 
 std::uint32_t hash_boxed(const jvm::Node& node, bool as_field) {
   const auto of = [&](auto number) { return as_field ? hash_field(number) : hash_number(number); };

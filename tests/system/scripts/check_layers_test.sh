@@ -38,6 +38,8 @@ cli/src/a.cpp                    "../../core/stage.h"        may not leave its f
 cli/src/jobs/a.cpp               "faro/core/detail/a.h"      only what is promised
 plugins/codec/a/a.cpp            "faro/kit/codec.h"          allowed
 plugins/codec/a/a.cpp            "faro/registry/registry.h"  only base, the kit and the ABI
+plugins/serializer/a/a.cpp       "faro/serde/detail/jvm/a.h" allowed
+registry/include/faro/kit/a.h    "faro/serde/detail/jvm/a.h" only base, the kit and the ABI
 registry/include/faro/kit/a.h    "faro/registry/registry.h"  only base, the kit and the ABI
 tests/a.cpp                      "plugins/codec/a/a.h"       nothing includes a plugin
 net/include/faro/net/a.h         <string_view>               allowed

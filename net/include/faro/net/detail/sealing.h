@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "faro/base/bytes.h"
+#include "faro/base/detail/hex.h"
 
 #pragma GCC visibility push(default)
 
@@ -15,15 +16,13 @@ namespace faro::net {
 
 void start_sodium();
 std::string random_bytes(std::size_t size);
-std::string to_hex(std::string_view bytes);
-std::optional<std::string> from_hex(std::string_view text);
 
 /// A fresh key pair, for receiving one message over a channel that others may read.
 class SealKeys {
  public:
   SealKeys();
 
-  std::string public_hex() const { return to_hex(as_text(public_)); }
+  std::string public_hex() const { return to_hex(public_); }
   Bytes unseal(ByteView sealed) const;
 
  private:
@@ -31,7 +30,8 @@ class SealKeys {
   std::array<std::uint8_t, 32> secret_{};
 };
 
-/// Nothing if that is no public key.
+/// Encrypts a message for the owner of a SealKeys. Returns nothing if `public_hex` is no public
+/// key.
 std::optional<Bytes> seal(ByteView message, std::string_view public_hex);
 
 }  // namespace faro::net
