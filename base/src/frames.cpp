@@ -1,10 +1,11 @@
+#include "faro/base/detail/frames.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
 #include "faro/base/checksum.h"
-#include "faro/base/detail/frames.h"
 #include "faro/base/text.h"
 
 namespace faro {

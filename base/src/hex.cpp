@@ -1,8 +1,9 @@
+#include "faro/base/detail/hex.h"
+
 #include <unistd.h>
 
 #include <charconv>
 
-#include "faro/base/detail/hex.h"
 #include "faro/base/error.h"
 
 namespace faro {

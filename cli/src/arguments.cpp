@@ -1,10 +1,10 @@
 #include "arguments.h"
 
 #include <fmt/core.h>
-
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+
 #include <algorithm>
 
 #include "faro/base/error.h"

@@ -5,6 +5,7 @@
 
 #if defined(__SANITIZE_THREAD__)
 #include <sanitizer/tsan_interface.h>
+
 #endif
 
 namespace faro::net {

@@ -1,13 +1,13 @@
 #include "link.h"
 
-#include "faro/net/detail/sealing.h"
-
 #include <fmt/core.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <utility>
+
+#include "faro/net/detail/sealing.h"
 
 namespace faro::net {
 namespace {

@@ -2,11 +2,11 @@
 #include <gtest/gtest.h>
 #include <pty.h>
 #include <unistd.h>
+#include <nlohmann/json.hpp>
 
 #include <atomic>
 #include <chrono>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 #include <thread>
 
 #include "faro/base/text.h"

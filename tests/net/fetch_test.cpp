@@ -6,8 +6,8 @@
 #include <deque>
 #include <random>
 
+#include "fetch_queue.h"
 #include "fixtures.h"
-#include "lane.h"
 #include "support/errors.h"
 
 namespace faro::test {
@@ -106,14 +106,14 @@ std::size_t pulls_for_tiny_blocks(std::uint64_t hint) {
     PatternBlocks::add(list, 0, 50, hint);
     blocks.push_back(i);
   }
-  net::Lane lane(list, blocks);
+  net::FetchQueue queue(list, blocks);
   std::size_t pulls = 0;
-  for (std::uint64_t sent = 0; !lane.complete(); ++pulls) {
-    const net::Pull pull = lane.ask(lane.plan(kMiB, kMiB));
+  for (std::uint64_t sent = 0; !queue.complete(); ++pulls) {
+    const net::Pull pull = queue.ask(queue.size_pull(kMiB, kMiB));
     const std::uint64_t count = std::min<std::uint64_t>(pull.until - sent, pull.credit / 50);
     net::Frames payload;
     payload.emplace_back(count * 50);
-    lane.accept({{.block = sent}, std::vector<std::uint64_t>(count, 50)}, std::move(payload));
+    queue.accept({{.block = sent}, std::vector<std::uint64_t>(count, 50)}, std::move(payload));
     sent += count;
   }
   return pulls;
@@ -141,12 +141,12 @@ TEST(Fetch, RejectsAReplyThatDoesNotContinueTheLast) {
   PatternBlocks::add(list, 0, 100, 100);
   PatternBlocks::add(list, 0, 100, 100);
   for (const Case& bad : cases) {
-    net::Lane lane(list, {0, 1});
+    net::FetchQueue queue(list, {0, 1});
     const auto reply = [&](const net::Pieces& pieces, std::size_t bytes) {
-      lane.ask({.until = 2, .credit = 4096});
+      queue.ask({.until = 2, .credit = 4096});
       net::Frames payload;
       payload.emplace_back(bytes);
-      lane.accept(pieces, std::move(payload));
+      queue.accept(pieces, std::move(payload));
     };
     reply({{0, 0}, {100}}, 60);
     EXPECT_TRUE(fails_with(ErrorCode::bad_data, {}, [&] { reply(bad.pieces, bad.bytes); }));

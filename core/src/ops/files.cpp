@@ -1,8 +1,9 @@
+#include "faro/core/ops/files.h"
+
 #include <fmt/core.h>
 
 #include "driver/driver.h"
 #include "faro/base/detail/hex.h"
-#include "faro/core/ops/files.h"
 #include "faro/io/object_files.h"
 #include "faro/io/text_input.h"
 

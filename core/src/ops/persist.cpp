@@ -1,10 +1,11 @@
+#include "faro/core/ops/persist.h"
+
 #include <fmt/core.h>
 
 #include <utility>
 
 #include "driver/driver.h"
 #include "executor/task.h"
-#include "faro/core/ops/persist.h"
 #include "faro/io/record_frames.h"
 
 namespace faro {

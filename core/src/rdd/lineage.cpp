@@ -1,6 +1,6 @@
-#include <algorithm>
-
 #include "rdd/lineage.h"
+
+#include <algorithm>
 
 namespace faro {
 

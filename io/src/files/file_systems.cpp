@@ -1,10 +1,11 @@
+#include "faro/io/file_systems.h"
+
 #include <fmt/core.h>
 
 #include <filesystem>
 
 #include "faro/base/error.h"
 #include "faro/base/text.h"
-#include "faro/io/file_systems.h"
 #include "faro/io/hadoop_settings.h"
 
 namespace faro {

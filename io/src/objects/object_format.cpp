@@ -1,10 +1,11 @@
+#include "objects/object_format.h"
+
 #include <fmt/core.h>
 
 #include <array>
 
 #include "faro/base/detail/byte_cursor.h"
 #include "faro/base/text.h"
-#include "objects/object_format.h"
 
 namespace faro {
 namespace {

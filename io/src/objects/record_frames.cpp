@@ -1,7 +1,8 @@
+#include "faro/io/record_frames.h"
+
 #include <array>
 
 #include "faro/base/text.h"
-#include "faro/io/record_frames.h"
 #include "faro/shuffle/detail/record_store.h"
 #include "objects/decompressed.h"
 

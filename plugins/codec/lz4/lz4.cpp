@@ -1,6 +1,7 @@
 // The block stream of lz4-java, which is not the LZ4 frame format.
 
 #include <lz4.h>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

@@ -1,4 +1,5 @@
 #include "faro/shuffle/arrow.h"
+
 #include "arrow/decoder.h"
 #include "arrow/encoder.h"
 #include "blocks/block_input.h"

@@ -1,7 +1,8 @@
+#include "arrow/row_hasher.h"
+
 #include <algorithm>
 #include <numeric>
 
-#include "arrow/row_hasher.h"
 #include "faro/base/detail/varint.h"
 #include "faro/serde/hash.h"
 

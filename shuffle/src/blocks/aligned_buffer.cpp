@@ -1,6 +1,6 @@
-#include <new>
-
 #include "faro/shuffle/detail/aligned_buffer.h"
+
+#include <new>
 
 namespace faro {
 namespace {

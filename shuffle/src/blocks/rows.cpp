@@ -1,10 +1,11 @@
+#include "faro/shuffle/rows.h"
+
 #include <fmt/core.h>
 
 #include "blocks/arguments.h"
 #include "blocks/block_input.h"
 #include "blocks/row_framer.h"
 #include "faro/serde/hash.h"
-#include "faro/shuffle/rows.h"
 
 namespace faro {
 namespace {

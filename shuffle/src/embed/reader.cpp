@@ -1,10 +1,11 @@
+#include "embed/reader.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "blocks/block_input.h"
 #include "embed/arguments.h"
-#include "embed/reader.h"
 #include "faro/base/text.h"
 
 namespace faro::c_api {

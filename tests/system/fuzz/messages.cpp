@@ -53,9 +53,9 @@ net::FetchQueue new_lane() {
 }
 
 net::Pull ask(net::FetchQueue& queue) {
-  const net::FetchQueue::Plan graph = queue.graph(kMiB, 64 * kKiB);
-  require(graph.credit <= kMiB && graph.until <= 4, "a graph is within its limits");
-  return queue.ask(queue.plan_next_run(kCredit));
+  const net::FetchQueue::PullSize size = queue.size_pull(kMiB, 64 * kKiB);
+  require(size.credit <= kMiB && size.until <= 4, "a pull is within its limits");
+  return queue.ask(queue.size_next_run(kCredit));
 }
 
 net::Frames frames_of(ByteView header, ByteView payload) {
@@ -114,14 +114,14 @@ void check_replies(const Inputs& parts) {
     ask(queue);
     std::size_t left = reply.payload.empty() ? 0 : reply.payload[0].size();
     queue.accept(std::move(*pieces), std::move(reply.payload));
-    while (fetch_queue.has_chunk()) {
+    while (queue.has_chunk()) {
       const Chunk chunk = queue.take_chunk();
       require(chunk.block == block, "blocks arrive in order");
       block += chunk.last ? 1 : 0;
       left -= to_bytes(chunk.bytes).size();
     }
     queue.free_spent();
-    require(left == 0 && fetch_queue.held() == 0, "each byte of a reply is handed on once");
+    require(left == 0 && queue.held() == 0, "each byte of a reply is handed on once");
   });
 }
 
@@ -217,8 +217,8 @@ Inputs seeds() {
   const CacheKey key{CacheId(1), 2};
   const CacheSpec cache{key.cache, StorageLevel::memory_only, FunctionId(2)};
   const StageGraph graph{StageId(1),
-                        {{RddId(2), 3, code, {1}}, {RddId(1), 3, code, {}, {ShuffleId(1)}, cache}},
-                        {{ShuffleId(2), 4, code}}};
+                         {{RddId(2), 3, code, {1}}, {RddId(1), 3, code, {}, {ShuffleId(1)}, cache}},
+                         {{ShuffleId(2), 4, code}}};
   for (const ToExecutor& message : std::initializer_list<ToExecutor>{
            graph, Launch{}, CancelAttempt{}, DropStage{}, DropOutput{}, DropShuffle{},
            ForgetPeer{kPeer}, DropBlocks{}, DropBlocks{key.cache, 1},
