@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "blocks/arguments.h"
 #include "faro/base/checksum.h"
@@ -25,14 +26,14 @@ BlockSizes::BlockSizes(std::span<const std::uint64_t> sizes)
     : count_(static_cast<std::uint32_t>(sizes.size())),
       width_(sizes.empty() ? 0 : (std::bit_width(std::ranges::max(sizes)) + 7) / 8) {
   table_.resize(count_ * width_);
-  for (std::size_t i = 0; i < count_; ++i)
-    copy_bytes(table_.data() + i * width_, &sizes[i], width_);
+  for (std::size_t i = 0; i < count_ && width_ > 0; ++i)
+    std::memcpy(table_.data() + i * width_, &sizes[i], width_);
 }
 
 std::uint64_t BlockSizes::at(std::uint32_t partition) const {
   check_range(partition, 1);
   std::uint64_t size = 0;
-  copy_bytes(&size, table_.data() + (partition - first_) * width_, width_);
+  if (width_ > 0) std::memcpy(&size, table_.data() + (partition - first_) * width_, width_);
   return size;
 }
 
