@@ -44,7 +44,8 @@ class ObjectStore::Committer final : public OutputCommitter {
   Committer(ObjectStore& store, std::string folder, std::string job)
       : store_(&store), folder_(std::move(folder)), job_(std::move(job)) {}
 
-  void set_up() override {
+  void set_up(IfExists if_exists) override {
+    if (if_exists != IfExists::refuse) throw Error(ErrorCode::unsupported, "it only creates");
     if (store_->stat(folder_).kind != FileStatus::Kind::missing)
       throw Error(ErrorCode::invalid_argument, folder_ + " exists already");
   }

@@ -57,7 +57,8 @@ void save(Context& context, const std::shared_ptr<RddNode>& records, const std::
   write.arguments.insert(write.arguments.begin(),
                          {to_bytes(as_bytes(files.absolute(path))), to_bytes(as_bytes(job))});
   Driver& driver = detail::driver_of(context);
-  driver.add_temporary(job, [&] { committer->set_up(); }, [committer] { committer->clean_up(); });
+  driver.add_temporary(
+      job, [&] { committer->set_up(IfExists::refuse); }, [committer] { committer->clean_up(); });
   const std::shared_ptr<void> cleaning(nullptr, [&](void*) { driver.remove_temporary(job); });
   committer->commit(context.run_job(context.new_child(records, std::move(name), std::move(write))));
 }

@@ -4,9 +4,12 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <filesystem>
+#include <set>
 
 #include "faro/base/detail/byte_cursor.h"
+#include "faro/base/detail/hex.h"
 #include "faro/base/scratch.h"
 #include "faro/base/text.h"
 #include "faro/io/file_systems.h"
@@ -97,7 +100,8 @@ class LocalWritableFile final : public StagedFile {
 };
 
 /// Attempts write into a hidden folder beside the output. The commit moves the winners' files into
-/// a folder inside that one, which it then renames. A receipt is the attempt and the file's name.
+/// a folder inside that one, which it then renames. A receipt is a file's staged name and its final
+/// one.
 class RenamingCommitter final : public OutputCommitter {
  public:
   RenamingCommitter(std::string folder, const std::string& job, const Conf& conf)
@@ -109,54 +113,109 @@ class RenamingCommitter final : public OutputCommitter {
     staging_ = folder_.parent_path() / (".faro-output-" + job);
   }
 
-  void set_up() override {
-    refuse_if_there();
+  void set_up(IfExists if_exists) override {
+    if_exists_ = if_exists;
+    if (is_there() && fs::is_symlink(folder_)) {
+      throw Error(ErrorCode::invalid_argument,
+                  fmt::format("the output {} is a link; name the folder that it leads to",
+                              quote_if_needed(given_)));
+    }
     make_folders(folder_.parent_path());
     make_one_folder(staging_, umask_);
   }
 
   std::unique_ptr<StagedFile> create(const std::string& name, AttemptId attempt) override {
+    const std::string staged = fmt::format("attempt-{}-{}", attempt.value, random_hex(12));
     Buffer receipt;
-    receipt.append_le(attempt.value);
-    receipt.append(as_bytes(name));
-    return std::make_unique<LocalWritableFile>(staged(name, attempt.value), mode_, "",
+    append_sized(receipt, staged);
+    append_sized(receipt, name);
+    return std::make_unique<LocalWritableFile>(staging_ + "/" + staged, mode_, "",
                                                to_bytes(receipt.view()));
   }
 
   void commit(std::span<const Bytes> receipts) override {
-    const std::string whole = staging_ + "/whole";
+    const fs::path whole = staging_ + "/whole";
     make_one_folder(whole, umask_);
+    std::vector<fs::path> names;
     for (const Bytes& receipt : receipts) {
       ByteCursor in(receipt, "a task's receipt is cut short");
-      const auto attempt = in.le<std::uint64_t>();
-      const std::string_view name = as_text(in.rest());
-      local_disk().rename(staged(name, attempt), fmt::format("{}/{}", whole, name));
+      const std::string staged(in.sized());
+      move_into(whole, staging_ + "/" + staged, names.emplace_back(in.sized()));
     }
-    local_disk().open(whole + "/_SUCCESS", mode_)->close();
-    if (mode_ == OpenMode::durable) sync_folder(whole);
-    // The rename could replace only an empty folder, made after this check.
-    refuse_if_there();
-    local_disk().rename(whole, folder_);
+    local_disk().open(whole / names.emplace_back("_SUCCESS"), mode_)->close();
+    sync_folders(whole, names);
+    // A plain rename could replace only an empty folder, made after this check.
+    if (!is_there()) {
+      local_disk().rename(whole, folder_);
+    } else if (if_exists_ == IfExists::replace) {
+      exchange(whole);
+    } else {
+      add_files(whole, names);
+    }
     if (mode_ == OpenMode::durable) sync_path_to(folder_);
   }
 
   void clean_up() noexcept override { remove_while_in_use(staging_); }
 
  private:
-  std::string staged(std::string_view name, std::uint64_t attempt) const {
-    return fmt::format("{}/attempt-{}-{}", staging_, attempt, name);
-  }
-
-  void refuse_if_there() const {
+  // Throws if it is, and must not be.
+  bool is_there() const {
     struct stat status{};
-    if (lstat(folder_.c_str(), &status) == 0) {
-      throw Error(ErrorCode::invalid_argument,
-                  fmt::format("the output {} exists already; remove it or choose another folder",
-                              quote_if_needed(given_)));
+    if (lstat(folder_.c_str(), &status) != 0) {
+      if (errno != ENOENT) throw_errno("create", given_);
+      return false;
     }
-    if (errno != ENOENT) throw_errno("create", given_);
+    if (if_exists_ != IfExists::refuse) return true;
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("the output {} exists already; remove it or choose another folder",
+                            quote_if_needed(given_)));
   }
 
+  void move_into(fs::path folder, const std::string& from, const fs::path& name) const {
+    for (const fs::path& step : name.parent_path()) make_one_folder(folder /= step, umask_);
+    local_disk().rename(from, folder / name.filename());
+  }
+
+  void sync_folders(const fs::path& top, const std::vector<fs::path>& names) const {
+    if (mode_ != OpenMode::durable) return;
+    std::set<fs::path> folders{top};
+    for (const fs::path& name : names) {
+      fs::path folder = top;
+      for (const fs::path& step : name.parent_path()) folders.insert(folder /= step);
+    }
+    for (const fs::path& folder : folders) sync_folder(folder);
+  }
+
+  // The old folder ends up inside the hidden one, and goes with it.
+  void exchange(const std::string& whole) const {
+    if (renameat2(AT_FDCWD, whole.c_str(), AT_FDCWD, folder_.c_str(), RENAME_EXCHANGE) == 0) return;
+    if (errno != EINVAL) throw_errno("replace", given_);
+    // Network file systems cannot exchange. If the process dies between the two renames, the old
+    // folder must not be where it would be cleaned up.
+    const std::string old = staging_ + ".old";
+    local_disk().rename(folder_, old);
+    try {
+      local_disk().rename(whole, folder_);
+    } catch (const Error&) {
+      local_disk().rename(old, folder_);
+      throw;
+    }
+    remove_while_in_use(old);
+  }
+
+  // The files appear one by one, `_SUCCESS` last. If one cannot be moved, the others go again.
+  void add_files(const fs::path& whole, const std::vector<fs::path>& names) const {
+    std::size_t moved = 0;
+    try {
+      for (; moved < names.size(); ++moved) move_into(folder_, whole / names[moved], names[moved]);
+    } catch (const Error&) {
+      while (moved > 0) local_disk().remove(folder_ / names[--moved]);
+      throw;
+    }
+    sync_folders(folder_, names);
+  }
+
+  IfExists if_exists_ = IfExists::refuse;
   std::string given_;  // For messages.
   unsigned umask_;
   OpenMode mode_;

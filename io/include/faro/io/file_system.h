@@ -61,6 +61,13 @@ class StagedFile : public WritableFile {
   virtual Bytes receipt() const = 0;
 };
 
+/// What a commit does about a folder that is there.
+enum class IfExists : std::uint8_t {
+  refuse,
+  add,      ///< The new files join the old ones, and need other names.
+  replace,  ///< The old files stay until the new ones are all written.
+};
+
 /// Makes a folder of output appear whole or not at all, with the files of the winning attempts
 /// only. A file system with renames stages them in a hidden folder, and an object store in uploads
 /// that are not yet completed. The driver and each task make a committer of their own for the same
@@ -69,9 +76,9 @@ class OutputCommitter {
  public:
   virtual ~OutputCommitter() = default;
 
-  /// In the driver, first. Throws if the folder exists.
-  virtual void set_up() = 0;
-  /// In a task. Several attempts may create a file of the same name.
+  /// In the driver, first. Throws if it is to refuse a folder that exists.
+  virtual void set_up(IfExists if_exists) = 0;
+  /// In a task. Several attempts may create the same name, which may have folders in it.
   virtual std::unique_ptr<StagedFile> create(const std::string& name, AttemptId attempt) = 0;
   /// In the driver. Makes these files appear, and `_SUCCESS` no earlier than any of them.
   virtual void commit(std::span<const Bytes> receipts) = 0;
