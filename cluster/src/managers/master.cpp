@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "faro/base/disk.h"
+#include "faro/base/error.h"
 #include "faro/base/text.h"
 #include "faro/cluster/request.h"
 #include "managers/standalone.h"

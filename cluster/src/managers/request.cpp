@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "faro/base/error.h"
 #include "faro/base/text.h"
 #include "faro/cluster/interrupts.h"
 

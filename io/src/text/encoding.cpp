@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "faro/base/error.h"
 #include "faro/base/text.h"
 #include "faro/io/compressed_files.h"
 
