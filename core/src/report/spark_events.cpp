@@ -1,5 +1,7 @@
 #include "report/spark_events.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdlib>
 
