@@ -24,7 +24,7 @@ borrow_objects(faro_cluster cpu_quota)
 borrow_objects(faro_io "object_format|compression")
 borrow_objects(faro_net "wire|frames|fetch_queue|block_cursor|endpoint|net.capnp")
 borrow_objects(faro_core "messages_to_[a-z]+|control.capnp")
-borrow_objects(faro "check/sample(s|_types)|table")
+borrow_objects(faro "check/sample(s|_types)|command|table")
 borrow_objects(faro "inspect/(map_output|examination|format|kryo_settings|recognise|report)")
 
 target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/cli/src)
