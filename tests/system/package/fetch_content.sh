@@ -22,7 +22,7 @@ if command -v ccache >/dev/null; then
 fi
 # What only the command, the tests and the benchmarks use is not needed.
 "$CMAKE" -S parent -B build "${options[@]}" --no-warn-unused-cli \
-  -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,nlohmann_json,GTest,benchmark,Java}=ON
+  -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,GTest,benchmark,Java}=ON
 "$CMAKE" --build build --target wordcount --parallel "$(nproc)"
 counts_words build/wordcount
 
