@@ -205,7 +205,8 @@ TEST_F(Arrow, TheRowChecksumGoesByTheRowsAlone) {
   for (int round = 0; round < 100; ++round) {
     SCOPED_TRACE(round);
     const ArrowSchema& schema = random_type(3);
-    const auto checksum = [&](const ArrowArray& array, std::vector<std::pair<int, int>> slices,
+    const auto checksum = [&](const ArrowArray& array,
+                              const std::vector<std::pair<int, int>>& slices,
                               std::uint32_t partition = 0) {
       Writer writer = open(schema, 2);
       for (const auto& [first, count] : slices) {

@@ -116,8 +116,8 @@ void append_text(Out& out, const T& value) {
   using namespace detail;
   if constexpr (Map<T>) {
     append_entries(out, value);
-  } else if constexpr (kIsA<T, Group>) {
-    append_elements(out, value);  // It may be larger than memory.
+  } else if constexpr (kIsA<T, Group>) {  // NOLINT(bugprone-branch-clone): it is Converted too.
+    append_elements(out, value);          // It may be larger than memory.
   } else if constexpr (Converted<T>) {
     append_text(out, Describe<T>::to(value));
   } else if constexpr (Text<T>) {
