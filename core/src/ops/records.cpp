@@ -14,6 +14,7 @@
 extern "C" {
 [[gnu::weak]] void __sanitizer_start_switch_fiber(void** shadow, const void* bottom, size_t size);
 [[gnu::weak]] void __sanitizer_finish_switch_fiber(void* shadow, const void** bottom, size_t* size);
+[[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* start, size_t size);
 }
 // NOLINTEND(readability-identifier-naming)
 
@@ -33,7 +34,11 @@ class Stack {
   }
   Stack(const Stack&) = delete;
   Stack& operator=(const Stack&) = delete;
-  ~Stack() { munmap(bottom_, size_); }
+  // A fiber's first frames never return, so the sanitizer's marks would outlive the mapping.
+  ~Stack() {
+    if (__asan_unpoison_memory_region != nullptr) __asan_unpoison_memory_region(bottom_, size_);
+    munmap(bottom_, size_);
+  }
 
   void* bottom() const { return bottom_; }
   std::size_t size() const { return size_; }
