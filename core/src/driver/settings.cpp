@@ -15,6 +15,7 @@
 #include "faro/cluster/master.h"
 #include "faro/cluster/request.h"
 #include "faro/core/context.h"
+#include "faro/core/detail/table_settings.h"
 #include "faro/core/rdd.h"
 #include "faro/io/encoding.h"
 #include "faro/io/file_systems.h"
@@ -55,6 +56,8 @@ std::vector<Setting> all_settings(const Registry& registry) {
               kSpeculationQuantile, kStorageFraction, kTaskCpus, kExclusionTimeout});
   all.insert(all.end(), {kClusterTimeout, kCoresMax, kExecutorCores, kExecutorInstances,
                          kMemoryOverhead, kSlurmOptions});
+  all.insert(all.end(), {kBroadcastThreshold, kMaxPartitionBytes, kSqlDialect, kSqlPartitions,
+                         kSqlSpread, kTimeZone});
   const std::vector<Setting> hadoop = hadoop_settings();
   all.insert(all.end(), hadoop.begin(), hadoop.end());
   all.insert(all.end(), net_settings().begin(), net_settings().end());

@@ -1,0 +1,18 @@
+find_library(duckdb_library duckdb PATHS ${FARO_DUCKDB}/lib ${FARO_DUCKDB} NO_DEFAULT_PATH NO_CACHE REQUIRED)
+find_path(duckdb_headers duckdb.h PATHS ${FARO_DUCKDB}/include ${FARO_DUCKDB} NO_DEFAULT_PATH NO_CACHE REQUIRED)
+file(REAL_PATH ${duckdb_library} duckdb_library)
+add_library(faro_duckdb SHARED IMPORTED GLOBAL)
+set_target_properties(faro_duckdb PROPERTIES IMPORTED_LOCATION ${duckdb_library}
+                      INTERFACE_INCLUDE_DIRECTORIES ${duckdb_headers})
+
+faro_layer(sql PUBLIC faro::core PRIVATE faro_duckdb nlohmann_json::nlohmann_json simdjson::simdjson)
+
+# DuckDB's soname has no version, so faro keeps its copy in a folder of its own, built or installed.
+set_target_properties(faro_sql PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/faro"
+                      INSTALL_RPATH_USE_LINK_PATH OFF)
+file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/faro)
+file(CREATE_LINK ${duckdb_library} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/faro/libduckdb.so SYMBOLIC)
+if(FARO_INSTALL)
+  install(PROGRAMS ${duckdb_library} DESTINATION ${CMAKE_INSTALL_LIBDIR}/faro RENAME libduckdb.so)
+  install(FILES ${FARO_DUCKDB}/LICENSE TYPE DOC RENAME LICENSE.duckdb OPTIONAL)
+endif()
