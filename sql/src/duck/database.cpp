@@ -13,10 +13,12 @@
 namespace faro::sql {
 namespace {
 
-// The C API gives the kind of an error only for some calls, and the JSON for all of them.
-Error error_of(const char* json) {
-  const auto error = nlohmann::json::parse(json != nullptr ? json : "", nullptr, false);
-  if (!error.is_object()) return {ErrorCode::failed, json != nullptr ? json : "DuckDB has failed"};
+// The C API gives the kind of an error only for some calls, but each message can end in JSON.
+Error error_of(const char* text) {
+  const std::string message = text != nullptr ? text : "DuckDB has failed";
+  const auto error = nlohmann::json::parse(
+      message.substr(std::min(message.find('{'), message.size())), nullptr, false);
+  if (!error.is_object()) return {ErrorCode::failed, message};
   static const std::map<std::string, ErrorCode> kCodes{
       {"Parser", ErrorCode::invalid_argument},     {"Syntax", ErrorCode::invalid_argument},
       {"Binder", ErrorCode::invalid_argument},     {"Catalog", ErrorCode::invalid_argument},
