@@ -1,0 +1,8 @@
+#pragma once
+
+// All that an application with tables needs.
+
+#include "faro/faro.h"
+#include "faro/sql/data_frame.h"
+#include "faro/sql/files.h"
+#include "faro/sql/session.h"

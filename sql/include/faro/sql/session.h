@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "faro/sql/data_frame.h"
+
+// Private classes, which are not exported.
+namespace faro::sql {
+class SessionState;
+}  // namespace faro::sql
+
+#pragma GCC visibility push(default)
+
+namespace faro {
+class Context;
+}  // namespace faro
+
+namespace faro::sql {
+
+class DataFrameReader;
+class Session;
+
+namespace detail {
+const std::shared_ptr<SessionState>& shared_state(const Session& session);
+}  // namespace detail
+
+/// Where DataFrames start. It holds the views and the named functions, and copies share them. It
+/// and its DataFrames must go before the Context does.
+class Session {
+ public:
+  explicit Session(Context& context);
+  explicit Session(std::shared_ptr<SessionState> state) : state_(std::move(state)) {}
+
+  Context& context() const;
+
+  /// One statement. A query is lazy. Any other runs at once, and gives no columns.
+  DataFrame sql(const std::string& text) const;
+  DataFrameReader read() const;
+  /// A view or a table by its exact name.
+  DataFrame table(const std::string& name) const;
+  /// The column `id`, with the numbers from `start` up to but without `end`.
+  DataFrame range(std::int64_t start, std::int64_t end, std::int64_t step = 1) const;
+  DataFrame range(std::int64_t end) const { return range(0, end); }
+
+ private:
+  friend const std::shared_ptr<SessionState>& detail::shared_state(const Session& session);
+
+  std::shared_ptr<SessionState> state_;
+};
+
+}  // namespace faro::sql
+
+#pragma GCC visibility pop
