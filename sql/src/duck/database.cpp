@@ -94,6 +94,15 @@ std::shared_ptr<Table> Database::table(TableId id) const {
   throw Error(ErrorCode::invalid_argument, table_sql(id) + " is gone");
 }
 
+std::vector<std::shared_ptr<Table>> Database::tables() const {
+  std::vector<std::shared_ptr<Table>> tables;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [id, weak] : tables_) {
+    if (auto table = weak.lock()) tables.push_back(std::move(table));
+  }
+  return tables;
+}
+
 Connection::Connection(Database& database) : database_(&database) {
   if (duckdb_connect(database.database_.get(), connection_.place()) != DuckDBSuccess)
     throw std::bad_alloc();
@@ -183,6 +192,17 @@ Columns Connection::describe(const std::string& sql) {
     columns.types.emplace_back(duckdb_prepared_statement_column_logical_type(prepared.get(), i));
   }
   return columns;
+}
+
+std::map<TableId, std::shared_ptr<Table>> Connection::tables_of(const std::string& sql) {
+  named_tables_.emplace();
+  try {
+    prepare(sql);
+  } catch (...) {
+    named_tables_.reset();
+    throw;
+  }
+  return std::exchange(named_tables_, std::nullopt).value();
 }
 
 Result::Result(Connection& connection, const std::string& sql) : connection_(&connection) {

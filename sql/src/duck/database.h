@@ -32,6 +32,8 @@ class Database {
   TableId add_table(const std::shared_ptr<Table>& table);
   /// Throws if it is gone.
   std::shared_ptr<Table> table(TableId id) const;
+  /// All that are not gone.
+  std::vector<std::shared_ptr<Table>> tables() const;
 
  private:
   friend class Connection;
@@ -96,6 +98,8 @@ class Connection {
   std::vector<std::vector<std::string>> texts(const std::string& sql);
   /// The columns of a query, which does not run.
   Columns describe(const std::string& sql);
+  /// The tables that a query names, also through views. It does not run.
+  std::map<TableId, std::shared_ptr<Table>> tables_of(const std::string& sql);
 
   /// For a callback from DuckDB, in a catch block: keeps the exception for the statement's caller,
   /// and returns the message to give to DuckDB.
@@ -117,6 +121,7 @@ class Connection {
   const ScanScope* scope_ = nullptr;
   std::map<TableId, std::shared_ptr<Table>> tables_;
   std::exception_ptr failure_;
+  std::optional<std::map<TableId, std::shared_ptr<Table>>> named_tables_;  // During tables_of.
 };
 
 }  // namespace faro::sql

@@ -114,6 +114,7 @@ void TableScan::bind(duckdb_bind_info info) {
       if (bound->connection->tables_.contains(id)) bound->table = bound->connection->tables_[id];
     }
     if (!bound->table) bound->table = database.table(id);
+    if (auto& named = bound->connection->named_tables_) (*named)[id] = bound->table;
     const Columns& columns = bound->table->columns();
     for (std::size_t i = 0; i < columns.size(); ++i)
       duckdb_bind_add_result_column(info, columns.names[i].c_str(), columns.types[i].get());
