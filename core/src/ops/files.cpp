@@ -2,16 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "driver/driver.h"
-#include "faro/base/detail/hex.h"
+#include "faro/core/detail/saving.h"
 #include "faro/io/object_files.h"
 #include "faro/io/text_input.h"
 
 namespace faro {
 namespace {
-
-/// The arguments of a node that saves. What its format needs follows them.
-enum SaveArgument : std::uint8_t { kFolder, kJob, kFirstOfFormat };
 
 std::shared_ptr<RddNode> file_source(Context& context, std::string name, FunctionId read,
                                      FilePartitions partitions) {
@@ -47,32 +43,16 @@ void compute_whole_files(const Compute& compute, Sink& out) {
 
 void compute_nothing(const Compute&, Sink&) {}
 
-// Runs a job whose tasks each call write_part_file, and commits the files of the winners.
 void save(Context& context, const std::shared_ptr<RddNode>& records, const std::string& folder,
-          std::string name, Code write) {
-  const std::string path = context.file_systems().resolve(folder);
-  FileSystem& files = context.file_systems().of(path);
-  const std::string job = random_hex(12);
-  const std::shared_ptr<OutputCommitter> committer = files.committer(path, job);
-  write.arguments.insert(write.arguments.begin(),
-                         {to_bytes(as_bytes(files.absolute(path))), to_bytes(as_bytes(job))});
-  Driver& driver = detail::driver_of(context);
-  driver.add_temporary(
-      job, [&] { committer->set_up(IfExists::refuse); }, [committer] { committer->clean_up(); });
-  const std::shared_ptr<void> cleaning(nullptr, [&](void*) { driver.remove_temporary(job); });
-  committer->commit(context.run_job(context.new_child(records, std::move(name), std::move(write))));
+          const char* name, const Code& write) {
+  detail::save_output(context, folder, IfExists::refuse,
+                      [&] { return context.new_child(records, name, write); });
 }
 
 void write_part_file(const Compute& compute, std::string_view suffix,
                      const std::function<void(WritableFile&)>& write) {
-  const std::string folder(as_text(compute.arguments()[kFolder]));
-  const auto committer = compute.file_systems().of(folder).committer(
-      folder, std::string(as_text(compute.arguments()[kJob])));
-  const auto file = committer->create(fmt::format("part-{:05}{}", compute.partition(), suffix),
-                                      compute.attempt());
-  write(*file);
-  file->close();
-  compute.result().append(file->receipt());
+  detail::write_output_file(compute, fmt::format("part-{:05}{}", compute.partition(), suffix),
+                            write);
 }
 
 }  // namespace
@@ -99,7 +79,7 @@ void detail::save_lines(Context& context, const std::shared_ptr<RddNode>& record
 }
 
 void detail::write_lines(const Compute& compute, FormatLines format) {
-  const std::span<const Bytes> arguments = compute.arguments().subspan(kFirstOfFormat);
+  const std::span<const Bytes> arguments = compute.arguments();
   const auto compression = static_cast<Compression>(arguments[1][0]);
   write_part_file(compute, suffix_of(compression), [&](WritableFile& file) {
     write_text(file, compression, format, as_text(arguments[0]), compute.scope().metrics,
@@ -119,7 +99,7 @@ void detail::save_objects(Context& context, std::shared_ptr<RddNode> records,
 
 void detail::write_objects(const Compute& compute, const faro_type& type) {
   const ObjectPart part{
-      .save = decode_value<std::uint64_t>(compute.plans(), compute.arguments()[kFirstOfFormat]),
+      .save = decode_value<std::uint64_t>(compute.plans(), compute.arguments()[0]),
       .index = compute.partition(),
       .count = compute.partitions()};
   write_part_file(compute, "", [&](WritableFile& file) {

@@ -71,8 +71,8 @@ void ObjectFiles::write(WritableFile& file, const ObjectPart& part, const TaskSc
   header.save = part.save;
   header.part = part.index;
   header.parts = part.count;
-  scope.metrics.output_records += save_records(
-      format, start_object_file(file, header, scope.metrics.output_bytes), scope, produce);
+  scope.metrics.output_records +=
+      save_records(format, start_object_file(file, header), scope, produce);
 }
 
 FilePartitions ObjectFiles::list(const FileSystems& systems,

@@ -37,12 +37,8 @@ ObjectHeader parse_header(ByteView bytes, const std::string& path) {
 
 }  // namespace
 
-FrameWriter start_object_file(WritableFile& file, const ObjectHeader& header,
-                              std::uint64_t& written) {
-  const auto write = [&file, &written](ByteView bytes) {
-    file.append(bytes);
-    written += bytes.size();
-  };
+FrameWriter start_object_file(WritableFile& file, const ObjectHeader& header) {
+  const auto write = [&file](ByteView bytes) { file.append(bytes); };
   Buffer bytes;
   bytes.append(as_bytes(kObjectMagic));
   bytes.append_le(kVersion);

@@ -12,10 +12,8 @@ namespace faro {
 
 inline constexpr std::string_view kObjectMagic = "\211faroobj";
 
-/// Writes the start, and returns the writer of the frames that follow. It adds each write's size to
-/// `written`. The references outlive it.
-FrameWriter start_object_file(WritableFile& file, const ObjectHeader& header,
-                              std::uint64_t& written);
+/// Writes the start, and returns the writer of the frames that follow. The file outlives it.
+FrameWriter start_object_file(WritableFile& file, const ObjectHeader& header);
 
 struct ObjectFile {
   ObjectHeader header;

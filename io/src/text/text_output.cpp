@@ -32,7 +32,6 @@ void write_text(WritableFile& file, Compression compression, FormatLines format,
       bytes = stored.view();
     }
     file.append(bytes);
-    metrics.output_bytes += bytes.size();
   };
 
   TextBuffer text([&](ByteView piece) { write(piece, false); });

@@ -41,6 +41,7 @@ class FileTable final : public Table {
     std::vector<TableSplit> splits;
   };
 
+  /// It cuts large files into splits of `spark.sql.files.maxPartitionBytes`.
   FileTable(Spec spec, const FileEnvironment& environment);
   /// From `encode`, in any process of the application.
   static std::shared_ptr<FileTable> decode(ByteView bytes, const FileEnvironment& environment);
@@ -67,6 +68,8 @@ class FileTable final : public Table {
   Spec spec_;
   FileEnvironment environment_;
   Columns columns_;
+  Schema data_schema_;  // These two lack the partition columns.
+  Columns data_columns_;
 };
 
 }  // namespace faro::sql

@@ -76,6 +76,10 @@ class Format {
 /// By Spark's name, in any case. Throws for an unknown one, and lists those that there are.
 const Format& format_named(std::string_view name);
 
+/// Throws for an option that is not among `known`. Returns them with their keys in lower case.
+Options checked_options(const Options& given, std::string_view format,
+                        std::vector<std::string_view> known);
+
 const Format& parquet_format();
 
 }  // namespace faro::sql

@@ -60,8 +60,7 @@ std::uint64_t write_again(const std::string& path, const std::string& copy) {
   const std::uint64_t records = original.records.verify();
   local_disk().remove(copy);
   const auto file = files.create(copy, WriteMode::plain);
-  std::uint64_t written = 0;
-  FrameWriter frames = start_object_file(*file, original.header, written);
+  FrameWriter frames = start_object_file(*file, original.header);
   frames.write(stored.view());
   frames.write_frame({});
   frames.write_frame({reinterpret_cast<const std::uint8_t*>(&records), sizeof records});
