@@ -118,7 +118,7 @@ Command check_plugin_command() {
                    .help = "How long a step may take before it counts as hanging; by default 10s",
                    .value = "TIME"}},
       .run = check_plugin,
-      .loads_a_plugin = true};
+      .warns_of_keys = false};
 }
 
 }  // namespace faro::cli

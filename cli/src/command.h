@@ -21,11 +21,17 @@ struct Option {
   bool many = false;  ///< Takes all the arguments that are left.
 };
 
+inline constexpr Option kMasterOption{
+    .name = "--master",
+    .help = "local[N], local[*] (the default), local-cluster[N,cores,MB], spark://HOST:PORT or slurm",
+    .value = "MASTER"};
+
 /// What a command is called with.
 struct Call {
   Conf conf;
   Registry registry;
   std::map<std::string, std::vector<std::string>, std::less<>> given;  ///< By the option's name.
+  char** argv = nullptr;
 
   bool has(std::string_view option) const { return given.contains(option); }
   /// Empty if the option was not given.
@@ -58,7 +64,7 @@ struct Command {
   std::string_view summary;
   std::vector<Option> options;
   void (*run)(const Call& call);
-  bool loads_a_plugin = false;  ///< The call's registry then lacks that plugin's settings.
+  bool warns_of_keys = true;  ///< Not if the call's registry may lack some that are read.
 };
 
 }  // namespace faro::cli

@@ -15,11 +15,12 @@ Command inspect_command();
 Command plugins_command();
 Command run_command();
 Command schema_command();
+Command sql_command();
 
 /// In the order of `faro --help`.
 inline std::vector<Command> all_commands() {
   return {
-      run_command(),     compress_command(), decompress_command(),
+      run_command(), sql_command(), compress_command(), decompress_command(),
       inspect_command(), compare_command(),  schema_command(),
       plugins_command(), conf_command(),     check_plugin_command(),
   };

@@ -100,10 +100,7 @@ Command run_command() {
                        .help = "Input files, folders or globs, and then the output folder",
                        .required = true,
                        .many = true},
-                      {.name = "--master",
-                       .help = "local[N], local[*] (the default), local-cluster[N,cores,MB], "
-                               "spark://HOST:PORT or slurm",
-                       .value = "MASTER"},
+                      kMasterOption,
                       {.name = "--partitions",
                        .help = "Partitions after a shuffle; by default as many as before",
                        .value = "N"},

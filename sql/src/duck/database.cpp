@@ -184,6 +184,13 @@ std::vector<std::vector<std::string>> Connection::texts(const std::string& sql) 
   return rows;
 }
 
+duckdb_statement_type Connection::statement_type(const std::string& sql) {
+  Owned<duckdb_extracted_statements, duckdb_destroy_extracted> parts;
+  if (duckdb_extract_statements(get(), sql.c_str(), parts.place()) > 1)
+    return DUCKDB_STATEMENT_TYPE_MULTI;
+  return duckdb_prepared_statement_type(prepare(sql).get());
+}
+
 Columns Connection::describe(const std::string& sql) {
   const Prepared prepared = prepare(sql);
   Columns columns;

@@ -96,6 +96,8 @@ class Connection {
   std::unique_ptr<Result> query(const std::string& sql);
   /// All rows of a query whose columns are VARCHAR. A null is empty.
   std::vector<std::vector<std::string>> texts(const std::string& sql);
+  /// DUCKDB_STATEMENT_TYPE_MULTI if DuckDB makes several statements of it.
+  duckdb_statement_type statement_type(const std::string& sql);
   /// The columns of a query, which does not run.
   Columns describe(const std::string& sql);
   /// The tables that a query names, also through views. It does not run.

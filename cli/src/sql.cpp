@@ -1,0 +1,33 @@
+#include "sql.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "commands.h"
+#include "faro/base/error.h"
+
+namespace faro::cli {
+namespace {
+
+void become_sql_program(const Call& call) {
+  const std::string path =
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("faro-sql");
+  if (!std::filesystem::exists(path)) {
+    throw Error(ErrorCode::unsupported,
+                "this faro was built without DuckDB; run scripts/faro sql, which gets it, or "
+                "build with FARO_DUCKDB");
+  }
+  execv(path.c_str(), call.argv);
+  throw_errno("run", path);
+}
+
+}  // namespace
+
+Command sql_command() {
+  Command command = sql_command(become_sql_program);
+  command.warns_of_keys = false;
+  return command;
+}
+
+}  // namespace faro::cli
