@@ -23,7 +23,8 @@ struct Option {
 
 inline constexpr Option kMasterOption{
     .name = "--master",
-    .help = "local[N], local[*] (the default), local-cluster[N,cores,MB], spark://HOST:PORT or slurm",
+    .help =
+        "local[N], local[*] (the default), local-cluster[N,cores,MB], spark://HOST:PORT or slurm",
     .value = "MASTER"};
 
 /// What a command is called with.

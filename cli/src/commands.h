@@ -20,9 +20,9 @@ Command sql_command();
 /// In the order of `faro --help`.
 inline std::vector<Command> all_commands() {
   return {
-      run_command(), sql_command(), compress_command(), decompress_command(),
-      inspect_command(), compare_command(),  schema_command(),
-      plugins_command(), conf_command(),     check_plugin_command(),
+      run_command(),     sql_command(),          compress_command(), decompress_command(),
+      inspect_command(), compare_command(),      schema_command(),   plugins_command(),
+      conf_command(),    check_plugin_command(),
   };
 }
 

@@ -31,7 +31,8 @@ class JsonPrinter final : public RowPrinter {
   void add(std::span<const SpelledVector> columns, std::size_t rows) override {
     std::string text;
     for (std::size_t row = 0; row < rows; ++row) {
-      for (std::size_t i = 0; i < columns.size(); ++i) columns[i].append_json(text += keys_[i], row);
+      for (std::size_t i = 0; i < columns.size(); ++i)
+        columns[i].append_json(text += keys_[i], row);
       text += "}\n";
     }
     (*print_)(text);
@@ -142,7 +143,8 @@ class TablePrinter final : public RowPrinter {
     for (std::size_t i = 0; i < cells_.size(); ++i) {
       const auto characters = static_cast<std::size_t>(
           std::ranges::count_if(cells_[i], [](char c) { return (c & 0xc0) != 0x80; }));
-      if (characters <= kWidest) widths_[i % columns_] = std::max(widths_[i % columns_], characters);
+      if (characters <= kWidest)
+        widths_[i % columns_] = std::max(widths_[i % columns_], characters);
     }
     for (std::size_t i = 0; i < columns_; ++i) {
       cells_.insert(cells_.begin() + static_cast<std::ptrdiff_t>(columns_ + i),
