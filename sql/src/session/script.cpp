@@ -57,13 +57,13 @@ std::pair<Token::Kind, std::size_t> measure_token(std::string_view text) {
   if (text.empty()) return {end, 0};
   if (text.starts_with("/*")) return {unclosed, kNoEnd};
   if (text[0] == '"' || text[0] == '`') return {name, quoted_length(text, 0)};
-  if (text[0] == '\'') return {Token::Kind::text, quoted_length(text, 0)};
+  if (text[0] == '\'') return {string, quoted_length(text, 0)};
   if (equal_ignoring_case(text.substr(0, 2), "e'"))
-    return {Token::Kind::text, quoted_length(text, 1)};
+    return {string, quoted_length(text, 1)};
   if (text[0] == '$' && !dollar_tag(text).empty()) {
     const std::string_view tag = dollar_tag(text);
     const std::size_t closing = text.find(tag, tag.size());
-    return {Token::Kind::text, closing == kNoEnd ? kNoEnd : closing + tag.size()};
+    return {string, closing == kNoEnd ? kNoEnd : closing + tag.size()};
   }
   if (!is_word_part(text[0])) return {symbol, 1};
   const auto* const after =
@@ -152,7 +152,7 @@ bool Token::is(std::string_view keyword) const {
 }
 
 std::string Token::value() const {
-  if (kind != Kind::name && kind != Kind::text) return std::string(spelling);
+  if (kind != Kind::name && kind != Kind::string) return std::string(spelling);
   std::string inside;
   for (std::size_t at = 1; at + 1 < spelling.size(); ++at) {
     inside += spelling[at];

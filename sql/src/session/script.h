@@ -15,7 +15,7 @@ struct Token {
     end,
     word,
     name,      ///< In double quotes or backticks.
-    text,      ///< A string.
+    string,
     symbol,    ///< Any other single character.
     unclosed,  ///< A quote or a comment that lasts to the end.
   };
