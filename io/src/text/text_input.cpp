@@ -9,10 +9,10 @@
 #include "faro/base/detail/byte_cursor.h"
 #include "faro/base/text.h"
 #include "faro/io/listing.h"
+#include "faro/io/text_source.h"
 #include "text/delimited.h"
 #include "text/line_buffer.h"
 #include "text/lines.h"
-#include "text/text_source.h"
 
 namespace faro {
 namespace {
@@ -51,7 +51,7 @@ bool is_about_resources(ErrorCode code) {
 template <class Read>
 void read_text(const ListedFile& file, ByteRange range, const Encoding& encoding,
                const TaskScope& scope, Sink& out, Read read) {
-  TextSource source(file, range, encoding, scope);
+  TextSource source(file, range, encoding, scope.memory, scope.cancel);
   bool pushing = false;
   SinkOf watched([&](const Batch& batch) {
     pushing = true;

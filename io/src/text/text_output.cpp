@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "compression/compression.h"
+#include "faro/io/compressed_output.h"
 
 namespace faro {
 
@@ -23,18 +23,8 @@ ByteView TextBuffer::write_pieces(ByteView more) {
 void write_text(WritableFile& file, Compression compression, FormatLines format,
                 std::string_view separator, TaskMetrics& metrics,
                 const std::function<void(Sink&)>& produce) {
-  const auto compressor = make_compressor(compression);
-  Buffer stored;
-  const auto write = [&](ByteView bytes, bool last) {
-    if (compressor) {
-      stored.clear();
-      compressor->compress(bytes, last, stored);
-      bytes = stored.view();
-    }
-    file.append(bytes);
-  };
-
-  TextBuffer text([&](ByteView piece) { write(piece, false); });
+  CompressedOutput output(file, compression);
+  TextBuffer text([&](ByteView piece) { output.write(piece, false); });
   SinkOf lines([&](const Batch& batch) {
     metrics.output_records += batch.count;
     for (std::size_t next = 0; next < batch.count;) {
@@ -43,7 +33,7 @@ void write_text(WritableFile& file, Compression compression, FormatLines format,
     }
   });
   produce(lines);
-  write(text.view(), true);
+  output.write(text.view(), true);
 }
 
 }  // namespace faro

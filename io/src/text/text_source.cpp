@@ -1,4 +1,4 @@
-#include "text/text_source.h"
+#include "faro/io/text_source.h"
 
 #include <algorithm>
 
@@ -35,11 +35,11 @@ bool is_stream(const std::string& path, const Encoding& encoding) {
 }
 
 TextSource::TextSource(const ListedFile& file, ByteRange range, const Encoding& encoding,
-                       const TaskScope& scope)
+                       MemoryBudget& memory, const CancelFlag& cancel)
     : compressed_(file_format_of(file.path()) != FileFormat::plain),
-      cancel_(&scope.cancel),
-      raw_(decompressed_file(std::make_unique<SplitSource>(file, range, scope.cancel),
-                             file.file_system(), file.path(), scope.memory)) {
+      cancel_(&cancel),
+      raw_(decompressed_file(std::make_unique<SplitSource>(file, range, cancel), file.file_system(),
+                             file.path(), memory)) {
   if (encoding.converts()) converted_ = encoding.converted(*raw_, file.path());
 }
 

@@ -3,10 +3,12 @@
 #include <memory>
 #include <string>
 
+#include "faro/base/cancel.h"
 #include "faro/io/compressed_files.h"
 #include "faro/io/encoding.h"
 #include "faro/io/listed_file.h"
-#include "faro/shuffle/task_scope.h"
+
+#pragma GCC visibility push(default)
 
 namespace faro {
 
@@ -17,7 +19,7 @@ bool is_stream(const std::string& path, const Encoding& encoding);
 class TextSource final : public ByteSource {
  public:
   TextSource(const ListedFile& file, ByteRange range, const Encoding& encoding,
-             const TaskScope& scope);
+             MemoryBudget& memory, const CancelFlag& cancel);
 
   bool read(Buffer& out) override { return (converted_ ? converted_ : raw_)->read(out); }
 
@@ -33,3 +35,5 @@ class TextSource final : public ByteSource {
 };
 
 }  // namespace faro
+
+#pragma GCC visibility pop
