@@ -60,10 +60,11 @@ std::size_t TextRows::fill_chunk() {
 const Chunk* TextRows::next() {
   while (!ended_) {
     const Chunk& chunk = chunk_.emplace(wanted_types_);
-    const Chunk others(other_types_);
+    std::optional<Chunk> others;
+    if (!other_types_.empty()) others.emplace(other_types_);
     const std::size_t wanted = wanted_types_.size();
     for (std::size_t i = 0; i < fillers_.size(); ++i)
-      fillers_[i].start(i < wanted ? chunk.vector(i) : others.vector(i - wanted));
+      fillers_[i].start(i < wanted ? chunk.vector(i) : others->vector(i - wanted));
     const std::size_t rows = fill_chunk();
     for (ColumnFiller& filler : fillers_) filler.finish();
     chunk.set_size(rows);
