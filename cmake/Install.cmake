@@ -42,7 +42,11 @@ install(FILES ${templates}/faro-config.cmake ${generated}/faro-config-version.cm
 
 # The pkg-config files.
 file(RELATIVE_PATH libdir_to_includedir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-foreach(name IN ITEMS faro faro-shuffle faro-kit)
+set(packages faro faro-shuffle faro-kit)
+if(TARGET faro_sql)
+  list(APPEND packages faro-sql)
+endif()
+foreach(name IN LISTS packages)
   configure_file(${templates}/${name}.pc.in ${generated}/${name}.pc @ONLY)
   install(FILES ${generated}/${name}.pc DESTINATION ${libdir}/pkgconfig)
 endforeach()

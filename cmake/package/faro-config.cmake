@@ -1,4 +1,5 @@
 # find_package(faro) gives faro::core, faro::shuffle, the layers below them, and faro::abi.
+# If faro was built with DuckDB, there is faro::sql too.
 # The component `kit` adds faro::kit, for plugins in C++.
 
 include(CMakeFindDependencyMacro)

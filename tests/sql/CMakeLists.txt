@@ -4,4 +4,4 @@ endif()
 
 faro_test(sql)
 faro_link_internals(sql_test sql)
-add_dependencies(sql_test faro_plugins)
+add_dependencies(sql_test faro)

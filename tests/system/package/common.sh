@@ -34,6 +34,15 @@ counts_words() {
   done
 }
 
+# runs_sql FARO: the command has its own DuckDB, also in its executors.
+runs_sql() {
+  local sum
+  sum=$("$1" sql --format json --master 'local-cluster[2,1,512]' \
+    -e 'SELECT sum(range) AS n FROM range(1001)')
+  [[ $sum == '{"n":500500}' ]] || fail "$1 sql gives $sum"
+  ldd "$1-sql" | grep -F "libduckdb.so => $work/" || fail "$1 sql loads another DuckDB"
+}
+
 # shuffles_numbers PROGRAM: it is a working examples/embed/two_processes.c.
 shuffles_numbers() {
   "$1" >sums.txt

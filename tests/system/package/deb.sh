@@ -10,10 +10,11 @@ lib=$work/root/usr/$LIBDIR
 
 has_own_plugins root/usr/bin/faro "$lib/faro/plugins"
 counts_words root/usr/bin/faro run wordcount
+[[ -z $FARO_DUCKDB ]] || runs_sql root/usr/bin/faro
 
 mapfile -t patterns < <(
   readelf --dynamic root/usr/bin/faro "$lib"/*.so "$lib"/faro/plugins/*.so |
-    sed -n 's|.*(NEEDED).*\[\(.*\)\]|*/lib/*-linux-gnu*/\1|p' | grep -v /libfaro_ | sort -u
+    sed -n 's|.*(NEEDED).*\[\(.*\)\]|*/lib/*-linux-gnu*/\1|p' | grep -vE '/lib(faro_|duckdb)' | sort -u
 )
 needed=$(dpkg-query --search "${patterns[@]}" | cut -d : -f 1 | sort -u)
 names() { tr , '\n' | awk 'NF { print $1 }'; }
