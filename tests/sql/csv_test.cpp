@@ -61,6 +61,7 @@ TEST_F(Csv, ReadsFilesAsPeopleSaveThem) {
            "\xef\xbb\xbfn,x,d\r\na,1234.5,2024-01-31\r\n\r\n,,\r\nb,2,2024-02-01",
            "n,x,d\ra,1234.5,2024/01/31\rb, 2 ,2024/2/1\r",
            "n;x;d\na;1.234,5;31.01.2024\nb;2;01.02.2024\n;;\n",
+           "n; x; d\n\"a\"; \"1\u00a0234,5\"; 2024-01-31\nb; 2; 2024-02-01\n",
            "sep=|\nn|x|d\na|1234,5|31-Jan-2024\nb|2|Feb 1, 2024\n",
            "n\tx\td\na\t1,234.5\t1/31/2024\nb\t2\t2/1/2024\n",
            "Sales\nMade on Monday, by me\n\nn,x,d\na,1234.5,2024-01-31\nb,2,2024-02-01\n",
@@ -82,6 +83,7 @@ TEST_F(Csv, AsksWhereAFileIsAmbiguous) {
   EXPECT_TRUE(refuses({"line 2", "1,234", "decimalSeparator"}, [&] { inferred(numbers); }));
   EXPECT_EQ(inferred(numbers, {{"decimalSeparator", "."}}), Rows{"1|1234"});
   EXPECT_EQ(inferred(numbers, {{"decimalSeparator", ","}}), Rows{"1|1.234"});
+  EXPECT_TRUE(refuses({"decimalSeparator"}, [&] { inferred("a;x\n1;1.234\n"); }));
   EXPECT_TRUE(refuses({"option sep"}, [&] { read("csv", "1,5;2\n3,5;4\n"); }));
   const char* title = "Sales,,\nn,2023,2024\na,1,2\n";
   EXPECT_TRUE(refuses({"line 1", "skipRows"}, [&] { inferred(title); }));
@@ -100,8 +102,11 @@ TEST_F(Csv, TellsDoubledQuotesFromBackslashes) {
   EXPECT_EQ(read("csv", R"("a""b","C:\d\","\\e")"), Rows{R"(a"b|C:\d\|\\e)"});
   EXPECT_EQ(read("csv", R"("a\"b","C:\\d\\",\\e)"), Rows{R"(a"b|C:\d\|\\e)"});
   EXPECT_EQ(read("csv", "#x\n'a::b':: \"c \n",
-                 {{"sep", "::"}, {"quote", "'"}, {"comment", "#"},
-                  {"ignoreLeadingWhiteSpace", "true"}, {"ignoreTrailingWhiteSpace", "true"}}),
+                 {{"sep", "::"},
+                  {"quote", "'"},
+                  {"comment", "#"},
+                  {"ignoreLeadingWhiteSpace", "true"},
+                  {"ignoreTrailingWhiteSpace", "true"}}),
             Rows{"a::b|\"c"});
 }
 
@@ -175,10 +180,14 @@ TEST_F(Csv, TimesAreInTheSessionsZone) {
 }
 
 TEST_F(Csv, RefusesValuesThatDoNotFit) {
-  for (const auto& [type, value] :
-       {std::pair{"BYTE", "128"}, {"INT", "1.5"}, {"FLOAT", "1e39"}, {"DECIMAL(3,1)", "99.95"},
-        {"DATE", "2023-02-29"}, {"DATE", "2024-01-01 10:00"}, {"BOOLEAN", "yes"},
-        {"TIMESTAMP_NTZ", "2024-01-01T10:00Z"}}) {
+  for (const auto& [type, value] : {std::pair{"BYTE", "128"},
+                                    {"INT", "1.5"},
+                                    {"FLOAT", "1e39"},
+                                    {"DECIMAL(3,1)", "99.95"},
+                                    {"DATE", "2023-02-29"},
+                                    {"DATE", "2024-01-01 10:00"},
+                                    {"BOOLEAN", "yes"},
+                                    {"TIMESTAMP_NTZ", "2024-01-01T10:00Z"}}) {
     const Reading reading{std::string("v ") + type};
     const std::string text = value;
     EXPECT_TRUE(refuses({"line 1", value}, [&] { read("csv", text, {}, reading); }));
@@ -188,9 +197,13 @@ TEST_F(Csv, RefusesValuesThatDoNotFit) {
 }
 
 TEST_F(Csv, RefusesBadOptions) {
-  for (const Options& options : std::vector<Options>{
-           {{"header", "yes"}}, {{"mode", "lenient"}}, {{"sep", ""}}, {{"quote", "ab"}},
-           {{"encoding", "klingon"}}, {{"dateFormat", "YYYY"}}, {{"dateFormat", "yyyy-mm-dd"}}}) {
+  for (const Options& options : std::vector<Options>{{{"header", "yes"}},
+                                                     {{"mode", "lenient"}},
+                                                     {{"sep", ""}},
+                                                     {{"quote", "ab"}},
+                                                     {{"encoding", "klingon"}},
+                                                     {{"dateFormat", "YYYY"}},
+                                                     {{"dateFormat", "yyyy-mm-dd"}}}) {
     EXPECT_TRUE(test::fails_with(ErrorCode::invalid_argument, {options.begin()->first},
                                  [&] { read("csv", "a", options); }));
   }
@@ -211,19 +224,23 @@ TEST_F(Csv, WritesAsSparkDoes) {
   EXPECT_EQ(read_files("csv", {path}, {}, {last_schema}), rows_of(query));
   EXPECT_EQ(read("csv", "[00 FF 41]", {}, {"b BINARY"}), Rows{R"(\x00\xFFA)"});
   EXPECT_TRUE(refuses({"base64"}, [&] { write("csv", R"(SELECT '\xFF'::BLOB)"); }));
+  EXPECT_EQ(read_files("csv", {write("csv", "SELECT 'sep=;'")}, {}, {}), Rows{"sep=;"});
   EXPECT_EQ(content(write("csv", "SELECT NULL::INT")), "\"\"\n");
-  EXPECT_EQ(content(write("csv", "SELECT 'NA' a, NULL b, DATE '2024-01-05' \"c;\"",
-                          {{"header", "true"}, {"sep", ";"}, {"nullValue", "NA"},
-                           {"dateFormat", "E d MMMM yy"}})),
-            "a;b;\"c;\"\n\"NA\";NA;Fri 5 January 24\n");
+  EXPECT_EQ(
+      content(write(
+          "csv", "SELECT 'NA' a, NULL b, DATE '2024-01-05' \"c;\"",
+          {{"header", "true"}, {"sep", ";"}, {"nullValue", "NA"}, {"dateFormat", "E d MMMM yy"}})),
+      "a;b;\"c;\"\n\"NA\";NA;Fri 5 January 24\n");
 }
 
 TEST_F(Csv, CompressedFilesComeBack) {
   const std::string query = "SELECT range i, repeat('a\n', range % 40) s FROM range(9000)";
   for (const char* compression : {"gzip", "bzip2"}) {
-    const std::string path = write("csv", query, {{"compression", compression}, {"header", "true"}});
+    const std::string path =
+        write("csv", query, {{"compression", compression}, {"header", "true"}});
     EXPECT_EQ(read_files("csv", {path}, {{"header", "true"}}, {.split_size = 100}), rows_of(query));
-    const std::string cut = folder.write("cut" + path.substr(path.rfind('.')), content(path).substr(0, 999));
+    const std::string cut =
+        folder.write("cut" + path.substr(path.rfind('.')), content(path).substr(0, 999));
     EXPECT_TRUE(refuses({"cut."}, [&] { read_files("csv", {cut}, {}, {}); }));
   }
 }

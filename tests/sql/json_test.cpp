@@ -44,7 +44,8 @@ TEST_F(JsonAndText, ErrorsNameThePlace) {
   EXPECT_TRUE(refuses({"data.json, line 3, column \"a.b.element\"", "1.5", "INT"},
                       "{}\n{}\n{\"a\":{\"b\":[1.5]}}", {}, split));
   EXPECT_TRUE(refuses({"line 2, column 7", "a value is missing"}, "{}\n{\"a\": x}", {}, split));
-  EXPECT_TRUE(refuses({"line 1", "spells this name \"A\""}, R"({"A":{}})", {}, split));
+  EXPECT_TRUE(refuses({"line 1", "letter case"}, R"({"A":{}})", {}, split));
+  EXPECT_EQ(read("json", R"({"A":1,"a":2})", {}, {"a INT"}), Rows{"2"});
   EXPECT_TRUE(refuses({"line 1", "twice"}, R"({"a":1,"a":2})"));
   EXPECT_TRUE(refuses({"key twice"}, R"({"m":{"a":1,"a":2}})", {}, {"m MAP<STRING,INT>"}));
   EXPECT_TRUE(refuses({"line 3", "comma"}, "[{\"a\":1},\n{\"a\":1}\n{\"a\":1}]"));
@@ -67,8 +68,9 @@ TEST_F(JsonAndText, WhatIsBeyondTheSampleMustFit) {
 TEST_F(JsonAndText, ModesKeepOrDropMalformedRows) {
   const char* text = "{\"l\":[1,2,\n{\"l\":[3],\"i\":\"x\"}\n7\n{\"l\":[4],\"i\":5}\n";
   const char* schema = "l ARRAY<INT>, i INT, bad STRING";
-  EXPECT_EQ(read("json", text, {{"mode", "PERMISSIVE"}, {"columnNameOfCorruptRecord", "bad"}}, {schema}),
-            (Rows{"~|~|{\"l\":[1,2,", R"([3]|~|{"l":[3],"i":"x"})", "~|~|7", "[4]|5|~"}));
+  EXPECT_EQ(
+      read("json", text, {{"mode", "PERMISSIVE"}, {"columnNameOfCorruptRecord", "bad"}}, {schema}),
+      (Rows{"~|~|{\"l\":[1,2,", R"([3]|~|{"l":[3],"i":"x"})", "~|~|7", "[4]|5|~"}));
   EXPECT_EQ(read("json", text, {{"mode", "DROPMALFORMED"}}, {.schema = schema, .wanted = {0}}),
             Rows{"[4]"});
   EXPECT_EQ(read("json", "{\"a\":1}\n{\"b\":1", {{"mode", "PERMISSIVE"}}),

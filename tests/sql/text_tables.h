@@ -29,7 +29,8 @@ class TextTables {
     Options options = checked_options(given, format_name, format.read_options());
     std::vector<DataFile> files;
     files.reserve(paths.size());
-    for (const std::string& path : paths) files.push_back({path, version_of(systems_.of(path), path)});
+    for (const std::string& path : paths)
+      files.push_back({path, version_of(systems_.of(path), path)});
     const Schema schema = format.prepare(
         files, reading.schema.empty() ? Schema() : parse_schema(reading.schema), options, context_);
     last_schema = schema_text(schema);
@@ -49,14 +50,16 @@ class TextTables {
       const std::uint64_t step = format.splittable(file, options) ? reading.split_size : size;
       for (ByteRange range; range.end < size; range.start = range.end) {
         range.end += std::min(step, size - range.start);
-        const auto source = format.open({file, range, schema, columns, reading.wanted, options}, context_);
+        const auto source =
+            format.open({file, range, schema, columns, reading.wanted, options}, context_);
         append_rows(*source, wanted, rows);
       }
     }
     return rows;
   }
 
-  Rows read(std::string_view format, std::string_view text, const Options& options, Reading reading) {
+  Rows read(std::string_view format, std::string_view text, const Options& options,
+            Reading reading) {
     return read_files(format, {folder.write("data." + std::string(format), text)}, options,
                       std::move(reading));
   }

@@ -32,3 +32,8 @@ target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SO
 target_link_libraries(${program} PRIVATE faro::core CapnProto::capnp BZip2::BZip2 PkgConfig::isal
                       PkgConfig::lz4 PkgConfig::xxhash PkgConfig::zmq PkgConfig::zstd)
 add_dependencies(${program} faro_plugins example_registrator)
+
+if(FARO_DUCKDB)
+  faro_link_internals(${program} sql)
+  target_compile_definitions(${program} PRIVATE FARO_HAS_SQL)
+endif()

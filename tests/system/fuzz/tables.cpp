@@ -1,5 +1,7 @@
 // CSV and JSON files as tables, and the patterns of their dates.
 
+#ifdef FARO_HAS_SQL
+
 #include <optional>
 
 #include "target.h"
@@ -64,3 +66,5 @@ Inputs seeds() {
 const Target kTables{"tables", tables_target::run, tables_target::seeds};
 
 }  // namespace faro::fuzz
+
+#endif

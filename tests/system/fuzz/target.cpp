@@ -18,8 +18,12 @@ constexpr std::size_t kLargestSeed = 8 * kKiB;
 }  // namespace
 
 std::span<const Target* const> all_targets() {
-  static constexpr std::array kAll{&kJava,  &kKryo,    &kPacked,   &kCodecs, &kShuffle,
-                                   &kEmbed, &kObjects, &kMessages, &kCgroups};
+  static constexpr std::array kAll{
+      &kJava,   &kKryo, &kPacked, &kCodecs, &kShuffle, &kEmbed, &kObjects, &kMessages, &kCgroups,
+#ifdef FARO_HAS_SQL
+      &kTables,
+#endif
+  };
   return kAll;
 }
 

@@ -35,7 +35,7 @@ std::optional<char> take_separator_line(TextWindow& window) {
 std::uint64_t skip_csv_top(const TextFile& text) {
   TextWindow window(text, 0);
   auto lines = static_cast<int>(TextOptions(text.options).number("skipRows", 0, 1e6).value_or(0));
-  if (lines == 0) take_separator_line(window);
+  if (lines == 0 && !is_spark_csv(text.file.path)) take_separator_line(window);
   while (lines > 0 && window.take_line()) --lines;
   return window.offset();
 }
@@ -47,6 +47,8 @@ std::vector<HeadRow> read_head_rows(const TextFile& text, const CsvDialect& dial
   const bool keeps_empty = is_spark_csv(text.file.path);
   while (rows.size() < 100 && records.next(rows.empty() ? UINT64_MAX : rows[0].end + 64 * kKiB)) {
     if (records.is_empty_row() && !keeps_empty) continue;
+    if (records.fields().size() > kMostCsvFields)
+      records.window().fail(records.offset(), ": the row has more than 100,000 fields");
     HeadRow& row = rows.emplace_back(HeadRow{{}, records.offset(), records.window().offset()});
     if (records.fault() != CsvRecords::Fault::none) row.fault = records.fault_text();
     for (const CsvField& field : records.fields())
@@ -130,6 +132,15 @@ std::string guess_separator(const TextFile& text, std::size_t columns) {
   return best.empty() ? "," : best[0];
 }
 
+// As in "a, b", where the space belongs to the separator.
+bool has_spaced_fields(const TextFile& text) {
+  CsvRecords records(text, CsvDialect(text.options), skip_csv_top(text));
+  if (!records.next() || records.fields().size() < 2) return false;
+  return std::ranges::all_of(records.fields().subspan(1), [](const CsvField& field) {
+    return !field.quoted && field.text.starts_with(' ');
+  });
+}
+
 std::size_t count_quote_faults(std::span<const DataFile> files, const Options& options,
                                const FormatContext& context) {
   const CsvDialect dialect(options);
@@ -169,6 +180,9 @@ void guess_csv_dialect(std::span<const DataFile> files, std::size_t columns, Opt
   if (guesses_escape) options["escape"] = sparks ? "\\" : "";
   if (!options.contains("sep") && !options.contains("delimiter") && !sparks)
     options["sep"] = guess_separator({*first, options, context}, columns);
+  if (!sparks && TextOptions(options).flag("header") == true &&
+      has_spaced_fields({*first, options, context}))
+    options.emplace("ignoreleadingwhitespace", "true");
   if (!guesses_escape) return;
   const std::size_t faults = count_quote_faults(files, options, context);
   Options other = options;

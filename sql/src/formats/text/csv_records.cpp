@@ -10,7 +10,6 @@ namespace {
 // With this limit, a split can tell that it does not start inside quotes without reading all that
 // is before it.
 constexpr std::ptrdiff_t kLongestQuoted = 4 * kMiB;
-constexpr std::size_t kMostFields = 100'000;
 
 bool ends_line(char c) { return c == '\n' || c == '\r'; }
 
@@ -121,7 +120,7 @@ const char* CsvRecords::scan_record(const char* start) {
     // A last CR may yet get its LF.
     if (ends_line(*at)) return at + 1 >= end_ && !window_.ended() ? nullptr : at;
     // The rest is scanned, to find the record's end, but takes no memory.
-    if (fields_.size() > kMostFields) fields_.pop_back();
+    if (fields_.size() > kMostCsvFields) fields_.pop_back();
   }
 }
 

@@ -6,6 +6,9 @@
 
 namespace faro::sql {
 
+/// A record with more shows only one more.
+inline constexpr std::size_t kMostCsvFields = 100'000;
+
 /// How a CSV file sets its fields apart. A character that is 0 is not used.
 struct CsvDialect {
   /// Throws for bad options. The default escape is Spark's backslash.

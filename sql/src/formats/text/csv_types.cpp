@@ -76,15 +76,16 @@ struct Readings {
   }
 };
 
-void add_as_number(Readings& readings, const SampledValue& value) {
+// Where semicolons part the fields, a point may well part the thousands.
+void add_as_number(Readings& readings, const SampledValue& value, bool semicolons) {
   NumberText room;
   const auto reads = [&](char point) {
     return Numeral::parse(plain_number(value.text, point, room)).has_value();
   };
   const bool has_comma = value.text.find(',') != std::string_view::npos;
   if (has_comma || value.text.find('.') != std::string_view::npos) {
-    readings.add(value, reads('.'), reads(','), has_comma);
-  } else if (!Numeral::parse(value.text) && !is_non_finite(value.text)) {
+    readings.add(value, reads('.'), reads(','), has_comma || semicolons);
+  } else if (!reads('.') && !is_non_finite(value.text)) {
     readings = {};
   }
 }
@@ -167,6 +168,7 @@ void guess_csv_spelling(std::span<const DataFile> files, const Schema& schema, O
   using enum DataType::Kind;
   std::vector<Readings> numbers(schema.size());  // With a point, or with a comma.
   std::vector<Readings> dates(schema.size());    // With the day first, or the month.
+  const bool semicolons = CsvDialect(options).separator == ";";
   const bool has_pattern = options.contains("dateformat") || options.contains("timestampformat") ||
                            options.contains("timestampntzformat");
   for (std::size_t i = 0; i < schema.size(); ++i) {
@@ -178,7 +180,7 @@ void guess_csv_spelling(std::span<const DataFile> files, const Schema& schema, O
       dates[i] = {true, true};
   }
   sample_csv_values(files, schema.size(), options, context, [&](const SampledValue& value) {
-    if (numbers[value.column].open()) add_as_number(numbers[value.column], value);
+    if (numbers[value.column].open()) add_as_number(numbers[value.column], value, semicolons);
     if (dates[value.column].open()) add_as_date(dates[value.column], value);
   });
 
@@ -194,7 +196,7 @@ void guess_csv_spelling(std::span<const DataFile> files, const Schema& schema, O
   const bool point = std::ranges::any_of(numbers, shows_first);
   if (point == std::ranges::any_of(numbers, shows_second)) {
     refuse_undecided(numbers,
-                     "the comma may start the decimals or part the thousands; set the "
+                     "the mark may start the decimals or part the thousands; set the "
                      "option decimalSeparator to \",\" or \".\"");
   } else if (!point) {
     options["decimalseparator"] = ",";

@@ -43,7 +43,8 @@ struct JsonTarget {
   std::unordered_map<std::string_view, std::size_t> by_name;
   std::size_t first_guess = 0;
   std::size_t next_guess = 0;  // Among its parent's children.
-  bool seen = false;           // In the object that is being read.
+  bool seen = false;           // These two are about the object that is being read.
+  bool misspelled = false;
   std::vector<std::size_t> key_hashes;
 };
 
@@ -73,14 +74,14 @@ class JsonRows final : public TextRows {
   }
 
   // A field that is left out on purpose is no fault, but one in other letter case would be lost.
-  void skip_unknown(const JsonTarget& object, std::string_view key) {
+  void skip_unknown(JsonTarget& object, std::string_view key) {
     const auto similar = std::ranges::find_if(object.children, [&](const JsonTarget& child) {
       return child.name.size() == key.size() && equal_ignoring_case(child.name, key);
     });
     if (similar != object.children.end()) {
-      reject_at(cursor_.position(), *similar,
-                [&] { return "the file spells this name " + quote(key); });
-    } else if (inferred_) {
+      similar->misspelled = true;
+    }
+    if (inferred_) {
       reject_at(cursor_.position(), object, [&] {
         return fmt::format(
             "the field {} was not in the sample; give a schema, or set the option samplingRatio "
@@ -92,7 +93,7 @@ class JsonRows final : public TextRows {
   }
 
   void read_object(JsonTarget& object, std::size_t row) {
-    for (JsonTarget& child : object.children) child.seen = false;
+    for (JsonTarget& child : object.children) child.seen = child.misspelled = false;
     std::size_t* guess = &object.first_guess;
     cursor_.take_members([&](std::string_view key) {
       JsonTarget* child = object.find(key, *guess);
@@ -103,7 +104,11 @@ class JsonRows final : public TextRows {
       read_value(*child, row);
     });
     for (const JsonTarget& child : object.children) {
-      if (!child.seen && child.filler != nullptr) child.filler->set_null(row);
+      if (child.seen || child.filler == nullptr) continue;
+      child.filler->set_null(row);
+      if (child.misspelled)
+        reject_at(cursor_.position(), child,
+                  [] { return "the file has this name in other letter case; change the schema"; });
     }
   }
 

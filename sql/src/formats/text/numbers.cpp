@@ -25,6 +25,17 @@ char take_sign(std::string_view& text) {
   return sign;
 }
 
+bool take_group_mark(std::string_view& text, char point) {
+  for (const std::string_view mark : {point == ',' ? "." : ",", "\u00a0", "\u202f", " "}) {
+    if (!text.starts_with(mark)) continue;
+    // Without decimals, digits with spaces are rather a phone number.
+    if (mark == " " && text.find(point) == std::string_view::npos) break;
+    text.remove_prefix(mark.size());
+    return true;
+  }
+  return false;
+}
+
 // Both are digits without leading zeros.
 bool at_most(std::string_view digits, std::string_view limit) {
   return digits.size() != limit.size() ? digits.size() < limit.size() : digits <= limit;
@@ -99,8 +110,7 @@ std::string_view plain_number(std::string_view text, char point, NumberText& roo
   if (const char sign = take_sign(text)) *out++ = sign;
   const std::string_view first = take_digits(text);
   out = std::ranges::copy(first, out).out;
-  while (text.starts_with(point == ',' ? '.' : ',')) {
-    text.remove_prefix(1);
+  while (!text.empty() && text[0] != point && take_group_mark(text, point)) {
     const std::string_view group = take_digits(text);
     if (first.empty() || first.size() > 3 || first[0] == '0' || group.size() != 3) return {};
     out = std::ranges::copy(group, out).out;
