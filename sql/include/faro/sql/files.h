@@ -1,7 +1,6 @@
 #pragma once
 
 #include <concepts>
-#include <initializer_list>
 #include <map>
 #include <string>
 #include <vector>
@@ -11,15 +10,6 @@
 #pragma GCC visibility push(default)
 
 namespace faro::sql {
-
-/// One text or several, such as paths or names of columns. A comma is a character like any other.
-struct Texts : std::vector<std::string> {
-  template <class Text>
-    requires std::constructible_from<std::string, const Text&>
-  Texts(const Text& text) : vector(1, std::string(text)) {}
-  Texts(std::initializer_list<std::string> list) : vector(list) {}
-  Texts(std::vector<std::string> list) : vector(std::move(list)) {}
-};
 
 /// The value of an option: a text, a character, a bool or a number.
 struct OptionValue {

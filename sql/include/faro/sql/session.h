@@ -16,12 +16,15 @@ class SessionState;
 
 namespace faro {
 class Context;
+template <class T>
+class Rdd;
 }  // namespace faro
 
 namespace faro::sql {
 
 class DataFrameReader;
 class Session;
+class UserFunction;
 
 namespace detail {
 const std::shared_ptr<SessionState>& shared_state(const Session& session);
@@ -44,6 +47,20 @@ class Session {
   /// The column `id`, with the numbers from `start` up to but without `end`.
   DataFrame range(std::int64_t start, std::int64_t end, std::int64_t step = 1) const;
   DataFrame range(std::int64_t end) const { return range(0, end); }
+
+  /// A row for each record: see dataset.h. A FARO_RECORD gives a column for each member, a tuple
+  /// gives `_1`, `_2`, ..., and anything else gives `value`.
+  template <class T>
+  Dataset<T> create_data_frame(const Rdd<T>& records) const;
+  template <class T>
+  Dataset<T> create_data_frame(const std::vector<T>& records) const;
+
+  /// Makes a closure, `faro::fn<name>` or `faro::with(...)` a function of columns: see udf.h.
+  template <class F>
+  UserFunction udf(const F& function) const;
+  /// The same, and SQL can call it by this name.
+  template <class F>
+  UserFunction udf(const std::string& name, const F& function) const;
 
  private:
   friend const std::shared_ptr<SessionState>& detail::shared_state(const Session& session);
