@@ -17,17 +17,31 @@ TEST_F(Sessions, AQueryIsLazyAndAnotherStatementIsNot) {
   EXPECT_EQ(spark.sql("EXPLAIN FROM v").count(), 1);
 }
 
+TEST_F(Sessions, AQueryKeepsItsViewsAsTheyWere) {
+  spark.range(3).cache().create_or_replace_temp_view("a AS b");
+  const DataFrame before =
+      spark.sql("SELECT id, -id AS id FROM \"A as B\" ORDER BY 1 DESC; -- all");
+  for (int i = 0; i < 3; ++i)
+    spark.sql("SELECT id + 10 AS id FROM \"a AS b\"").create_or_replace_temp_view("a AS b");
+  EXPECT_EQ(in_order(spark.table("a AS b")), "[30][31][32]");
+  spark.range(0).create_or_replace_temp_view("a AS b");
+  EXPECT_EQ(in_order(before), "[2,-2][1,-1][0,0]");
+  EXPECT_EQ(before.columns(), (std::vector<std::string>{"id", "id"}));
+}
+
 TEST_F(Sessions, ARowHoldsEachType) {
   using namespace std::chrono;
   const Row row =
       spark
-          .sql("SELECT 300 AS n, 1.50 AS d, 1e7::DOUBLE AS r, DATE '1969-12-31' AS day, NULL AS z, "
-               "TIMESTAMPTZ '1970-01-01 00:00:00.5' AS t, [{'a': 2.5, 'b': NULL::INT}] AS l, "
-               "MAP {'k': [true]} AS m, 'ab'::BLOB AS b, 5::HUGEINT AS h")
+          .sql(
+              "SELECT 300 AS n, 1.50 AS d, 1e7::DOUBLE AS r, DATE '1969-12-31' AS day, NULL AS z, "
+              "TIMESTAMPTZ '1970-01-01 00:00:00.5' AS t, [{'a': 2.5, 'b': NULL::INT}] AS l, "
+              "MAP {'k': [true]} AS m, 'ab'::BLOB AS b, 5::HUGEINT AS h")
           .collect()
           .at(0);
   EXPECT_EQ(row.text(),
-            "[300,1.50,1.0E7,1969-12-31,NULL,1969-12-31 23:00:00.5,[{2.5, NULL}],{k -> [true]},[61 62],5]");
+            "[300,1.50,1.0E7,1969-12-31,NULL,1969-12-31 23:00:00.5,[{2.5, NULL}],{k -> [true]},[61 "
+            "62],5]");
   EXPECT_EQ(row.get<int>("N"), 300);
   EXPECT_EQ(row.get<double>("d"), 1.5);
   EXPECT_EQ(row.get<long>("h"), 5);

@@ -26,10 +26,12 @@ Column statistic(std::string label, std::vector<Column> arguments, std::string p
 
 Column pick(const std::string& which, const Column& column, bool ignore_nulls) {
   detail::Formula formula =
-      aggregate(which, column, which + (ignore_nulls ? "($0) FILTER ($0 IS NOT NULL)$w" : "($0)$w")).formula();
+      aggregate(which, column, which + (ignore_nulls ? "($0) FILTER ($0 IS NOT NULL)$w" : "($0)$w"))
+          .formula();
   if (!ignore_nulls) return make_column(formula);
   // Over a window, DuckDB spells it otherwise.
-  formula.bind = [plain = formula.bind, windowed = aggregate(which, column, which + "($0 IGNORE NULLS)$w")](
+  formula.bind = [plain = formula.bind,
+                  windowed = aggregate(which, column, which + "($0 IGNORE NULLS)$w")](
                      const Binder& binder, const std::string& over) {
     return (over.empty() ? plain : windowed.formula().bind)(binder, over);
   };
@@ -59,7 +61,8 @@ Column detail::count_distinct_of(const ColumnList& columns) {
   const auto choose = [](Call& call) -> std::string {
     if (call.terms.size() == 1) return "count(DISTINCT $0)$w";
     std::string complete = "true";
-    for (std::size_t i = 0; i < call.terms.size(); ++i) complete += fmt::format(" AND ${} IS NOT NULL", i);
+    for (std::size_t i = 0; i < call.terms.size(); ++i)
+      complete += fmt::format(" AND ${} IS NOT NULL", i);
     return fmt::format("count(DISTINCT CASE WHEN {} THEN row($*) END)$w", complete);
   };
   return function("count(DISTINCT $*)", columns, choose, Role::aggregate);
@@ -79,7 +82,8 @@ Column sum(const ColumnOrName& column) {
     call.to_number(0);
     const DataType& type = call.type(0);
     if (type.kind == DataType::Kind::decimal)
-      return fmt::format("CAST(sum($0)$w AS DECIMAL({}, {}))", std::min(type.precision + 10, 38), type.scale);
+      return fmt::format("CAST(sum($0)$w AS DECIMAL({}, {}))", std::min(type.precision + 10, 38),
+                         type.scale);
     return is_integer(type) ? "CAST(sum($0)$w AS BIGINT)" : "sum($0)$w";
   };
   return function("sum($0)", {column}, choose, Role::aggregate);
@@ -103,25 +107,43 @@ Column max_by(const ColumnOrName& column, const ColumnOrName& order) {
   return function("max_by($0, $1)", {column, order}, "arg_max_null($0, $1)$w", Role::aggregate);
 }
 
-Column first(const ColumnOrName& column, bool ignore_nulls) { return pick("first", column, ignore_nulls); }
-Column last(const ColumnOrName& column, bool ignore_nulls) { return pick("last", column, ignore_nulls); }
+Column first(const ColumnOrName& column, bool ignore_nulls) {
+  return pick("first", column, ignore_nulls);
+}
+Column last(const ColumnOrName& column, bool ignore_nulls) {
+  return pick("last", column, ignore_nulls);
+}
 
-Column median(const ColumnOrName& column) { return statistic("median($0)", {column}, "median($0)$w"); }
+Column median(const ColumnOrName& column) {
+  return statistic("median($0)", {column}, "median($0)$w");
+}
 Column percentile(const ColumnOrName& column, double fraction) {
-  if (!(fraction >= 0 && fraction <= 1)) refuse_use(fmt::format("a percentile is from 0 to 1, not {}", fraction));
+  if (!(fraction >= 0 && fraction <= 1))
+    refuse_use(fmt::format("a percentile is from 0 to 1, not {}", fraction));
   return statistic("percentile($0, $1, 1)", {column, lit(fraction)}, "quantile_cont($0, $1)$w");
 }
-Column stddev(const ColumnOrName& column) { return statistic("stddev($0)", {column}, "stddev_samp($0)$w"); }
-Column stddev_pop(const ColumnOrName& column) { return statistic("stddev_pop($0)", {column}, "stddev_pop($0)$w"); }
-Column variance(const ColumnOrName& column) { return statistic("variance($0)", {column}, "var_samp($0)$w"); }
-Column var_pop(const ColumnOrName& column) { return statistic("var_pop($0)", {column}, "var_pop($0)$w"); }
+Column stddev(const ColumnOrName& column) {
+  return statistic("stddev($0)", {column}, "stddev_samp($0)$w");
+}
+Column stddev_pop(const ColumnOrName& column) {
+  return statistic("stddev_pop($0)", {column}, "stddev_pop($0)$w");
+}
+Column variance(const ColumnOrName& column) {
+  return statistic("variance($0)", {column}, "var_samp($0)$w");
+}
+Column var_pop(const ColumnOrName& column) {
+  return statistic("var_pop($0)", {column}, "var_pop($0)$w");
+}
 
 Column collect_list(const ColumnOrName& column) {
-  return aggregate("collect_list", column, "coalesce(list_filter(list($0)$w, lambda faro_item: faro_item IS NOT NULL), [])");
+  return aggregate(
+      "collect_list", column,
+      "coalesce(list_filter(list($0)$w, lambda faro_item: faro_item IS NOT NULL), [])");
 }
 Column collect_set(const ColumnOrName& column) {
-  return aggregate("collect_set", column,
-                   "coalesce(list_filter(list(DISTINCT $0)$w, lambda faro_item: faro_item IS NOT NULL), [])");
+  return aggregate(
+      "collect_set", column,
+      "coalesce(list_filter(list(DISTINCT $0)$w, lambda faro_item: faro_item IS NOT NULL), [])");
 }
 
 Column row_number() { return ranking("row_number", "INTEGER"); }

@@ -66,11 +66,13 @@ void refuse_use(const std::string& message) { throw Error(ErrorCode::invalid_arg
 Term field_of(const Term& record, std::string_view name) {
   const DataType& type = record.type.value();
   if (type.kind != DataType::Kind::record)
-    refuse_use(fmt::format("{} is {}, which has no field {}", quote(record.name), type.text(), quote(name)));
+    refuse_use(fmt::format("{} is {}, which has no field {}", quote(record.name), type.text(),
+                           quote(name)));
   const auto field = std::ranges::find_if(
       type.children, [&](const Field& one) { return equal_ignoring_case(one.name, name); });
   if (field == type.children.end())
-    refuse_use(fmt::format("{} has no field {}; it is {}", quote(record.name), quote(name), type.text()));
+    refuse_use(
+        fmt::format("{} has no field {}; it is {}", quote(record.name), quote(name), type.text()));
   Term term = fill("struct_extract($0, " + escaped(quote_text(field->name)) + ")", {&record, 1});
   term.name = name;
   term.type = field->type;
@@ -123,10 +125,12 @@ std::size_t Binder::only(const std::vector<std::size_t>& found, std::string_view
     if (one.visible()) names.push_back(full_name(one));
   }
   if (found.empty())
-    refuse_use(fmt::format("there is no column {}; there are {}", quote(name), listed_names(names)));
-  refuse_use(fmt::format(
-      "the column {} is ambiguous among {}; give the DataFrames aliases, and write \"alias.column\"",
-      quote(name), listed_names(names)));
+    refuse_use(
+        fmt::format("there is no column {}; there are {}", quote(name), listed_names(names)));
+  refuse_use(
+      fmt::format("the column {} is ambiguous among {}; give the DataFrames aliases, and write "
+                  "\"alias.column\"",
+                  quote(name), listed_names(names)));
 }
 
 std::size_t Binder::index_of(std::string_view name) const { return only(matches(name), name); }
@@ -166,7 +170,8 @@ std::vector<Term> Binder::star(std::span<const std::string> path) const {
   if (path.empty() || !terms.empty()) return terms;
   const Term record = at_path(path);
   if (record.type.value().kind != DataType::Kind::record) return {field_of(record, "*")};
-  for (const Field& field : record.type.value().children) terms.push_back(field_of(record, field.name));
+  for (const Field& field : record.type.value().children)
+    terms.push_back(field_of(record, field.name));
   return terms;
 }
 
@@ -177,15 +182,19 @@ Term Binder::same_as(const Attribute& wanted, std::uint64_t frame) const {
       found.push_back(i);
   }
   if (found.empty() && !matches(wanted.name).empty())
-    refuse_use(fmt::format("the column {} is another DataFrame's, or has been replaced; col({}) is this one's",
-                           quote(wanted.name), quote(wanted.name)));
+    refuse_use(fmt::format(
+        "the column {} is another DataFrame's, or has been replaced; col({}) is this one's",
+        quote(wanted.name), quote(wanted.name)));
   // Both sides of a join may stem from one DataFrame.
   const auto prefer = [&](auto is_better) {
     if (std::ranges::any_of(found, is_better)) std::erase_if(found, std::not_fn(is_better));
   };
   prefer([&](std::size_t i) { return std::ranges::count(columns_[i].sides, frame) > 0; });
   prefer([&](std::size_t i) { return columns_[i].visible(); });
-  const auto is_copy = [&](std::size_t i) { return columns_[i].sides == columns_[found[0]].sides && columns_[i].sql == columns_[found[0]].sql; };
+  const auto is_copy = [&](std::size_t i) {
+    return columns_[i].sides == columns_[found[0]].sides &&
+           columns_[i].sql == columns_[found[0]].sql;
+  };
   if (found.size() > 1 && std::ranges::all_of(found, is_copy)) found.resize(1);
   return column(only(found, wanted.name));
 }
@@ -222,7 +231,8 @@ Columns Binder::probe(std::span<const Term> items, std::string_view tail) const 
     message.erase(std::min(message.find(" Candidate functions:"), message.size()));
     for (const std::size_t i : used) {
       const std::string name = quote_if_needed(columns_[i].name);
-      for (std::size_t at = 0; (at = message.find(stub_name(i), at)) != std::string::npos; at += name.size())
+      for (std::size_t at = 0; (at = message.find(stub_name(i), at)) != std::string::npos;
+           at += name.size())
         message.replace(at, stub_name(i).size(), name);
     }
     throw Error(error.code(), message);

@@ -18,7 +18,8 @@ std::string real_as_text() {
       "(CASE WHEN isnan($0) THEN 'NaN' WHEN isinf($0) THEN if($0 < 0, '-Infinity', 'Infinity') "
       "WHEN $0 = 0 OR (abs($0) >= 0.001 AND abs($0) < 10000000) THEN CAST($0 AS VARCHAR) "
       "ELSE if($0 < 0, '-', '') || regexp_replace(regexp_replace("
-      "trim(replace(split_part({0}, 'e', 1), '.', ''), '0'), '^(.)', '\\1.'), '\\.$$', '.0') || 'E' || "
+      "trim(replace(split_part({0}, 'e', 1), '.', ''), '0'), '^(.)', '\\1.'), '\\.$$', '.0') || "
+      "'E' || "
       "CASE WHEN contains({0}, 'e') THEN CAST(split_part({0}, 'e', 2) AS INTEGER) "
       "WHEN abs($0) >= 1 THEN strpos({0}, '.') - 2 "
       "ELSE 1 - length(regexp_extract({0}, '^0\\.0*')) END END)",
@@ -26,7 +27,8 @@ std::string real_as_text() {
 }
 
 [[noreturn]] void refuse_cast(const Term& term, const DataType& to) {
-  refuse_use(fmt::format("cannot cast {} from {} to {}", quote(term.name), term.type.value().text(), to.text()));
+  refuse_use(fmt::format("cannot cast {} from {} to {}", quote(term.name), term.type.value().text(),
+                         to.text()));
 }
 
 // Spark casts structs by position, and DuckDB by name.
@@ -46,8 +48,8 @@ std::string nested_cast(const Binder& binder, const Term& term, const DataType& 
   std::vector<std::string> fields;
   fields.reserve(to.children.size());
   for (std::size_t i = 0; i < to.children.size(); ++i) {
-    fields.push_back(escaped(quote_name(to.children[i].name)) + " := " +
-                     child(i, fmt::format("struct_extract_at(faro_item, {})", i + 1)));
+    fields.push_back(escaped(quote_name(to.children[i].name)) +
+                     " := " + child(i, fmt::format("struct_extract_at(faro_item, {})", i + 1)));
   }
   return fmt::format(
       "list_extract(list_transform([$0], lambda faro_item: "
@@ -67,9 +69,11 @@ std::string cast_pattern(const Binder& binder, const Term& term, const DataType&
   // DuckDB rounds where Spark cuts, and reads "2.7" and "0x10" as integers.
   if (is_integer(to) && (is_real || from.kind == decimal)) return plain("trunc($0)");
   if (is_integer(to) && from.kind == string) {
-    const std::string failure = fmt::format("error('cannot cast ''' || $0 || ''' to {}; try_cast gives a null')", to.text());
-    return fmt::format("(CASE WHEN NOT regexp_full_match($0, '\\s*[+-]?[0-9]+\\s*') THEN {} ELSE {} END)",
-                       or_null ? "NULL" : failure, plain("$0"));
+    const std::string failure = fmt::format(
+        "error('cannot cast ''' || $0 || ''' to {}; try_cast gives a null')", to.text());
+    return fmt::format(
+        "(CASE WHEN NOT regexp_full_match($0, '\\s*[+-]?[0-9]+\\s*') THEN {} ELSE {} END)",
+        or_null ? "NULL" : failure, plain("$0"));
   }
   if (from.kind == timestamp && is_number(to))
     return plain(is_integer(to) ? "floor(epoch_us($0) * 0.000001)" : "epoch_us($0) * 0.000001");
@@ -80,7 +84,9 @@ std::string cast_pattern(const Binder& binder, const Term& term, const DataType&
   if (to.kind == string && from.kind == binary) return or_null ? "TRY(decode($0))" : "decode($0)";
   if (to.kind == string && is_real) return real_as_text();
   if (to.kind == binary && from.kind == string) return "encode($0)";
-  const auto is_time = [](DataType::Kind kind) { return kind == date || kind == timestamp || kind == timestamp_ntz; };
+  const auto is_time = [](DataType::Kind kind) {
+    return kind == date || kind == timestamp || kind == timestamp_ntz;
+  };
   if (to.kind == binary || from.kind == binary ||
       (from.kind != string && to.kind != string && is_time(from.kind) != is_time(to.kind)))
     refuse_cast(term, to);
@@ -128,8 +134,9 @@ void unify_terms(const Binder& binder, std::span<Term* const> terms) {
     const DataType& type = binder.type_of(*term);
     if (type.kind == null) continue;
     if (lead != nullptr && !mixes(lead->type.value(), type, false))
-      refuse_use(fmt::format("{} is {} and {} is {}, which do not go together; cast one", quote(lead->name),
-                             lead->type.value().text(), quote(term->name), type.text()));
+      refuse_use(fmt::format("{} is {} and {} is {}, which do not go together; cast one",
+                             quote(lead->name), lead->type.value().text(), quote(term->name),
+                             type.text()));
     if (lead == nullptr || lead->type.value().kind == string) lead = term;
     integers = integers && (is_integer(type) || type.kind == string);
     floats = floats && type.kind == float32;

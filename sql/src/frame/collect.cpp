@@ -89,7 +89,8 @@ std::vector<Row> collect_rows(SessionState& session, Query query, const Schema& 
   for (const Field& field : schema) {
     const DataType type = as_collected(field.type, local_times);
     casts = casts || type != field.type;
-    items.push_back(fmt::format("#{}{}", items.size() + 1, type != field.type ? "::" + type_sql(type) : ""));
+    items.push_back(
+        fmt::format("#{}{}", items.size() + 1, type != field.type ? "::" + type_sql(type) : ""));
   }
   if (casts) query.text = fmt::format("SELECT {} FROM ({}\n)", join(items), query.text);
 

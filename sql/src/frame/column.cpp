@@ -31,7 +31,8 @@ Column casted(const Column& column, const DataType& type, bool or_null) {
   });
 }
 
-Column comparison(std::string_view label, std::string_view sign, const Column& left, const Column& right) {
+Column comparison(std::string_view label, std::string_view sign, const Column& left,
+                  const Column& right) {
   return function(fmt::format("($0 {} $1)", label), {left, right},
                   [pattern = fmt::format("($0 {} $1)", sign)](Call& call) {
                     call.unify();
@@ -71,11 +72,13 @@ Column arithmetic(char sign, const Column& left, const Column& right) {
     }
     if (never_zero) return pattern;
     return fmt::format("(CASE WHEN $1 = 0 AND $0 IS NOT NULL THEN error({}) ELSE {} END)",
-                       escaped(quote_text("division by zero in " + quote_if_needed(call.name))), pattern);
+                       escaped(quote_text("division by zero in " + quote_if_needed(call.name))),
+                       pattern);
   });
 }
 
-Column text_test(const std::string& label, const Column& text, const Column& other, const char* pattern) {
+Column text_test(const std::string& label, const Column& text, const Column& other,
+                 const char* pattern) {
   return function(label, {text, other}, [pattern](Call& call) {
     call.to_strings();
     return pattern;
@@ -107,7 +110,8 @@ Column choice(const std::vector<Column>& branches) {
 
 Column choice_with(const Column& start, std::initializer_list<Column> more) {
   std::vector<Column> branches = start.formula().branches;
-  if (branches.empty()) refuse_use("when and otherwise can only follow a when that has no otherwise");
+  if (branches.empty())
+    refuse_use("when and otherwise can only follow a when that has no otherwise");
   branches.insert(branches.end(), more);
   return choice(branches);
 }
@@ -127,8 +131,9 @@ std::string bounds_sql(std::string_view unit, std::int64_t first, std::int64_t l
 }  // namespace
 
 Column col(const std::string& name) {
-  return make_column({.bind = [name](const Binder& binder, const std::string&) { return binder.named(name); },
-                      .name = name});
+  return make_column(
+      {.bind = [name](const Binder& binder, const std::string&) { return binder.named(name); },
+       .name = name});
 }
 
 Column Column::alias(const std::string& name) const {
@@ -148,7 +153,9 @@ Column Column::cast(const DataType& type) const { return casted(*this, type, fal
 Column Column::try_cast(const DataType& type) const { return casted(*this, type, true); }
 
 Column Column::is_null() const { return function("($0 IS NULL)", {*this}, "($0 IS NULL)"); }
-Column Column::is_not_null() const { return function("($0 IS NOT NULL)", {*this}, "($0 IS NOT NULL)"); }
+Column Column::is_not_null() const {
+  return function("($0 IS NOT NULL)", {*this}, "($0 IS NOT NULL)");
+}
 
 Column Column::is_nan() const {
   return function("isnan($0)", {*this}, [](Call& call) {
@@ -240,8 +247,9 @@ Column Column::over(const WindowSpec& window) const {
     for (const Term& term : binder.bind_all(window.order_))
       order.push_back(term.sql + (term.order.empty() ? " ASC NULLS FIRST" : term.order));
     std::vector<Term> terms = column.formula().bind(
-        binder, fmt::format(" OVER ({}{}{}{}{})", partition.empty() ? "" : "PARTITION BY ", join(partition),
-                            order.empty() ? "" : " ORDER BY ", join(order), window.bounds_));
+        binder,
+        fmt::format(" OVER ({}{}{}{}{})", partition.empty() ? "" : "PARTITION BY ", join(partition),
+                    order.empty() ? "" : " ORDER BY ", join(order), window.bounds_));
     terms.at(0).name += " OVER (...)";
     return terms;
   };
@@ -253,14 +261,30 @@ Column operator-(const Column& left, const Column& right) { return arithmetic('-
 Column operator*(const Column& left, const Column& right) { return arithmetic('*', left, right); }
 Column operator/(const Column& left, const Column& right) { return arithmetic('/', left, right); }
 Column operator%(const Column& left, const Column& right) { return arithmetic('%', left, right); }
-Column operator==(const Column& left, const Column& right) { return comparison("=", "=", left, right); }
-Column operator!=(const Column& left, const Column& right) { return comparison("!=", "<>", left, right); }
-Column operator<(const Column& left, const Column& right) { return comparison("<", "<", left, right); }
-Column operator<=(const Column& left, const Column& right) { return comparison("<=", "<=", left, right); }
-Column operator>(const Column& left, const Column& right) { return comparison(">", ">", left, right); }
-Column operator>=(const Column& left, const Column& right) { return comparison(">=", ">=", left, right); }
-Column operator&&(const Column& left, const Column& right) { return logical("($0 AND $1)", {left, right}); }
-Column operator||(const Column& left, const Column& right) { return logical("($0 OR $1)", {left, right}); }
+Column operator==(const Column& left, const Column& right) {
+  return comparison("=", "=", left, right);
+}
+Column operator!=(const Column& left, const Column& right) {
+  return comparison("!=", "<>", left, right);
+}
+Column operator<(const Column& left, const Column& right) {
+  return comparison("<", "<", left, right);
+}
+Column operator<=(const Column& left, const Column& right) {
+  return comparison("<=", "<=", left, right);
+}
+Column operator>(const Column& left, const Column& right) {
+  return comparison(">", ">", left, right);
+}
+Column operator>=(const Column& left, const Column& right) {
+  return comparison(">=", ">=", left, right);
+}
+Column operator&&(const Column& left, const Column& right) {
+  return logical("($0 AND $1)", {left, right});
+}
+Column operator||(const Column& left, const Column& right) {
+  return logical("($0 OR $1)", {left, right});
+}
 Column operator!(const Column& operand) { return logical("(NOT $0)", {operand}); }
 Column operator-(const Column& operand) {
   return function("(- $0)", {operand}, [](Call& call) {

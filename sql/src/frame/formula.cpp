@@ -12,7 +12,8 @@ namespace faro::sql {
 namespace {
 
 template <class Text>
-std::string expand(std::string_view pattern, std::size_t count, std::string_view over, Text text_of) {
+std::string expand(std::string_view pattern, std::size_t count, std::string_view over,
+                   Text text_of) {
   std::string out;
   for (std::size_t at = 0; (at = pattern.find('$')) != std::string_view::npos;) {
     out += pattern.substr(0, at);
@@ -44,9 +45,10 @@ Column make_column(detail::Formula formula, std::span<const Column> parts) {
     formula.size += part.formula().size;
   }
   if (formula.depth > kDeepest || formula.size > kLargest)
-    refuse_use(fmt::format("a Column may be {} operators deep and have {} in all; build it in steps "
-                           "with with_column, or use isin",
-                           kDeepest, kLargest));
+    refuse_use(
+        fmt::format("a Column may be {} operators deep and have {} in all; build it in steps "
+                    "with with_column, or use isin",
+                    kDeepest, kLargest));
   return Column(std::make_shared<const detail::Formula>(std::move(formula)));
 }
 
@@ -83,7 +85,9 @@ Term fill(std::string_view pattern, std::span<const Term> terms, std::string_vie
   return filled;
 }
 
-void Call::cast(std::size_t i, const DataType& to) { terms.at(i) = cast_term(binder, terms.at(i), to); }
+void Call::cast(std::size_t i, const DataType& to) {
+  terms.at(i) = cast_term(binder, terms.at(i), to);
+}
 
 void Call::to_strings(std::size_t first, std::size_t count) {
   for (std::size_t i = first; i < terms.size() && i - first < count; ++i) {
@@ -116,9 +120,11 @@ Column function(std::string label, std::vector<Column> arguments, ChoosePattern 
     Call call{binder, binder.bind_all(arguments), ""};
     // A star is for functions that take any number of arguments.
     const bool takes_any = label.find("$*") != std::string::npos;
-    if (std::ranges::any_of(call.terms, &Term::generator) || (!takes_any && call.terms.size() != arguments.size()))
+    if (std::ranges::any_of(call.terms, &Term::generator) ||
+        (!takes_any && call.terms.size() != arguments.size()))
       refuse_use("a star or an explode can only stand by itself in a select");
-    call.name = expand(label, call.terms.size(), "", [&](std::size_t i) { return call.terms[i].name; });
+    call.name =
+        expand(label, call.terms.size(), "", [&](std::size_t i) { return call.terms[i].name; });
     if (role == Role::window && over.empty())
       refuse_use(quote_if_needed(call.name) + " needs a window: add .over(Window::order_by(...))");
     const std::string pattern = choose(call);
@@ -131,7 +137,8 @@ Column function(std::string label, std::vector<Column> arguments, ChoosePattern 
 
 Column function(std::string label, std::vector<Column> arguments, std::string pattern, Role role) {
   return function(
-      std::move(label), std::move(arguments), [pattern = std::move(pattern)](Call&) { return pattern; }, role);
+      std::move(label), std::move(arguments),
+      [pattern = std::move(pattern)](Call&) { return pattern; }, role);
 }
 
 }  // namespace faro::sql

@@ -14,7 +14,7 @@ struct detail::Formula {
   Bind bind;
   Role role = Role::scalar;
   std::vector<Column> branches{};  ///< Of a `when` that may go on: a condition, its value, ...
-  std::string name{};  ///< Of a `col`.
+  std::string name{};              ///< Of a `col`.
   std::size_t depth = 1;
   std::size_t size = 1;
 };

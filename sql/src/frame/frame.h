@@ -23,9 +23,9 @@ struct Attribute {
 
   std::string name;
   DataType type;
-  std::string sql;  ///< Over the frame's `from`.
-  std::uint64_t id = next_serial();  ///< It stays the same while the column is passed on.
-  std::string alias{};               ///< From DataFrame::alias.
+  std::string sql;                     ///< Over the frame's `from`.
+  std::uint64_t id = next_serial();    ///< It stays the same while the column is passed on.
+  std::string alias{};                 ///< From DataFrame::alias.
   std::vector<std::uint64_t> sides{};  ///< The frames as part of which it has entered joins.
   Reach reach = Reach::visible;
   /// Its SQL must not be copied into other expressions, since it has a window, or is random or
@@ -66,7 +66,8 @@ struct Frame {
   void depend_on(const Frame& other);
 };
 
-/// A frame with the same visible columns, whose rows come from what `make` gives at the first action.
+/// A frame with the same visible columns, whose rows come from what `make` gives at the first
+/// action.
 Frame deferred_frame(const Frame& like, std::function<Query()> make);
 
 namespace detail {

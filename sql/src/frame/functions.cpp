@@ -53,7 +53,8 @@ std::string re2_replacement(std::string_view java) {
   for (std::size_t i = 0; i < java.size(); ++i) {
     const char next = i + 1 < java.size() ? java[i + 1] : '\0';
     if ((java[i] == '$' && (next < '0' || next > '9')) || (java[i] == '\\' && i + 1 == java.size()))
-      refuse_use("the replacement " + quote(java) + " needs a digit after each $, or a backslash before it");
+      refuse_use("the replacement " + quote(java) +
+                 " needs a digit after each $, or a backslash before it");
     if (java[i] == '$' || (java[i] == '\\' && next == '\\')) out += '\\';
     out += java[i] == '$' || java[i] == '\\' ? java[++i] : java[i];
   }
@@ -88,7 +89,9 @@ Column round(const ColumnOrName& column, int scale) {
     if (call.kind(0) != DataType::Kind::float64 || scale <= 0 || scale > 17) return "round($0, $1)";
     // Spark rounds the digits that it would print, so 1.005 goes up, though the double lies below.
     return fmt::format(
-        "coalesce(CAST(CAST(TRY_CAST(CAST($0 AS VARCHAR) AS DECIMAL(38, {})) AS VARCHAR) AS DOUBLE), $0)", scale);
+        "coalesce(CAST(CAST(TRY_CAST(CAST($0 AS VARCHAR) AS DECIMAL(38, {})) AS VARCHAR) AS "
+        "DOUBLE), $0)",
+        scale);
   });
 }
 
@@ -96,7 +99,9 @@ Column sqrt(const ColumnOrName& column) {
   return of_reals("SQRT($0)", {column}, "(CASE WHEN $0 < 0 THEN 'NaN'::DOUBLE ELSE sqrt($0) END)");
 }
 Column exp(const ColumnOrName& column) { return of_reals("EXP($0)", {column}, "exp($0)"); }
-Column log(const ColumnOrName& column) { return of_reals("ln($0)", {column}, "(CASE WHEN $0 > 0 THEN ln($0) END)"); }
+Column log(const ColumnOrName& column) {
+  return of_reals("ln($0)", {column}, "(CASE WHEN $0 > 0 THEN ln($0) END)");
+}
 Column log10(const ColumnOrName& column) {
   return of_reals("LOG10($0)", {column}, "(CASE WHEN $0 > 0 THEN log10($0) END)");
 }
@@ -106,7 +111,10 @@ Column pow(const ColumnOrName& base, const Operand& exponent) {
 
 Column rand() {
   return make_column({[](const Binder&, const std::string&) {
-    return std::vector{Term{.sql = "random()", .name = "rand()", .type = DataType{DataType::Kind::float64}, .once = true}};
+    return std::vector{Term{.sql = "random()",
+                            .name = "rand()",
+                            .type = DataType{DataType::Kind::float64},
+                            .once = true}};
   }});
 }
 
@@ -114,7 +122,8 @@ Column detail::concat_of(const ColumnList& columns) {
   if (columns.empty()) return lit("").alias("concat()");
   return function("concat", columns, [](Call& call) {
     bool binary = true;
-    for (std::size_t i = 0; i < call.terms.size(); ++i) binary = binary && call.kind(i) == DataType::Kind::binary;
+    for (std::size_t i = 0; i < call.terms.size(); ++i)
+      binary = binary && call.kind(i) == DataType::Kind::binary;
     if (call.kind(0) == DataType::Kind::array) {
       call.unify();
     } else if (!binary) {
@@ -133,7 +142,8 @@ Column detail::concat_ws_of(const std::string& separator, const ColumnList& colu
       const bool is_array = call.kind(i) == DataType::Kind::array;
       const DataType text{DataType::Kind::string};
       call.cast(i, is_array ? DataType::array(text) : text);
-      pattern += is_array ? fmt::format(", list_aggregate(${}, 'string_agg', $0)", i) : fmt::format(", ${}", i);
+      pattern += is_array ? fmt::format(", list_aggregate(${}, 'string_agg', $0)", i)
+                          : fmt::format(", ${}", i);
     }
     return pattern + ")";
   });
@@ -149,12 +159,22 @@ Column length(const ColumnOrName& column) {
 
 Column lower(const ColumnOrName& column) { return of_strings("lower($0)", {column}, "lower($0)"); }
 Column upper(const ColumnOrName& column) { return of_strings("upper($0)", {column}, "upper($0)"); }
-Column trim(const ColumnOrName& column) { return of_strings("trim($0)", {column}, "trim($0, ' ')"); }
-Column ltrim(const ColumnOrName& column) { return of_strings("ltrim($0)", {column}, "ltrim($0, ' ')"); }
-Column rtrim(const ColumnOrName& column) { return of_strings("rtrim($0)", {column}, "rtrim($0, ' ')"); }
+Column trim(const ColumnOrName& column) {
+  return of_strings("trim($0)", {column}, "trim($0, ' ')");
+}
+Column ltrim(const ColumnOrName& column) {
+  return of_strings("ltrim($0)", {column}, "ltrim($0, ' ')");
+}
+Column rtrim(const ColumnOrName& column) {
+  return of_strings("rtrim($0)", {column}, "rtrim($0, ' ')");
+}
 
-Column lpad(const ColumnOrName& column, int length, const std::string& pad) { return padded("lpad", column, length, pad); }
-Column rpad(const ColumnOrName& column, int length, const std::string& pad) { return padded("rpad", column, length, pad); }
+Column lpad(const ColumnOrName& column, int length, const std::string& pad) {
+  return padded("lpad", column, length, pad);
+}
+Column rpad(const ColumnOrName& column, int length, const std::string& pad) {
+  return padded("rpad", column, length, pad);
+}
 
 // DuckDB counts a position 0 before the first character, and a negative length backwards.
 Column substring(const ColumnOrName& column, const Operand& position, const Operand& length) {
@@ -180,11 +200,14 @@ Column split(const ColumnOrName& column, const std::string& regex) {
 }
 
 Column regexp_extract(const ColumnOrName& column, const std::string& regex, int group) {
-  return of_strings("regexp_extract($0, $1, $2)", {column, lit(regex), lit(group)}, "regexp_extract($0, $1, $2)", 2);
+  return of_strings("regexp_extract($0, $1, $2)", {column, lit(regex), lit(group)},
+                    "regexp_extract($0, $1, $2)", 2);
 }
 
-Column regexp_replace(const ColumnOrName& column, const std::string& regex, const std::string& replacement) {
-  return of_strings("regexp_replace($0, $1, $2, 1)", {column, lit(regex), lit(replacement), lit(re2_replacement(replacement))},
+Column regexp_replace(const ColumnOrName& column, const std::string& regex,
+                      const std::string& replacement) {
+  return of_strings("regexp_replace($0, $1, $2, 1)",
+                    {column, lit(regex), lit(replacement), lit(re2_replacement(replacement))},
                     "regexp_replace($0, $1, $3, 'g')");
 }
 

@@ -25,8 +25,10 @@ Frame pivoted(const Frame& groups, std::size_t keys, const std::vector<Operand>&
     test.terms.emplace_back();
     for (std::size_t i = keys + 1; i < groups.columns.size(); ++i) {
       test.terms[2] = binder.column(i);
-      terms.push_back(fill("any_value(CASE WHEN $0 IS NOT DISTINCT FROM $1 THEN $2 END)", test.terms));
-      terms.back().name = groups.columns.size() == keys + 2 ? name : name + "_" + groups.columns[i].name;
+      terms.push_back(
+          fill("any_value(CASE WHEN $0 IS NOT DISTINCT FROM $1 THEN $2 END)", test.terms));
+      terms.back().name =
+          groups.columns.size() == keys + 2 ? name : name + "_" + groups.columns[i].name;
     }
   }
   return aggregated(groups, std::move(terms), keys);
@@ -47,9 +49,11 @@ DataFrame GroupedData::agg_list(const std::vector<Column>& columns) const {
   const std::size_t keys = terms.size();
   if (pivot_) terms.push_back(binder.bind(*pivot_));
   for (Term& term : binder.bind_all(columns)) terms.push_back(std::move(term));
-  if (pivot_) return wrap(pivoted(aggregated(frame, std::move(terms), keys + 1), keys, pivot_values_));
+  if (pivot_)
+    return wrap(pivoted(aggregated(frame, std::move(terms), keys + 1), keys, pivot_values_));
   constexpr std::array kGroupings{"", "ROLLUP", "CUBE"};
-  return wrap(aggregated(frame, std::move(terms), keys, kGroupings.at(static_cast<std::size_t>(kind_))));
+  return wrap(
+      aggregated(frame, std::move(terms), keys, kGroupings.at(static_cast<std::size_t>(kind_))));
 }
 
 DataFrame GroupedData::agg_each(const Texts& names, Column (*function)(const ColumnOrName&)) const {
@@ -64,11 +68,13 @@ DataFrame GroupedData::avg(const Texts& names) const { return agg_each(names, sq
 DataFrame GroupedData::min(const Texts& names) const { return agg_each(names, sql::min); }
 DataFrame GroupedData::max(const Texts& names) const { return agg_each(names, sql::max); }
 
-GroupedData GroupedData::pivot(const ColumnOrName& column, const std::vector<Operand>& values) const {
+GroupedData GroupedData::pivot(const ColumnOrName& column,
+                               const std::vector<Operand>& values) const {
   if (pivot_ || kind_ != Kind::plain) refuse_use("a pivot must follow a group_by, and only once");
   const std::string name = rows_.select(column).columns().at(0);
   if (values.size() > kMostPivotValues)
-    refuse_use(fmt::format("cannot pivot on more than {} values of {}; list those that matter", kMostPivotValues, quote(name)));
+    refuse_use(fmt::format("cannot pivot on more than {} values of {}; list those that matter",
+                           kMostPivotValues, quote(name)));
   GroupedData groups = *this;
   groups.pivot_ = column;
   groups.pivot_values_ = values;
@@ -79,9 +85,11 @@ GroupedData GroupedData::pivot(const ColumnOrName& column) const {
   const DataFrame distinct = rows_.select(column).distinct();
   const Field field = distinct.schema().at(0);
   if (!field.type.children.empty())
-    refuse_use(fmt::format("cannot pivot on {}, which is {}", quote(field.name), field.type.text()));
+    refuse_use(
+        fmt::format("cannot pivot on {}, which is {}", quote(field.name), field.type.text()));
   std::vector<Operand> values;
-  for (const Row& row : distinct.order_by("*").take(kMostPivotValues + 1)) values.emplace_back(literal_of(row[0], field.type));
+  for (const Row& row : distinct.order_by("*").take(kMostPivotValues + 1))
+    values.emplace_back(literal_of(row[0], field.type));
   return pivot(column, values);
 }
 

@@ -21,13 +21,16 @@ void need_one_session(const Frame& left, const Frame& right) {
 
 std::string join_kind(const std::string& how) {
   static const std::map<std::string, std::string> kKinds{
-      {"inner", "INNER"}, {"cross", "INNER"}, {"left", "LEFT"}, {"leftouter", "LEFT"}, {"right", "RIGHT"},
-      {"rightouter", "RIGHT"}, {"outer", "FULL"}, {"full", "FULL"}, {"fullouter", "FULL"}, {"semi", "SEMI"},
-      {"leftsemi", "SEMI"}, {"anti", "ANTI"}, {"leftanti", "ANTI"}};
+      {"inner", "INNER"},    {"cross", "INNER"},      {"left", "LEFT"},     {"leftouter", "LEFT"},
+      {"right", "RIGHT"},    {"rightouter", "RIGHT"}, {"outer", "FULL"},    {"full", "FULL"},
+      {"fullouter", "FULL"}, {"semi", "SEMI"},        {"leftsemi", "SEMI"}, {"anti", "ANTI"},
+      {"leftanti", "ANTI"}};
   std::string word = to_lower(how);
   std::erase(word, '_');
   if (!kKinds.contains(word))
-    refuse_use(fmt::format("there is no join {}; there are inner, left, right, full, semi, anti and cross", quote(how)));
+    refuse_use(
+        fmt::format("there is no join {}; there are inner, left, right, full, semi, anti and cross",
+                    quote(how)));
   return kKinds.at(word);
 }
 
@@ -48,8 +51,9 @@ class Join {
     std::string condition = "true";
     const Binder binder = this->binder();
     for (const std::string& name : names) {
-      const auto [left, right] = keys.emplace_back(index_in(left_, name, "the left side"),
-                                                   left_.columns.size() + index_in(right_, name, "the right side"));
+      const auto [left, right] =
+          keys.emplace_back(index_in(left_, name, "the left side"),
+                            left_.columns.size() + index_in(right_, name, "the right side"));
       Call pair{binder, {binder.column(left), binder.column(right)}, ""};
       pair.unify();
       Term equal = fill("($0 = $1)", pair.terms);
@@ -67,7 +71,8 @@ class Join {
     for (std::size_t i = 0; i < joined.columns.size(); ++i) {
       if (std::ranges::count(merged, i, &Term::column) > 0) continue;
       columns.push_back(joined.columns[i]);
-      if (std::ranges::any_of(keys, [&](const auto& key) { return key.first == i || key.second == i; }))
+      if (std::ranges::any_of(keys,
+                              [&](const auto& key) { return key.first == i || key.second == i; }))
         columns.back().reach = Attribute::Reach::join_key;
     }
     joined.columns = std::move(columns);
@@ -78,7 +83,9 @@ class Join {
   // Each side gets new names, so that a DataFrame can be joined with itself.
   static Frame side_of(const DataFrame& rows) {
     Frame frame = frame_of(rows);
-    std::erase_if(frame.columns, [](const Attribute& column) { return column.reach == Attribute::Reach::dropped; });
+    std::erase_if(frame.columns, [](const Attribute& column) {
+      return column.reach == Attribute::Reach::dropped;
+    });
     for (Attribute& column : frame.columns) column.sides.push_back(rows.slot().id);
     return frame.nested();
   }
@@ -95,7 +102,8 @@ class Join {
 
   Frame on(const std::string& condition) const {
     Frame joined = both_;
-    joined.from = fmt::format("{} {} JOIN {} ON {}", left_.from, kind_, right_.from, binder().inlined(condition));
+    joined.from = fmt::format("{} {} JOIN {} ON {}", left_.from, kind_, right_.from,
+                              binder().inlined(condition));
     if (kind_ == "SEMI" || kind_ == "ANTI") joined.columns = left_.columns;
     return joined;
   }
@@ -107,8 +115,8 @@ class Join {
 };
 
 // Each side has as many terms, whose types are brought together here.
-DataFrame combined(Frame left, std::vector<Term> left_terms, Frame right, std::vector<Term> right_terms,
-                   std::string_view operation) {
+DataFrame combined(Frame left, std::vector<Term> left_terms, Frame right,
+                   std::vector<Term> right_terms, std::string_view operation) {
   need_one_session(left, right);
   const Binder binder(*left.session, {});
   for (std::size_t i = 0; i < left_terms.size(); ++i) {
@@ -117,7 +125,8 @@ DataFrame combined(Frame left, std::vector<Term> left_terms, Frame right, std::v
     // DuckDB would make strings of types that have nothing in common.
     Call nulls{binder, {}, ""};
     for (const Term* side : sides)
-      nulls.terms.push_back({fmt::format("CAST(NULL AS {})", type_sql(side->type.value())), side->name, side->type});
+      nulls.terms.push_back(
+          {fmt::format("CAST(NULL AS {})", type_sql(side->type.value())), side->name, side->type});
     nulls.unify();
     Term common = fill("coalesce($0, $1)", nulls.terms);
     const DataType type = binder.type_of(common);
@@ -136,29 +145,44 @@ DataFrame by_position(const DataFrame& first, const DataFrame& second, std::stri
   const Frame left = frame_of(first);
   const Frame right = frame_of(second);
   if (first.columns().size() != second.columns().size())
-    refuse_use(fmt::format("{} needs as many columns on both sides, but one has {} and the other {}", operation,
-                           join(first.columns()), join(second.columns())));
+    refuse_use(
+        fmt::format("{} needs as many columns on both sides, but one has {} and the other {}",
+                    operation, join(first.columns()), join(second.columns())));
   return combined(left, Binder(*left.session, left.columns).star({}), right,
                   Binder(*right.session, right.columns).star({}), operation);
 }
 
 }  // namespace
 
-DataFrame DataFrame::join(const DataFrame& right, const Column& condition, const std::string& how) const {
+DataFrame DataFrame::join(const DataFrame& right, const Column& condition,
+                          const std::string& how) const {
   return wrap(Join(*this, right, how).on(condition));
 }
 
-DataFrame DataFrame::join(const DataFrame& right, const Texts& names, const std::string& how) const {
+DataFrame DataFrame::join(const DataFrame& right, const Texts& names,
+                          const std::string& how) const {
   return wrap(Join(*this, right, how).on_names(names));
 }
 
-DataFrame DataFrame::cross_join(const DataFrame& right) const { return wrap(Join(*this, right, "cross").on_names(std::vector<std::string>())); }
+DataFrame DataFrame::cross_join(const DataFrame& right) const {
+  return wrap(Join(*this, right, "cross").on_names(std::vector<std::string>()));
+}
 
-DataFrame DataFrame::union_with(const DataFrame& other) const { return by_position(*this, other, "UNION ALL"); }
-DataFrame DataFrame::intersect(const DataFrame& other) const { return by_position(*this, other, "INTERSECT"); }
-DataFrame DataFrame::intersect_all(const DataFrame& other) const { return by_position(*this, other, "INTERSECT ALL"); }
-DataFrame DataFrame::except(const DataFrame& other) const { return by_position(*this, other, "EXCEPT"); }
-DataFrame DataFrame::except_all(const DataFrame& other) const { return by_position(*this, other, "EXCEPT ALL"); }
+DataFrame DataFrame::union_with(const DataFrame& other) const {
+  return by_position(*this, other, "UNION ALL");
+}
+DataFrame DataFrame::intersect(const DataFrame& other) const {
+  return by_position(*this, other, "INTERSECT");
+}
+DataFrame DataFrame::intersect_all(const DataFrame& other) const {
+  return by_position(*this, other, "INTERSECT ALL");
+}
+DataFrame DataFrame::except(const DataFrame& other) const {
+  return by_position(*this, other, "EXCEPT");
+}
+DataFrame DataFrame::except_all(const DataFrame& other) const {
+  return by_position(*this, other, "EXCEPT ALL");
+}
 
 DataFrame DataFrame::union_by_name(const DataFrame& other, bool allow_missing_columns) const {
   const Frame left = frame_of(*this);
@@ -172,8 +196,9 @@ DataFrame DataFrame::union_by_name(const DataFrame& other, bool allow_missing_co
     std::vector<Term> terms;
     terms.reserve(names.size());
     for (const std::string& name : names) {
-      terms.push_back(allow_missing_columns && binder.matches(name).empty() ? Term{"NULL", name, DataType{}}
-                                                                            : binder.column(binder.index_of(name)));
+      terms.push_back(allow_missing_columns && binder.matches(name).empty()
+                          ? Term{"NULL", name, DataType{}}
+                          : binder.column(binder.index_of(name)));
     }
     return terms;
   };

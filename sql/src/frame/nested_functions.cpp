@@ -31,7 +31,8 @@ std::string lookup(Call& call, std::string_view outside, std::string_view positi
   if (call.kind(0) != DataType::Kind::array) call.refuse(0, "an array or a map");
   need_index(call);
   return fmt::format(
-      "(CASE WHEN $0 IS NOT NULL AND ({}) THEN error({} || $1 || ' is outside an array of ' || len($0) || "
+      "(CASE WHEN $0 IS NOT NULL AND ({}) THEN error({} || $1 || ' is outside an array of ' || "
+      "len($0) || "
       "' elements; get gives a null') ELSE list_extract($0, {}) END)",
       outside, escaped(quote_text(quote_if_needed(call.name) + ": the index ")), position);
 }
@@ -43,13 +44,15 @@ Column generator(const char* name, const Column& column, bool outer, bool positi
     if (!is_map && call.kind(0) != DataType::Kind::array) call.refuse(0, "an array or a map");
     std::vector<Term> terms;
     const auto add = [&](const char* column_name, const std::string& list) {
-      Term term = fill(outer ? fmt::format("if(len({0}) > 0, {0}, [NULL])", list) : list, call.terms);
+      Term term =
+          fill(outer ? fmt::format("if(len({0}) > 0, {0}, [NULL])", list) : list, call.terms);
       term.sql = fmt::format("unnest({})", term.sql);
       term.name = column_name;
       term.generator = true;
       terms.push_back(std::move(term));
     };
-    if (positions) add("pos", fmt::format("CAST(range(len({})) AS INTEGER[])", is_map ? "map_keys($0)" : "$0"));
+    if (positions)
+      add("pos", fmt::format("CAST(range(len({})) AS INTEGER[])", is_map ? "map_keys($0)" : "$0"));
     if (is_map) add("key", "map_keys($0)");
     add(is_map ? "value" : "col", is_map ? "map_values($0)" : "$0");
     return terms;
@@ -60,11 +63,14 @@ Column generator(const char* name, const Column& column, bool outer, bool positi
 }  // namespace
 
 Column Column::get_item(const Operand& key) const {
-  const Column item = function("$0[$1]", {*this, key}, [](Call& call) { return lookup(call, "$1 < 0 OR $1 >= len($0)", "$1 + 1"); });
+  const Column item = function("$0[$1]", {*this, key}, [](Call& call) {
+    return lookup(call, "$1 < 0 OR $1 >= len($0)", "$1 + 1");
+  });
   const auto bind = [whole = *this, key, item](const Binder& binder, const std::string&) {
     Term record = binder.bind(whole);
     const Term name = binder.bind(key);
-    if (binder.type_of(record).kind != DataType::Kind::record || !name.literal) return std::vector{binder.bind(item)};
+    if (binder.type_of(record).kind != DataType::Kind::record || !name.literal)
+      return std::vector{binder.bind(item)};
     return std::vector{binder.bind(whole.get_field(name.name))};
   };
   // It binds its array twice, which counts towards the size.
@@ -72,7 +78,8 @@ Column Column::get_item(const Operand& key) const {
 }
 
 Column element_at(const ColumnOrName& column, const Operand& key) {
-  return function("element_at($0, $1)", {column, key}, [](Call& call) { return lookup(call, "$1 = 0 OR abs($1) > len($0)", "$1"); });
+  return function("element_at($0, $1)", {column, key},
+                  [](Call& call) { return lookup(call, "$1 = 0 OR abs($1) > len($0)", "$1"); });
 }
 
 Column get(const ColumnOrName& column, const Operand& index) {
@@ -94,7 +101,8 @@ Column detail::map_of(const ColumnList& columns) {
   return function("map", columns, [](Call& call) {
     if (call.terms.size() % 2 != 0) refuse_use("create_map needs a value for each key");
     std::array<std::vector<std::string>, 2> lists;
-    for (std::size_t i = 0; i < call.terms.size(); ++i) lists[i % 2].push_back(fmt::format("${}", i));
+    for (std::size_t i = 0; i < call.terms.size(); ++i)
+      lists[i % 2].push_back(fmt::format("${}", i));
     call.unify(0, 2);
     call.unify(1, 2);
     return fmt::format("map([{}], [{}])", join(lists[0]), join(lists[1]));
@@ -131,15 +139,24 @@ Column array_distinct(const ColumnOrName& column) {
 }
 
 Column sort_array(const ColumnOrName& column, bool ascending) {
-  return of_array("sort_array($0, $1)", {column, lit(ascending)},
-                  ascending ? "list_sort($0, 'ASC', 'NULLS FIRST')" : "list_sort($0, 'DESC', 'NULLS LAST')");
+  return of_array(
+      "sort_array($0, $1)", {column, lit(ascending)},
+      ascending ? "list_sort($0, 'ASC', 'NULLS FIRST')" : "list_sort($0, 'DESC', 'NULLS LAST')");
 }
 
-Column map_keys(const ColumnOrName& column) { return function("map_keys($0)", {column}, "map_keys($0)"); }
-Column map_values(const ColumnOrName& column) { return function("map_values($0)", {column}, "map_values($0)"); }
+Column map_keys(const ColumnOrName& column) {
+  return function("map_keys($0)", {column}, "map_keys($0)");
+}
+Column map_values(const ColumnOrName& column) {
+  return function("map_values($0)", {column}, "map_values($0)");
+}
 
 Column explode(const ColumnOrName& column) { return generator("explode", column, false, false); }
-Column explode_outer(const ColumnOrName& column) { return generator("explode_outer", column, true, false); }
-Column posexplode(const ColumnOrName& column) { return generator("posexplode", column, false, true); }
+Column explode_outer(const ColumnOrName& column) {
+  return generator("explode_outer", column, true, false);
+}
+Column posexplode(const ColumnOrName& column) {
+  return generator("posexplode", column, false, true);
+}
 
 }  // namespace faro::sql

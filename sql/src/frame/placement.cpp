@@ -38,7 +38,8 @@ DataFrame DataFrame::unpersist() const {
 }
 
 DataFrame DataFrame::repartition_list(int partitions, const ColumnList& columns) const {
-  if (partitions < 1) refuse_use(fmt::format("repartition needs at least one partition, not {}", partitions));
+  if (partitions < 1)
+    refuse_use(fmt::format("repartition needs at least one partition, not {}", partitions));
   const Frame frame = only_visible(frame_of(*this));
   const Frame input = with_plain_names(frame);
   std::vector<Attribute> by_name = input.columns;
@@ -51,7 +52,8 @@ DataFrame DataFrame::repartition_list(int partitions, const ColumnList& columns)
     keys.push_back(Binder(*frame.session, by_name).inlined(term.sql));
   }
   return wrap(deferred_frame(frame, [input, partitions, keys] {
-    return sql::repartition(*input.session, input.query(), static_cast<std::uint32_t>(partitions), keys);
+    return sql::repartition(*input.session, input.query(), static_cast<std::uint32_t>(partitions),
+                            keys);
   }));
 }
 

@@ -19,7 +19,8 @@ namespace {
 // It also fails for an aggregate, since it asks for a column beside the terms.
 void find_types(const Binder& binder, std::vector<Term>& terms) {
   std::vector<Term> asked;
-  std::ranges::copy_if(terms, std::back_inserter(asked), [](const Term& term) { return !term.column; });
+  std::ranges::copy_if(terms, std::back_inserter(asked),
+                       [](const Term& term) { return !term.column; });
   if (asked.empty()) return;
   asked.push_back({"faro_row"});
   const Columns found = binder.probe(asked);
@@ -34,7 +35,8 @@ void keep_dropped(std::vector<Attribute>& columns, const std::vector<Attribute>&
   std::set<std::string> names;
   for (const Attribute& column : columns) names.insert(to_lower(column.name));
   for (Attribute column : before) {
-    if (column.reach == Attribute::Reach::join_key || names.contains(to_lower(column.name))) continue;
+    if (column.reach == Attribute::Reach::join_key || names.contains(to_lower(column.name)))
+      continue;
     column.reach = Attribute::Reach::dropped;
     columns.push_back(std::move(column));
   }
@@ -82,24 +84,29 @@ std::vector<Attribute> attributes_of(const Frame& frame, std::span<const Term> t
       columns.emplace_back(frame.columns[*term.column]).reach = Attribute::Reach::visible;
       columns.back().name = term.name;
     } else {
-      columns.push_back({.name = term.name, .type = term.type.value(), .sql = binder.inlined(term.sql),
+      columns.push_back({.name = term.name,
+                         .type = term.type.value(),
+                         .sql = binder.inlined(term.sql),
                          .pinned = term.once || term.windowed});
     }
   }
   return columns;
 }
 
-Frame aggregated(Frame frame, std::vector<Term> terms, std::size_t keys, std::string_view grouping) {
+Frame aggregated(Frame frame, std::vector<Term> terms, std::size_t keys,
+                 std::string_view grouping) {
   if (terms.empty()) refuse_use("agg needs at least one column");
   std::vector<std::string> positions;
   for (std::size_t i = 1; i <= keys; ++i) positions.push_back(std::to_string(i));
-  const std::string clause = keys > 0 && grouping.empty()
-                                 ? " GROUP BY " + faro::join(positions)
-                                 : fmt::format(" GROUP BY {}({})", keys > 0 ? grouping : "", faro::join(positions));
+  const std::string clause =
+      keys > 0 && grouping.empty()
+          ? " GROUP BY " + faro::join(positions)
+          : fmt::format(" GROUP BY {}({})", keys > 0 ? grouping : "", faro::join(positions));
   const Columns found = Binder(*frame.session, frame.columns).probe(terms, clause);
   for (std::size_t i = 0; i < terms.size(); ++i) terms[i].type = data_type_of(found.types[i]);
   // Only over plain names does the query group as the probe did.
-  if (std::ranges::any_of(frame.columns, [](const Attribute& column) { return !column.sql.starts_with("faro_"); }))
+  if (std::ranges::any_of(frame.columns,
+                          [](const Attribute& column) { return !column.sql.starts_with("faro_"); }))
     frame = frame.nested();
   frame.columns = attributes_of(frame, terms);
   return frame.nested("", clause);
@@ -116,7 +123,9 @@ Term bind_condition(const Binder& binder, const Column& condition) {
   if (type.kind != DataType::Kind::boolean && type.kind != DataType::Kind::null)
     refuse_use(fmt::format("the condition {} is {}, not BOOLEAN", quote(term.name), type.text()));
   if (term.windowed)
-    refuse_use(fmt::format("the condition {} has a window; make that a column first, with with_column", quote(term.name)));
+    refuse_use(
+        fmt::format("the condition {} has a window; make that a column first, with with_column",
+                    quote(term.name)));
   binder.probe(std::vector{Term{"1"}}, "WHERE " + term.sql);
   return term;
 }
@@ -170,7 +179,8 @@ DataFrame DataFrame::with_column(const std::string& name, const Column& column) 
   return projected(frame, std::move(terms));
 }
 
-DataFrame DataFrame::with_column_renamed(const std::string& name, const std::string& new_name) const {
+DataFrame DataFrame::with_column_renamed(const std::string& name,
+                                         const std::string& new_name) const {
   quote_name(new_name);
   Frame frame = frame_of(*this);
   const Binder binder(*frame.session, frame.columns);
@@ -193,7 +203,8 @@ DataFrame DataFrame::drop_list(const ColumnList& columns) const {
     dropped.insert(dropped.end(), named.begin(), named.end());
     if (!named.empty()) continue;
     for (const Term& term : binder.bind_all({&column, 1})) {
-      if (!term.column) refuse_use(fmt::format("cannot drop {}, which is no column", quote(term.name)));
+      if (!term.column)
+        refuse_use(fmt::format("cannot drop {}, which is no column", quote(term.name)));
       dropped.push_back(*term.column);
     }
   }
@@ -205,7 +216,8 @@ DataFrame DataFrame::drop_list(const ColumnList& columns) const {
 DataFrame DataFrame::to_df(const Texts& names) const {
   Frame frame = only_visible(frame_of(*this));
   if (names.size() != frame.columns.size())
-    refuse_use(fmt::format("to_df got {} names for the columns {}", names.size(), faro::join(columns())));
+    refuse_use(
+        fmt::format("to_df got {} names for the columns {}", names.size(), faro::join(columns())));
   for (std::size_t i = 0; i < names.size(); ++i) {
     quote_name(names[i]);
     Attribute& column = frame.columns[i];
@@ -227,7 +239,8 @@ DataFrame DataFrame::fill_na(const Operand& value, const Texts& names) const {
   for (const std::string& name : names) {
     const std::size_t i = binder.index_of(name);
     const DataType& type = frame.columns[i].type;
-    const bool is_real = type.kind == DataType::Kind::float32 || type.kind == DataType::Kind::float64;
+    const bool is_real =
+        type.kind == DataType::Kind::float32 || type.kind == DataType::Kind::float64;
     terms[i] = fill(is_real ? "coalesce(nullif($0, 'NaN'), $1)" : "coalesce($0, $1)",
                     std::vector{binder.column(i), cast_term(binder, binder.bind(value), type)});
     terms[i].name = frame.columns[i].name;
@@ -247,24 +260,31 @@ DataFrame DataFrame::filter(const Column& condition) const {
 }
 
 DataFrame DataFrame::drop_na(const Texts& names) const {
-  return filter(function("drop_na", names.empty() ? ColumnList("*") : ColumnList(names), [](Call& call) {
-    std::string pattern = "(true";
-    for (std::size_t i = 0; i < call.terms.size(); ++i) {
-      const bool is_real = call.kind(i) == DataType::Kind::float32 || call.kind(i) == DataType::Kind::float64;
-      pattern += is_real ? fmt::format(" AND NOT isnan(${})", i) : fmt::format(" AND ${} IS NOT NULL", i);
-    }
-    return pattern + ")";
-  }));
+  return filter(
+      function("drop_na", names.empty() ? ColumnList("*") : ColumnList(names), [](Call& call) {
+        std::string pattern = "(true";
+        for (std::size_t i = 0; i < call.terms.size(); ++i) {
+          const bool is_real =
+              call.kind(i) == DataType::Kind::float32 || call.kind(i) == DataType::Kind::float64;
+          pattern += is_real ? fmt::format(" AND NOT isnan(${})", i)
+                             : fmt::format(" AND ${} IS NOT NULL", i);
+        }
+        return pattern + ")";
+      }));
 }
 
-DataFrame DataFrame::distinct() const { return wrap(only_visible(frame_of(*this)).nested("DISTINCT ")); }
+DataFrame DataFrame::distinct() const {
+  return wrap(only_visible(frame_of(*this)).nested("DISTINCT "));
+}
 
 DataFrame DataFrame::drop_duplicates(const Texts& names) const {
   const Frame frame = only_visible(frame_of(*this));
   const Binder binder(*frame.session, frame.columns);
   std::vector<std::string> positions;
-  for (const std::string& name : names) positions.push_back(std::to_string(binder.index_of(name) + 1));
-  return wrap(frame.nested(names.empty() ? "DISTINCT " : fmt::format("DISTINCT ON ({}) ", faro::join(positions))));
+  for (const std::string& name : names)
+    positions.push_back(std::to_string(binder.index_of(name) + 1));
+  return wrap(frame.nested(
+      names.empty() ? "DISTINCT " : fmt::format("DISTINCT ON ({}) ", faro::join(positions))));
 }
 
 DataFrame DataFrame::order_by_list(const ColumnList& columns) const {
@@ -280,7 +300,8 @@ DataFrame DataFrame::order_by_list(const ColumnList& columns) const {
   std::vector<std::string> keys;
   keys.reserve(terms.size());
   for (const Term& term : terms)
-    keys.push_back(std::to_string(size + keys.size() + 1) + (term.order.empty() ? " ASC NULLS FIRST" : term.order));
+    keys.push_back(std::to_string(size + keys.size() + 1) +
+                   (term.order.empty() ? " ASC NULLS FIRST" : term.order));
   std::ranges::move(attributes_of(frame, terms), std::back_inserter(frame.columns));
   frame = frame.nested("", " ORDER BY " + faro::join(keys));
   frame.columns.resize(size);

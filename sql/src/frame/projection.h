@@ -9,7 +9,8 @@ void make_room(Frame& frame, std::span<const Term> terms);
 /// The columns that the terms give over the frame. Each term's type is known.
 std::vector<Attribute> attributes_of(const Frame& frame, std::span<const Term> terms);
 /// A row for each group of the first `keys` terms. `grouping` is such as "ROLLUP", or empty.
-Frame aggregated(Frame frame, std::vector<Term> terms, std::size_t keys, std::string_view grouping = "");
+Frame aggregated(Frame frame, std::vector<Term> terms, std::size_t keys,
+                 std::string_view grouping = "");
 /// The frame without the columns that only some operators can find.
 Frame only_visible(Frame frame);
 /// A condition, whose type is checked.

@@ -46,9 +46,10 @@ std::string moment_text(std::int64_t micros) {
   constexpr std::int64_t kDay = 86'400'000'000;
   const std::int64_t rest = (micros % kDay + kDay) % kDay;
   const std::chrono::hh_mm_ss time{std::chrono::microseconds(rest)};
-  std::string text = fmt::format(
-      "{} {:02}:{:02}:{:02}.{:06}", day_text(micros / kDay - (micros % kDay < 0 ? 1 : 0)),
-      time.hours().count(), time.minutes().count(), time.seconds().count(), time.subseconds().count());
+  std::string text =
+      fmt::format("{} {:02}:{:02}:{:02}.{:06}",
+                  day_text(micros / kDay - (micros % kDay < 0 ? 1 : 0)), time.hours().count(),
+                  time.minutes().count(), time.seconds().count(), time.subseconds().count());
   text.erase(text.find_last_not_of('0') + 1);
   if (text.ends_with('.')) text.pop_back();
   return text;
@@ -152,9 +153,10 @@ const Cell& Row::operator[](std::string_view column) const {
     ++count;
   }
   if (count == 1) return *found;
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("the row has {} column {}; it has {}", count == 0 ? "no" : "more than one",
-                          quote(column), listed(schema(), ", ", &Field::name)));
+  throw Error(
+      ErrorCode::invalid_argument,
+      fmt::format("the row has {} column {}; it has {}", count == 0 ? "no" : "more than one",
+                  quote(column), listed(schema(), ", ", &Field::name)));
 }
 
 std::string Row::text() const { return fmt::format("[{}]", listed(cells_, ",", &Cell::text)); }

@@ -31,7 +31,8 @@ std::string shown(std::string_view text, std::size_t most) {
   if (most == 0 || characters_in(out) <= most) return out;
   const std::string_view dots = most < 4 ? "" : "...";
   std::size_t kept = 0;
-  const auto end = std::ranges::find_if(out, [&](char c) { return starts_character(c) && kept++ == most - dots.size(); });
+  const auto end = std::ranges::find_if(
+      out, [&](char c) { return starts_character(c) && kept++ == most - dots.size(); });
   return std::string(out.begin(), end).append(dots);
 }
 
@@ -66,8 +67,9 @@ Row DataFrame::first() const {
 std::string DataFrame::show_string(int rows, int truncate) const {
   if (slot_->frame.columns.empty()) return "";
   const auto wanted = static_cast<std::size_t>(std::max(rows, 0));
-  const std::vector<Row> found = collect_rows(
-      *slot_->frame.session, detail::query_of(limit(static_cast<std::int64_t>(wanted) + 1)), schema(), true);
+  const std::vector<Row> found =
+      collect_rows(*slot_->frame.session,
+                   detail::query_of(limit(static_cast<std::int64_t>(wanted) + 1)), schema(), true);
   std::vector<std::vector<std::string>> lines(1);
   for (const std::string& name : columns()) lines[0].push_back(shown(name, 0));
   for (const Row& row : std::span(found).first(std::min(wanted, found.size()))) {
@@ -80,13 +82,16 @@ std::string DataFrame::show_string(int rows, int truncate) const {
   for (std::size_t i = 0; i < lines[0].size(); ++i) {
     std::size_t width = 3;
     for (const auto& line : lines) width = std::max(width, characters_in(line[i]));
-    for (auto& line : lines) line[i].insert(truncate > 0 ? 0 : line[i].size(), width - characters_in(line[i]), ' ');
+    for (auto& line : lines)
+      line[i].insert(truncate > 0 ? 0 : line[i].size(), width - characters_in(line[i]), ' ');
     rule.append(width, '-') += '+';
   }
   std::string out = fmt::format("{0}\n|{1}|\n{0}\n", rule, faro::join(lines[0], "|"));
-  for (const auto& line : std::span(lines).subspan(1)) out += fmt::format("|{}|\n", faro::join(line, "|"));
+  for (const auto& line : std::span(lines).subspan(1))
+    out += fmt::format("|{}|\n", faro::join(line, "|"));
   out += rule + "\n";
-  if (found.size() > wanted) out += fmt::format("only showing top {} row{}\n", wanted, wanted == 1 ? "" : "s");
+  if (found.size() > wanted)
+    out += fmt::format("only showing top {} row{}\n", wanted, wanted == 1 ? "" : "s");
   return out;
 }
 

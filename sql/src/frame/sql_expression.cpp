@@ -14,7 +14,8 @@ namespace {
 
 class ParsedExpression {
  public:
-  ParsedExpression(const Binder& binder, const std::string& text) : binder_(binder), text_(trim(text)) {}
+  ParsedExpression(const Binder& binder, const std::string& text)
+      : binder_(binder), text_(trim(text)) {}
 
   std::vector<Term> bind() {
     Tree tree = Tree::parse(ask("json_serialize_sql", "SELECT " + text_));
@@ -49,24 +50,31 @@ class ParsedExpression {
 
   Tree& only_item(Tree& tree) const {
     if (tree.value("error", false))
-      refuse_use(fmt::format("cannot parse {}: {}", quote(text_), join(split_list(tree.value("error_message", ""), '\n'), " ")));
+      refuse_use(fmt::format("cannot parse {}: {}", quote(text_),
+                             join(split_list(tree.value("error_message", ""), '\n'), " ")));
     Tree& node = tree["statements"][0]["node"];
-    const auto lacks = [&](const char* clause) { return !node.contains(clause) || node[clause].empty(); };
-    if (tree["statements"].size() != 1 || node["type"] != "SELECT_NODE" || node["select_list"].size() != 1 ||
-        node["from_table"]["type"] != "EMPTY" ||
-        !std::ranges::all_of(std::array{"modifiers", "where_clause", "group_sets", "having", "qualify", "sample"}, lacks))
+    const auto lacks = [&](const char* clause) {
+      return !node.contains(clause) || node[clause].empty();
+    };
+    if (tree["statements"].size() != 1 || node["type"] != "SELECT_NODE" ||
+        node["select_list"].size() != 1 || node["from_table"]["type"] != "EMPTY" ||
+        !std::ranges::all_of(
+            std::array{"modifiers", "where_clause", "group_sets", "having", "qualify", "sample"},
+            lacks))
       refuse_use(quote(text_) + " is more than one expression");
     return node["select_list"][0];
   }
 
   std::vector<Term> star(Tree& item) const {
-    if (!text_.ends_with('*')) refuse_use(quote(text_) + " is more than a plain star; use drop or with_column");
+    if (!text_.ends_with('*'))
+      refuse_use(quote(text_) + " is more than a plain star; use drop or with_column");
     const std::string relation = item.value("relation_name", "");
     return binder_.star(std::span(&relation, relation.empty() ? 0 : 1));
   }
 
   static void add_variables(const Tree& node, std::vector<std::string>& variables) {
-    if (node.is_object() && node.contains("column_names")) variables.push_back(to_lower(node["column_names"][0].get<std::string>()));
+    if (node.is_object() && node.contains("column_names"))
+      variables.push_back(to_lower(node["column_names"][0].get<std::string>()));
     if (!node.is_structured()) return;
     for (const Tree& child : node) add_variables(child, variables);
   }
@@ -77,9 +85,11 @@ class ParsedExpression {
     const std::string kind = node.is_object() ? node.value("class", "") : "";
     if (kind == "COLUMN_REF") return visit_column(node, variables);
     if (kind == "STAR") refuse_use(quote(text_) + " has a star inside; name the columns");
-    if (kind == "LAMBDA" && node.value("syntax_type", "") == "LAMBDA_KEYWORD") add_variables(node["lhs"], variables);
+    if (kind == "LAMBDA" && node.value("syntax_type", "") == "LAMBDA_KEYWORD")
+      add_variables(node["lhs"], variables);
     // Any function may be a macro that hides a window or a random number.
-    once_ = once_ || kind == "WINDOW" || kind == "SUBQUERY" || (kind == "FUNCTION" && !node.value("is_operator", false));
+    once_ = once_ || kind == "WINDOW" || kind == "SUBQUERY" ||
+            (kind == "FUNCTION" && !node.value("is_operator", false));
     windowed_ = windowed_ || kind == "WINDOW";
     generator_ = generator_ || (kind == "FUNCTION" && node["function_name"] == "unnest");
     for (const auto& child : node.items()) {
@@ -101,7 +111,8 @@ class ParsedExpression {
   }
 
   Term put_together(const Tree& tree) const {
-    std::string pattern = escaped(ask("json_deserialize_sql", tree.dump()).substr(std::string_view("SELECT ").size()));
+    std::string pattern = escaped(
+        ask("json_deserialize_sql", tree.dump()).substr(std::string_view("SELECT ").size()));
     for (std::size_t i = 0; i < terms_.size(); ++i) {
       const std::string mark = fmt::format("{}_{}_", mark_, i);
       for (std::size_t at = 0; (at = pattern.find(mark, at)) != std::string::npos;)
@@ -133,8 +144,9 @@ class ParsedExpression {
 }  // namespace
 
 Column expr(const std::string& text) {
-  return make_column(
-      {[text](const Binder& binder, const std::string&) { return ParsedExpression(binder, text).bind(); }});
+  return make_column({[text](const Binder& binder, const std::string&) {
+    return ParsedExpression(binder, text).bind();
+  }});
 }
 
 }  // namespace faro::sql

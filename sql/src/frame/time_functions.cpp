@@ -15,9 +15,10 @@ namespace {
 std::string strftime_pattern(std::string_view pattern, bool parses) {
   using Letters = std::pair<std::string_view, std::string_view>;
   constexpr auto kLetters = std::to_array<Letters>(
-      {{"yyyy", "%Y"}, {"MMMM", "%B"}, {"MMM", "%b"}, {"MM", "%m"}, {"M", "%-m"}, {"dd", "%d"}, {"d", "%-d"},
-       {"DDD", "%j"}, {"EEEE", "%A"}, {"EEE", "%a"}, {"E", "%a"}, {"HH", "%H"}, {"H", "%-H"}, {"hh", "%I"},
-       {"h", "%-I"}, {"mm", "%M"}, {"m", "%-M"}, {"ss", "%S"}, {"s", "%-S"}, {"SSS", "%g"}, {"SSSSSS", "%f"}, {"a", "%p"}});
+      {{"yyyy", "%Y"}, {"MMMM", "%B"}, {"MMM", "%b"},    {"MM", "%m"},  {"M", "%-m"}, {"dd", "%d"},
+       {"d", "%-d"},   {"DDD", "%j"},  {"EEEE", "%A"},   {"EEE", "%a"}, {"E", "%a"},  {"HH", "%H"},
+       {"H", "%-H"},   {"hh", "%I"},   {"h", "%-I"},     {"mm", "%M"},  {"m", "%-M"}, {"ss", "%S"},
+       {"s", "%-S"},   {"SSS", "%g"},  {"SSSSSS", "%f"}, {"a", "%p"}});
   std::string out;
   bool quoted = false;
   for (std::string_view rest = pattern; !rest.empty();) {
@@ -38,7 +39,9 @@ std::string strftime_pattern(std::string_view pattern, bool parses) {
       } else if (parses ? run == "XXX" || run == "Z" : run == "yy") {
         out += parses ? "%z" : "%y";
       } else {
-        refuse_use(fmt::format("faro does not know {} in the pattern {}; put text between single quotes", quote(run), quote(pattern)));
+        refuse_use(
+            fmt::format("faro does not know {} in the pattern {}; put text between single quotes",
+                        quote(run), quote(pattern)));
       }
     }
     rest.remove_prefix(size);
@@ -49,25 +52,31 @@ std::string strftime_pattern(std::string_view pattern, bool parses) {
 // Makes the first argument a date, or a timestamp of either kind.
 void to_time(Call& call, DataType::Kind wanted) {
   if (is_number(call.type(0))) call.refuse(0, "a date, a timestamp or a string");
-  if (wanted == DataType::Kind::date || call.kind(0) != DataType::Kind::timestamp_ntz) call.cast(0, {wanted});
+  if (wanted == DataType::Kind::date || call.kind(0) != DataType::Kind::timestamp_ntz)
+    call.cast(0, {wanted});
 }
 
-Column of_time(std::string label, std::vector<Column> arguments, DataType::Kind kind, std::string pattern) {
-  return function(std::move(label), std::move(arguments), [kind, pattern = std::move(pattern)](Call& call) {
-    to_time(call, kind);
-    return pattern;
-  });
+Column of_time(std::string label, std::vector<Column> arguments, DataType::Kind kind,
+               std::string pattern) {
+  return function(std::move(label), std::move(arguments),
+                  [kind, pattern = std::move(pattern)](Call& call) {
+                    to_time(call, kind);
+                    return pattern;
+                  });
 }
 
 Column part_of_date(const std::string& name, const Column& column) {
-  return of_time(name + "($0)", {column}, DataType::Kind::date, fmt::format("CAST({}($0) AS INTEGER)", name));
+  return of_time(name + "($0)", {column}, DataType::Kind::date,
+                 fmt::format("CAST({}($0) AS INTEGER)", name));
 }
 
 Column part_of_time(const std::string& name, const Column& column) {
-  return of_time(name + "($0)", {column}, DataType::Kind::timestamp, fmt::format("CAST({}($0) AS INTEGER)", name));
+  return of_time(name + "($0)", {column}, DataType::Kind::timestamp,
+                 fmt::format("CAST({}($0) AS INTEGER)", name));
 }
 
-Column moved_date(const std::string& name, const Column& column, const Column& amount, const char* pattern) {
+Column moved_date(const std::string& name, const Column& column, const Column& amount,
+                  const char* pattern) {
   return function(name + "($0, $1)", {column, amount}, [pattern](Call& call) {
     to_time(call, DataType::Kind::date);
     call.cast(1, {DataType::Kind::int32});
@@ -75,15 +84,18 @@ Column moved_date(const std::string& name, const Column& column, const Column& a
   });
 }
 
-Column parsed_time(const std::string& name, const Column& column, const std::string& pattern, DataType::Kind kind) {
-  return function(name + "($0, $1)", {column, lit(pattern), lit(strftime_pattern(pattern, true))}, [kind](Call& call) {
-    if (call.kind(0) != DataType::Kind::string && !is_number(call.type(0))) {
-      call.cast(0, {kind});
-      return "($0)";
-    }
-    call.to_strings();
-    return kind == DataType::Kind::date ? "CAST(strptime($0, $2) AS DATE)" : "CAST(strptime($0, $2) AS TIMESTAMPTZ)";
-  });
+Column parsed_time(const std::string& name, const Column& column, const std::string& pattern,
+                   DataType::Kind kind) {
+  return function(name + "($0, $1)", {column, lit(pattern), lit(strftime_pattern(pattern, true))},
+                  [kind](Call& call) {
+                    if (call.kind(0) != DataType::Kind::string && !is_number(call.type(0))) {
+                      call.cast(0, {kind});
+                      return "($0)";
+                    }
+                    call.to_strings();
+                    return kind == DataType::Kind::date ? "CAST(strptime($0, $2) AS DATE)"
+                                                        : "CAST(strptime($0, $2) AS TIMESTAMPTZ)";
+                  });
 }
 
 Column cast_by(const std::string& name, const Column& column, DataType::Kind kind) {
@@ -98,17 +110,22 @@ Column cast_by(const std::string& name, const Column& column, DataType::Kind kin
 Column current_date() { return function("current_date", {}, "today()"); }
 Column current_timestamp() { return function("current_timestamp", {}, "now()"); }
 
-Column to_date(const ColumnOrName& column) { return cast_by("to_date", column, DataType::Kind::date); }
+Column to_date(const ColumnOrName& column) {
+  return cast_by("to_date", column, DataType::Kind::date);
+}
 Column to_date(const ColumnOrName& column, const std::string& pattern) {
   return parsed_time("to_date", column, pattern, DataType::Kind::date);
 }
-Column to_timestamp(const ColumnOrName& column) { return cast_by("to_timestamp", column, DataType::Kind::timestamp); }
+Column to_timestamp(const ColumnOrName& column) {
+  return cast_by("to_timestamp", column, DataType::Kind::timestamp);
+}
 Column to_timestamp(const ColumnOrName& column, const std::string& pattern) {
   return parsed_time("to_timestamp", column, pattern, DataType::Kind::timestamp);
 }
 
 Column date_format(const ColumnOrName& column, const std::string& pattern) {
-  return of_time("date_format($0, $1)", {column, lit(pattern), lit(strftime_pattern(pattern, false))},
+  return of_time("date_format($0, $1)",
+                 {column, lit(pattern), lit(strftime_pattern(pattern, false))},
                  DataType::Kind::timestamp, "strftime($0, $2)");
 }
 
@@ -132,14 +149,19 @@ Column weekofyear(const ColumnOrName& column) { return part_of_date("weekofyear"
 Column dayofyear(const ColumnOrName& column) { return part_of_date("dayofyear", column); }
 Column dayofmonth(const ColumnOrName& column) { return part_of_date("dayofmonth", column); }
 Column dayofweek(const ColumnOrName& column) {
-  return of_time("dayofweek($0)", {column}, DataType::Kind::date, "CAST(dayofweek($0) + 1 AS INTEGER)");
+  return of_time("dayofweek($0)", {column}, DataType::Kind::date,
+                 "CAST(dayofweek($0) + 1 AS INTEGER)");
 }
 Column hour(const ColumnOrName& column) { return part_of_time("hour", column); }
 Column minute(const ColumnOrName& column) { return part_of_time("minute", column); }
 Column second(const ColumnOrName& column) { return part_of_time("second", column); }
 
-Column date_add(const ColumnOrName& column, const Operand& days) { return moved_date("date_add", column, days, "($0 + $1)"); }
-Column date_sub(const ColumnOrName& column, const Operand& days) { return moved_date("date_sub", column, days, "($0 - $1)"); }
+Column date_add(const ColumnOrName& column, const Operand& days) {
+  return moved_date("date_add", column, days, "($0 + $1)");
+}
+Column date_sub(const ColumnOrName& column, const Operand& days) {
+  return moved_date("date_sub", column, days, "($0 - $1)");
+}
 Column add_months(const ColumnOrName& column, const Operand& months) {
   return moved_date("add_months", column, months, "CAST($0 + to_months($1) AS DATE)");
 }
@@ -153,7 +175,8 @@ Column datediff(const ColumnOrName& end, const ColumnOrName& start) {
 }
 
 Column date_trunc(const std::string& unit, const ColumnOrName& column) {
-  const std::vector<std::string> units{"year", "quarter", "month", "week", "day", "hour", "minute", "second"};
+  const std::vector<std::string> units{"year", "quarter", "month",  "week",
+                                       "day",  "hour",    "minute", "second"};
   if (std::ranges::count(units, to_lower(unit)) == 0)
     refuse_use(fmt::format("date_trunc has no unit {}; it has {}", quote(unit), join(units)));
   return of_time("date_trunc($1, $0)", {column, lit(unit)}, DataType::Kind::timestamp,

@@ -1,2 +1,6 @@
 faro_test(examples)
 add_dependencies(examples_test kmeans late_flights)
+if(FARO_DUCKDB)
+  add_dependencies(examples_test sessions)
+  target_compile_definitions(examples_test PRIVATE FARO_HAS_TABLES)
+endif()

@@ -29,6 +29,26 @@ TEST_P(Examples, KmeansFindsTheCentresAndTheirCost) {
   EXPECT_EQ(outcome.out, "centre -10 5\ncentre 1 1\ncentre 11 11\ncost 16\n");
 }
 
+#ifdef FARO_HAS_TABLES
+TEST_P(Examples, SessionsKeepsTheThreeLongestOfEachCountry) {
+  const TempDir dir;
+  const Outcome outcome = run({build_path("bin/sessions"), source_path("examples/sessions/clicks"),
+                               source_path("examples/sessions/users.csv"), dir.path() + "/out",
+                               "--master", GetParam(), "--conf", "spark.faro.sql.spread=always"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(outcome.out,
+            "+-----+----+----------+-------------------+-------+------+-------+\n"
+            "|place|user|       day|              start|seconds|clicks|country|\n"
+            "+-----+----+----------+-------------------+-------+------+-------+\n"
+            "|    1|   5|2024-03-02|2024-03-02 07:00:00|      0|     1|   NULL|\n"
+            "|    1|   3|2024-03-01|2024-03-01 23:50:00|   2700|     3|     DE|\n"
+            "|    2|   1|2024-03-01|2024-03-01 09:00:00|   1800|     2|     DE|\n"
+            "|    3|   2|2024-03-01|2024-03-01 12:00:00|    300|     2|     DE|\n"
+            "|    1|   4|2024-03-01|2024-03-01 08:00:00|     60|     2|     JP|\n"
+            "+-----+----+----------+-------------------+-------+------+-------+\n");
+}
+#endif
+
 INSTANTIATE_TEST_SUITE_P(Masters, Examples, testing::Values("local[2]", "local-cluster[2,1,256]"),
                          [](const auto& test) {
                            return test.index == 0 ? "Threads" : "Processes";

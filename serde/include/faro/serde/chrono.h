@@ -46,7 +46,8 @@ struct DescribeTime {
 
 template <class Time, class Instant, class Local, class Unit>
 using DescribeByClock = DescribeTime<
-    Time, std::conditional_t<std::same_as<typename Time::clock, std::chrono::local_t>, Local, Instant>,
+    Time,
+    std::conditional_t<std::same_as<typename Time::clock, std::chrono::local_t>, Local, Instant>,
     Unit>;
 
 template <class Time>
@@ -73,7 +74,7 @@ template <class Clock, std::integral Count, class Period>
           (std::nano::den % Period::den == 0)
 struct Describe<std::chrono::time_point<Clock, std::chrono::duration<Count, Period>>>
     : decltype(detail::describe_time<
-               std::chrono::time_point<Clock, std::chrono::duration<Count, Period>>>()){};
+               std::chrono::time_point<Clock, std::chrono::duration<Count, Period>>>()) {};
 
 }  // namespace faro
 

@@ -103,7 +103,8 @@ class DataFrame {
   DataFrame join(const DataFrame& right, const Column& condition,
                  const std::string& how = "inner") const;
   /// On columns that both have. These come first in the result, and once.
-  DataFrame join(const DataFrame& right, const Texts& names, const std::string& how = "inner") const;
+  DataFrame join(const DataFrame& right, const Texts& names,
+                 const std::string& how = "inner") const;
   DataFrame cross_join(const DataFrame& right) const;
   /// Matches columns by position, as the next four do, and keeps repeats.
   DataFrame union_with(const DataFrame& other) const;

@@ -51,7 +51,8 @@ class Dataset : public DataFrame {
 
   /// A query's stages before its last run at once.
   Rdd<T> rdd() const {
-    return {detail::session_of(*this).context(), detail::records_node(*this, detail::record_type<T>())};
+    return {detail::session_of(*this).context(),
+            detail::records_node(*this, detail::record_type<T>())};
   }
 
   template <class F, class... Values>
@@ -98,7 +99,8 @@ class Dataset : public DataFrame {
   auto take(std::int64_t rows) const { return limit(rows).collect(); }
   auto first() const {
     auto records = take(1);
-    if (records.empty()) throw Error(ErrorCode::invalid_argument, "an empty Dataset has no first record");
+    if (records.empty())
+      throw Error(ErrorCode::invalid_argument, "an empty Dataset has no first record");
     return faro::Owned<T>(std::move(records[0]));
   }
 

@@ -46,7 +46,8 @@ struct UdfBody {
 using LoadUdf = UdfBody (*)(ByteView closure, Plans& plans);
 
 /// Without a name, it gets one.
-UserFunction define_udf(const Session& session, const std::string* name, FunctionId load, Bytes closure);
+UserFunction define_udf(const Session& session, const std::string* name, FunctionId load,
+                        Bytes closure);
 
 template <class Function>
 struct ParametersOf;
@@ -61,8 +62,9 @@ struct ParametersOf<std::function<Result(Parameters...)>> {
 
 template <class F, std::size_t Values = 0>
 struct UdfParameters {
-  static_assert(requires(F function) { std::function(function); },
-                "a UDF needs parameters of plain types: write them in place of `auto`");
+  static_assert(
+      requires(F function) { std::function(function); },
+      "a UDF needs parameters of plain types: write them in place of `auto`");
   using Tuple = typename ParametersOf<decltype(std::function(
       std::declval<F>()))>::template WithoutLast<Values>;
 };
@@ -72,8 +74,8 @@ struct UdfParameters<faro::detail::Bound<F, Values...>> : UdfParameters<F, sizeo
 template <class F>
 UdfBody load_udf(ByteView closure, Plans& plans) {
   using Arguments = typename UdfParameters<F>::Tuple;
-  using Returned =
-      std::remove_cvref_t<decltype(std::apply(std::declval<F&>(), std::declval<const Arguments&>()))>;
+  using Returned = std::remove_cvref_t<decltype(std::apply(std::declval<F&>(),
+                                                           std::declval<const Arguments&>()))>;
   // A view is copied at once, since it may point into what the next call changes.
   using Result = std::conditional_t<std::same_as<Returned, const char*>, std::string, Returned>;
   using Kept = faro::Owned<Result>;

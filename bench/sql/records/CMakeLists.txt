@@ -1,0 +1,4 @@
+if(FARO_DUCKDB)
+  faro_benchmark(records faro::sql)
+  add_dependencies(records_bench faro_plugins)
+endif()
