@@ -5,37 +5,11 @@
 #include "faro/sql/files.h"
 #include "frame/frame.h"
 #include "frame/internals.h"
+#include "run/statement.h"
+#include "session/script.h"
 
 namespace faro::sql {
 namespace {
-
-std::string without_semicolons(std::string_view text) {
-  for (text = trim(text); text.ends_with(';'); text = trim(text)) text.remove_suffix(1);
-  return std::string(text);
-}
-
-duckdb_statement_type statement_type(Connection& connection, const std::string& text) {
-  Owned<duckdb_prepared_statement, duckdb_destroy_prepare> prepared;
-  if (duckdb_prepare(connection.get(), text.c_str(), prepared.place()) != DuckDBSuccess)
-    connection.describe(text);  // Throws the reason.
-  return duckdb_prepared_statement_type(prepared.get());
-}
-
-Query plan_as_rows(Connection& connection, const std::string& explain) {
-  std::vector<std::string> rows;
-  for (const auto& row : connection.texts(explain))
-    rows.push_back("(" + quote_text(row.back()) + ")");
-  return {fmt::format("SELECT * FROM (VALUES {}) AS plans(plan)", join(rows)), {}};
-}
-
-// A comment may follow the semicolon, and the text must fit between parentheses.
-std::string as_subquery(Connection& connection, const std::string& query) {
-  if (query.find(';') == std::string::npos) return query;
-  return connection
-      .texts(fmt::format("SELECT json_deserialize_sql(json_serialize_sql({}))", quote_text(query)))
-      .at(0)
-      .at(0);
-}
 
 // From "CREATE TEMP VIEW name (columns) AS query;".
 std::string view_as_cte(std::string_view create) {
@@ -45,7 +19,7 @@ std::string view_as_cte(std::string_view create) {
   for (bool quoted = false; quoted || !create.substr(at).starts_with(kAs); ++at)
     quoted ^= create.at(at) == '"';
   return fmt::format("{} AS NOT MATERIALIZED ({})", create.substr(0, at),
-                     without_semicolons(create.substr(at + kAs.size())));
+                     bare_statement(create.substr(at + kAs.size())));
 }
 
 // As in Spark, a query keeps the temporary views that it names as they are now.
@@ -71,8 +45,7 @@ Query with_its_views(Connection& connection, const std::string& text) {
 }
 
 DataFrame lazy_rows(const Session& session, Connection& connection, const std::string& text) {
-  DataFrame rows =
-      detail::data_frame_of(session, with_its_views(connection, as_subquery(connection, text)));
+  DataFrame rows = detail::data_frame_of(session, with_its_views(connection, text));
   // A subquery renames the columns whose names repeat.
   const std::vector<std::string> names = connection.describe(text).names;
   return names == rows.columns() ? rows : rows.to_df(names);
@@ -91,17 +64,9 @@ Session::Session(Context& context) : state_(std::make_shared<SessionState>(conte
 Context& Session::context() const { return state_->context(); }
 
 DataFrame Session::sql(const std::string& text) const {
-  if (text.find('\0') != std::string::npos)
-    throw Error(ErrorCode::invalid_argument, "the statement " + quote(text) + " has a NUL");
-  const std::string statement = without_semicolons(text);
   const auto locked = state_->lock();
-  Connection& connection = state_->connection();
-  const duckdb_statement_type type = statement_type(connection, statement);
-  if (type == DUCKDB_STATEMENT_TYPE_SELECT) return lazy_rows(*this, connection, statement);
-  if (type == DUCKDB_STATEMENT_TYPE_EXPLAIN)
-    return detail::data_frame_of(*this, plan_as_rows(connection, statement));
-  connection.run(statement);
-  return wrap({state_});
+  const std::optional<Query> query = run_statement(*state_, text);
+  return query ? lazy_rows(*this, state_->connection(), query->text) : wrap({state_});
 }
 
 DataFrameReader Session::read() const { return DataFrameReader(*this); }
