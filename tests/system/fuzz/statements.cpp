@@ -1,5 +1,7 @@
 // Scripts of SQL, the statement for a view of files, and Spark's DDL.
 
+#ifdef FARO_HAS_SQL
+
 #include "session/script.h"
 #include "target.h"
 
@@ -43,3 +45,5 @@ Inputs seeds() {
 const Target kStatements{"statements", statements_target::run, statements_target::seeds};
 
 }  // namespace faro::fuzz
+
+#endif
