@@ -1,22 +1,14 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "session/state.h"
+#include "plan/plan.h"
 
 namespace faro::sql {
 
 // Moving the chunks of a chunk node: into a shuffle and out of it, to the driver and from it.
-
-/// Where each row of a chunk node goes in a shuffle.
-enum class Route : std::uint8_t {
-  stay,       ///< To the partition with the number of its own.
-  by_column,  ///< To the one that an extra last column says, a UINTEGER that is never null.
-  evenly,     ///< To each partition in turn.
-};
 
 /// Columns as a task gets them.
 struct ShippedColumns {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "plan/tree.h"
+#include "session/state.h"
+
+namespace faro::sql {
+
+/// Calls `visit` for each table or table function in a FROM, which it may replace. With it come the
+/// conditions that each row must meet, as far as they depend on that row alone.
+void visit_leaves(Json& tree, const FunctionKinds& functions,
+                  const std::function<void(Json& leaf, const Trees& conditions)>& visit);
+
+/// The ID of a leaf that is `faro_table(ID)`.
+std::optional<TableId> table_id_of(const Json& leaf);
+
+/// For each split of the leaf's table, whether its folders' values can meet the conditions.
+std::vector<bool> needed_splits(Connection& connection, Syntax& syntax, const FileTable& table,
+                                const Json& leaf, const Trees& conditions);
+std::shared_ptr<FileTable> with_only(const FileTable& table, const std::vector<bool>& splits);
+
+}  // namespace faro::sql
