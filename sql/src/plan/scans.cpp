@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "duck/sql_text.h"
 #include "faro/base/text.h"
@@ -17,12 +18,25 @@ Names all_columns(const Json& leaf) {
   return names;
 }
 
+bool uses_hidden(const Json& leaf, std::string_view column) {
+  return std::ranges::any_of(names_at(leaf, "hidden"),
+                             [&](const std::string& name) { return original_name(name) == column; });
+}
+
+// An option is written as a comparison of its name with its value.
+bool has_option(const Json& leaf, const std::string& name) {
+  return any_part(leaf["function"], [&](const Json& part) {
+    return has_class(part, "COLUMN_REF") && names_at(part, "column_names") == Names{name};
+  });
+}
+
 std::uint64_t share_of(std::uint64_t total, std::size_t index, std::size_t count) {
   return total / count * index + total % count * index / count;
 }
 
 /// Shares out the rows of `read_parquet`. DuckDB skips the files and row groups that a condition on
-/// `file_index` and `file_row_number` rules out.
+/// `filename` and `file_row_number` rules out. `file_index` would not do, since it counts only the
+/// files that other conditions have left.
 class ParquetShares {
  public:
   ParquetShares(Connection& connection, Syntax& syntax, Json leaf) {
@@ -30,28 +44,34 @@ class ParquetShares {
     Json listing = leaf;
     listing["function"] = call("parquet_file_metadata", Trees(1, arguments.at(0).at("expression")));
     listing.erase("column_name_alias");
+    listing.erase("hidden");
     Trees items = columns({"file_name", "num_rows", "file_size_bytes"});
     for (Json& item : items) item = syntax.expression("_0::VARCHAR", Trees(1, item));
+    const bool shows_paths = uses_hidden(leaf, "filename");
     for (const auto& row : connection.texts(syntax.text(select(items, listing)))) {
-      paths_.push_back(quote_text(row[0]));
+      // An executor may start in another folder.
+      const std::string path = std::filesystem::absolute(row[0]);
+      const bool keeps_its_meaning =
+          path == row[0] || (!shows_paths && path.find('=') >= path.size() - row[0].size());
+      is_usable_ = is_usable_ && keeps_its_meaning && path.find_first_of("*?[") == kNowhere;
+      needs_all_files_ = needs_all_files_ || path.find('=') != kNowhere;
+      paths_.push_back(quote_text(path));
       starts_.push_back(starts_.back() + std::stoull(row[1]));
       bytes_ += std::stoull(row[2]);
     }
-    // Otherwise the columns and their values depend on no other file than the first.
-    const auto has_key = [](const std::string& path) { return path.find('=') != std::string::npos; };
-    needs_all_files_ =
-        std::ranges::any_of(paths_, has_key) || arguments.dump().find("union_by_name") != kNowhere ||
-        std::ranges::any_of(names_at(leaf, "hidden"), [](const std::string& name) {
-          return original_name(name) != "filename";
-        });
+    is_usable_ = is_usable_ && !paths_.empty() &&
+                 NameSet(paths_.begin(), paths_.end()).size() == paths_.size();
+    needs_all_files_ = needs_all_files_ || has_option(leaf, "union_by_name");
     // The tasks get the list, since a glob may find other files by then.
-    arguments[0]["expression"] = column(kListMark);
+    arguments[0]["expression"] = column(std::string(kListMark));
     const std::string text = syntax.text(select_from_leaf(leaf, all_columns(leaf)));
     const std::size_t mark = text.find(kListMark);
     before_list_ = text.substr(0, mark);
     after_list_ = text.substr(mark + kListMark.size());
   }
 
+  /// Whether each path names its file, and no other.
+  bool is_usable() const { return is_usable_; }
   std::uint64_t bytes() const { return bytes_; }
   std::size_t files() const { return paths_.size(); }
   const std::string& first_path() const { return paths_.at(0); }
@@ -81,7 +101,7 @@ class ParquetShares {
 
  private:
   static constexpr std::size_t kNowhere = std::string::npos;
-  static inline const std::string kListMark = "faro_list_of_files";
+  static constexpr std::string_view kListMark = "faro_list_of_files";
 
   // The number of files, for the row after the last.
   std::size_t file_of(std::uint64_t row) const {
@@ -89,35 +109,30 @@ class ParquetShares {
   }
 
   std::string scan(std::size_t first, std::size_t end, const std::string& rows) const {
-    std::string list;
-    std::string files = "true";
-    if (needs_all_files_ && paths_.size() > 1) {
-      list = join(paths_);
-      files = fmt::format("file_index >= {} AND file_index < {}", first, end);
-    } else {
-      list = join(std::span(paths_).subspan(first, end - first));
-      if (first > 0) {
-        list = paths_[0] + ", " + list;
-        files = "file_index > 0";
-      }
-    }
+    const std::string own = join(std::span(paths_).subspan(first, end - first));
+    std::string list = first > 0 ? paths_[0] + ", " + own : own;
+    if (needs_all_files_) list = join(paths_);
+    const std::string files = list == own ? "true" : fmt::format("filename IN ({})", own);
     return fmt::format("{}[{}]{} WHERE {}{}", before_list_, list, after_list_, files, rows);
   }
 
   Names paths_;                           // Quoted.
   std::vector<std::uint64_t> starts_{0};  // The rows before each file, and then all.
   std::uint64_t bytes_ = 0;
-  bool needs_all_files_ = false;
+  bool is_usable_ = true;
+  bool needs_all_files_ = false;  // Otherwise the columns depend only on the first.
   std::string before_list_;
   std::string after_list_;
 };
 
 std::optional<Source> parquet_source(Connection& connection, Syntax& syntax, const Json& leaf) {
-  // With this option, the rows' numbers are an ordinary column, which the plan has renamed.
-  if (leaf["function"].dump().find("\"file_row_number\"") != std::string::npos) return {};
+  // These options make ordinary columns of the hidden ones, which the plan has renamed.
+  if (has_option(leaf, "file_row_number") || has_option(leaf, "filename") ||
+      uses_hidden(leaf, "file_index"))
+    return {};
   try {
     const ParquetShares shares(connection, syntax, leaf);
-    if (shares.files() == 0) return {};
+    if (!shares.is_usable()) return {};
     std::string name = shares.first_path();
     if (shares.files() > 1) name += fmt::format(" and {} more", shares.files() - 1);
     return Source{.name = std::move(name), .bytes = shares.bytes(), .share_sql = shares};

@@ -65,6 +65,13 @@ Runtime::~Runtime() {
   runtimes().by_session.erase(key_.session);
 }
 
+void Runtime::once_for(const std::string& name, const std::function<void()>& add) {
+  const std::lock_guard lock(mutex_);
+  if (added_.contains(name)) return;
+  add();
+  added_.insert(name);
+}
+
 std::shared_ptr<Runtime> Runtime::create(const Conf& conf, const Registry& registry,
                                          const FileSystems& file_systems) {
   const std::lock_guard lock(runtimes().mutex);

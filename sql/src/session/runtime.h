@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "duck/database.h"
@@ -37,8 +39,12 @@ class Runtime {
   Database& database() { return database_; }
   const FileEnvironment& environment() const { return environment_; }
   const std::string& scratch_folder() const { return scratch_.folder(0); }
+  /// Calls `add`, unless it has succeeded for that name: a function is registered only once.
+  void once_for(const std::string& name, const std::function<void()>& add);
 
  private:
+  std::mutex mutex_;
+  std::set<std::string> added_;
   RuntimeKey key_;
   Conf conf_;
   Registry registry_;
