@@ -55,9 +55,9 @@ Fragment Cutter::fragment(const Json& node, const Spread& spread) {
       most = std::max(most, input.source.most_shares);
       placed = placed || input.source.placed;
     }
-    fragment.tasks = placed ? options_.partitions
-                            : static_cast<std::uint32_t>(
-                                  std::min<std::size_t>(options_.tasks_for(bytes), most));
+    fragment.tasks =
+        placed ? options_.partitions
+               : static_cast<std::uint32_t>(std::min<std::size_t>(options_.tasks_for(bytes), most));
   }
   fragment.columns = stages_->describe(fragment);
   return fragment;

@@ -88,8 +88,9 @@ Spread Cutter::cut_join(Json& table, NameSet needed) {
 
   const NameSet left = column_set(*join.left.table);
   NameSet lateral = columns_in(*join.right.table);
-  std::erase_if(lateral,
-                [&](const std::string& name) { return !left.contains(name) || name == kJoinMarker; });
+  std::erase_if(lateral, [&](const std::string& name) {
+    return !left.contains(name) || name == kJoinMarker;
+  });
   if (!lateral.empty()) {
     if (!has_type(*join.right.table, "TABLE_FUNCTION") || !join.right.can_broadcast)
       throw OneTask("it has a lateral join");
@@ -104,7 +105,8 @@ Spread Cutter::cut_join(Json& table, NameSet needed) {
   if (join.kind == "MARK") {
     join.is_in = all_terms.size() == 1 && equalities.size() == 1 && !equalities[0].matches_nulls;
     // With any other `=`, a null in another partition could change the mark.
-    std::erase_if(equalities, [&](const Equality& each) { return !each.matches_nulls && !join.is_in; });
+    std::erase_if(equalities,
+                  [&](const Equality& each) { return !each.matches_nulls && !join.is_in; });
   }
   if (join.left.can_broadcast) join.filter = terms;
 

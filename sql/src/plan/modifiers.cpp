@@ -132,11 +132,11 @@ Spread Cutter::exchange_for_sort(Json& table, const Spread& spread, const NameSe
   }
 
   const auto rows = static_cast<double>(unsorted.source.table->estimated_rows());
-  const std::string share = fmt::format("{:e}", kSamplesPerRange * options_.partitions / (rows + 1));
+  const std::string share =
+      fmt::format("{:e}", kSamplesPerRange * options_.partitions / (rows + 1));
   // Any start of a key will do as a bound.
-  const Json sample =
-      select(Trees(1, syntax_->expression("left(hex(_0), 512)", Trees(1, key))),
-             read_share(unsorted), syntax_->expression("random() < " + share));
+  const Json sample = select(Trees(1, syntax_->expression("left(hex(_0), 512)", Trees(1, key))),
+                             read_share(unsorted), syntax_->expression("random() < " + share));
   Names samples = stages_->texts(fragment(sample, Spread::anywhere()));
   std::ranges::sort(samples);
   Names bounds;

@@ -87,8 +87,8 @@ CutOptions options_for(const Context& context, std::uint64_t input_bytes) {
 
   // Rows take several times as much in a join's table as in a file.
   const std::uint64_t memory = Master::parse(conf).memory.value_or(conf.number(kExecutorMemory));
-  const std::uint64_t task_bytes = std::min<std::uint64_t>(
-      memory / 8 / tasks_per_executor(context), conf.number(kMaxPartitionBytes));
+  const std::uint64_t task_bytes = std::min<std::uint64_t>(memory / 8 / tasks_per_executor(context),
+                                                           conf.number(kMaxPartitionBytes));
   const std::uint64_t cores = std::max(context.default_parallelism(), 1U);
   const auto in_waves = [=](std::uint64_t bytes) {
     const std::uint64_t waves = bytes / std::max<std::uint64_t>(task_bytes * cores, 1) + 1;
@@ -141,12 +141,11 @@ Fragment plan_query(SessionState& session, const std::string& query, Stages& sta
   Inputs inputs;
   visit_leaves(tree, functions, LeafBinder(connection, syntax, stages, inputs, columns_in(tree)));
   std::uint64_t bytes = 0;
-  for (const Input& input : inputs.in(tree))
-    bytes += input.source.bytes % Source::kUnknownBytes;
+  for (const Input& input : inputs.in(tree)) bytes += input.source.bytes % Source::kUnknownBytes;
   Cutter cutter(syntax, functions, inputs, stages, options_for(session.context(), bytes));
 
-  if (const auto stored = only_id ? stages.stored(connection.database().table(*only_id))
-                                  : std::nullopt) {
+  if (const auto stored =
+          only_id ? stages.stored(connection.database().table(*only_id)) : std::nullopt) {
     Fragment fragment = cutter.fragment(tree, Spread::one());
     fragment.tasks = static_cast<std::uint32_t>(fragment.inputs.at(0).source.table->splits());
     return fragment;

@@ -91,10 +91,10 @@ std::vector<bool> needed_splits(Connection& connection, Syntax& syntax, const Fi
   const Json source{{"type", "BASE_TABLE"},
                     {"table_name", "folders"},
                     {"qualified_name", {{"path", Names{"folders"}}}}};
-  const std::string query = fmt::format(
-      "WITH folders AS ({}) {}",
-      folders_sql(folders, std::span(spec.schema).last(spec.partition_columns), names),
-      syntax.text(select(columns({"number"}), source, all_of(usable))));
+  const std::string query =
+      fmt::format("WITH folders AS ({}) {}",
+                  folders_sql(folders, std::span(spec.schema).last(spec.partition_columns), names),
+                  syntax.text(select(columns({"number"}), source, all_of(usable))));
   std::vector<bool> kept(folders.size());
   try {
     for (const auto& row : connection.texts(query)) kept.at(std::stoul(row[0])) = true;

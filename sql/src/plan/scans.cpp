@@ -19,8 +19,9 @@ Names all_columns(const Json& leaf) {
 }
 
 bool uses_hidden(const Json& leaf, std::string_view column) {
-  return std::ranges::any_of(names_at(leaf, "hidden"),
-                             [&](const std::string& name) { return original_name(name) == column; });
+  return std::ranges::any_of(names_at(leaf, "hidden"), [&](const std::string& name) {
+    return original_name(name) == column;
+  });
 }
 
 // An option is written as a comparison of its name with its value.
@@ -90,7 +91,8 @@ class ParquetShares {
       }
       const std::uint64_t until = std::min(end, starts_[file + 1]);
       std::string rows;
-      if (row > starts_[file]) rows += fmt::format(" AND file_row_number >= {}", row - starts_[file]);
+      if (row > starts_[file])
+        rows += fmt::format(" AND file_row_number >= {}", row - starts_[file]);
       if (until < starts_[file + 1])
         rows += fmt::format(" AND file_row_number < {}", until - starts_[file]);
       parts.push_back(scan(file, file + 1, rows));
@@ -181,10 +183,10 @@ std::optional<Source> range_source(Connection& connection, Syntax& syntax, const
 
 bool is_portable_scan(const Json& leaf) {
   static const NameSet kPortable{
-      "range",       "generate_series",  "unnest",        "repeat",    "repeat_row",
-      "json_each",   "json_tree",        "read_parquet",  "parquet_scan",
-      "read_csv",    "read_csv_auto",    "read_json",     "read_json_auto",
-      "read_ndjson", "read_ndjson_auto", "read_text",     "read_blob"};
+      "range",         "generate_series", "unnest",         "repeat",       "repeat_row",
+      "json_each",     "json_tree",       "read_parquet",   "parquet_scan", "read_csv",
+      "read_csv_auto", "read_json",       "read_json_auto", "read_ndjson",  "read_ndjson_auto",
+      "read_text",     "read_blob"};
   return leaf.contains("function") && is_call(leaf["function"], kPortable) &&
          !any_part(leaf, [](const Json& part) { return has_class(part, "SUBQUERY"); });
 }

@@ -9,12 +9,35 @@ namespace {
 
 // The states of some others, such as `last` and `arg_min_nulls_last`, combine to wrong values.
 bool can_combine(const Json& aggregate) {
-  static const NameSet kCombinable{
-      "count",     "count_star", "count_if",   "sum",         "sum_no_overflow", "fsum",
-      "kahan_sum", "avg",        "min",        "max",         "any_value",       "first",
-      "bool_and",  "bool_or",    "bit_and",    "bit_or",      "bit_xor",         "product",
-      "stddev",    "stddev_samp", "stddev_pop", "variance",   "var_samp",        "var_pop",
-      "covar_samp", "covar_pop", "corr",       "combine_aggr", "approx_count_distinct"};
+  static const NameSet kCombinable{"count",
+                                   "count_star",
+                                   "count_if",
+                                   "sum",
+                                   "sum_no_overflow",
+                                   "fsum",
+                                   "kahan_sum",
+                                   "avg",
+                                   "min",
+                                   "max",
+                                   "any_value",
+                                   "first",
+                                   "bool_and",
+                                   "bool_or",
+                                   "bit_and",
+                                   "bit_or",
+                                   "bit_xor",
+                                   "product",
+                                   "stddev",
+                                   "stddev_samp",
+                                   "stddev_pop",
+                                   "variance",
+                                   "var_samp",
+                                   "var_pop",
+                                   "covar_samp",
+                                   "covar_pop",
+                                   "corr",
+                                   "combine_aggr",
+                                   "approx_count_distinct"};
   return is_call(aggregate, kCombinable) && !aggregate.value("distinct", false) &&
          !aggregate.at("order_bys").contains("orders");
 }

@@ -32,7 +32,8 @@ Json Syntax::parse(const std::string& sql) {
       fmt::format("SELECT json_serialize_sql({}, skip_null := true)::VARCHAR", quote_text(sql));
   Json tree = Json::parse(connection_.texts(query).at(0).at(0), nullptr, false);
   if (!tree.contains("statements"))
-    throw DriverOnly(fmt::format("DuckDB cannot parse its plan: {}", text_at(tree, "error_message")));
+    throw DriverOnly(
+        fmt::format("DuckDB cannot parse its plan: {}", text_at(tree, "error_message")));
   walk(tree, drop_empty_members);
   return std::move(tree["statements"].at(0).at("node"));
 }
@@ -70,8 +71,9 @@ void walk(Json& tree, const std::function<void(Json&)>& visit) {
 
 bool any_part(const Json& tree, const std::function<bool(const Json&)>& test) {
   if (tree.is_object() && test(tree)) return true;
-  return std::any_of(tree.begin(), tree.end(),
-                     [&](const Json& part) { return part.is_structured() && any_part(part, test); });
+  return std::any_of(tree.begin(), tree.end(), [&](const Json& part) {
+    return part.is_structured() && any_part(part, test);
+  });
 }
 
 std::string_view text_at(const Json& object, std::string_view key) {

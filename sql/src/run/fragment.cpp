@@ -49,8 +49,9 @@ std::vector<std::string> setting_values(Connection& connection) {
 }
 
 std::string create_view_sql(const Input& input, std::size_t task, std::size_t tasks) {
-  return fmt::format("CREATE TEMP VIEW {} AS {}", input.view_name(),
-                     input.whole ? input.source.share_sql(0, 1) : input.source.share_sql(task, tasks));
+  return fmt::format(
+      "CREATE TEMP VIEW {} AS {}", input.view_name(),
+      input.whole ? input.source.share_sql(0, 1) : input.source.share_sql(task, tasks));
 }
 
 std::vector<const Udf*> udfs_in(const SessionState& session, const Fragment& fragment) {
@@ -85,8 +86,8 @@ Udf decode_udf(ByteView bytes) {
 }
 
 // What one task is to read of an input.
-void encode_share(const Input& input, std::size_t task, std::size_t tasks,
-                  const RddNode& node, Buffer& out) {
+void encode_share(const Input& input, std::size_t task, std::size_t tasks, const RddNode& node,
+                  Buffer& out) {
   const std::size_t index = input.whole ? 0 : task;
   const std::size_t count = input.whole ? 1 : tasks;
   const auto start = [&](InputKind kind) {

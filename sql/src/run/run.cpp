@@ -34,7 +34,8 @@ struct TableNeeds {
 
  private:
   void add(const std::shared_ptr<Table>& table) {
-    if (auto rows = std::dynamic_pointer_cast<StoredTable>(table)) stored.push_back(std::move(rows));
+    if (auto rows = std::dynamic_pointer_cast<StoredTable>(table))
+      stored.push_back(std::move(rows));
     if (const auto* files = dynamic_cast<FileTable*>(table.get()))
       has_folders = has_folders || files->spec().partition_columns > 0;
   }

@@ -82,10 +82,9 @@ std::string EngineStages::tell_of(const Fragment& fragment, const std::string& p
   report_ += fmt::format("Stage {} has {} task{}. Its rows go {}.\n", stages_, fragment.tasks,
                          fragment.tasks == 1 ? "" : "s", purpose);
   for (const Input& input : fragment.inputs) {
-    report_ += fmt::format("  {} is {} of {}\n",
-                           input.source.table ? table_sql(input.number) : input.view_name(),
-                           input.whole || fragment.tasks == 1 ? "all" : "a share",
-                           input.source.name);
+    report_ += fmt::format(
+        "  {} is {} of {}\n", input.source.table ? table_sql(input.number) : input.view_name(),
+        input.whole || fragment.tasks == 1 ? "all" : "a share", input.source.name);
   }
   report_ += fmt::format("  {}\n", for_reading(fragment.sql));
   return name;

@@ -49,7 +49,8 @@ void call_tripwire(duckdb_function_info info, duckdb_data_chunk in, duckdb_vecto
                           trap.le<std::uint64_t>()};
   const int note = open(std::string(trap.sized()).c_str(), O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (note >= 0 && close(note) == 0) fault.strike(std::string(trap.sized()));
-  std::fill_n(static_cast<bool*>(duckdb_vector_get_data(out)), duckdb_data_chunk_get_size(in), true);
+  std::fill_n(static_cast<bool*>(duckdb_vector_get_data(out)), duckdb_data_chunk_get_size(in),
+              true);
 }
 
 void register_tripwire(Connection& connection, const Udf& udf, Plans&) {
@@ -102,7 +103,8 @@ testing::AssertionResult Application::agrees(const std::string& query, bool orde
   const auto [own, other] = std::ranges::mismatch(spread, whole);
   return testing::AssertionFailure()
          << query << "\nhas " << spread.size() << " rows for DuckDB's " << whole.size() << ", and "
-         << (own != spread.end() ? *own : "none") << " for " << (other != whole.end() ? *other : "none");
+         << (own != spread.end() ? *own : "none") << " for "
+         << (other != whole.end() ? *other : "none");
 }
 
 std::string Application::explain(const std::string& query) {

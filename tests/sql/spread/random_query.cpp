@@ -107,11 +107,13 @@ class QueryMaker {
             "SELECT k, rank() OVER (PARTITION BY {} ORDER BY n), d, s, sum(m) OVER ({}) FROM {{0}}",
             by, below(3) > 0 ? "PARTITION BY " + by + " ORDER BY d" : "ORDER BY k");
       case 6:
-        return below(2) == 0 ? "SELECT DISTINCT k, n % 3, d, s[:1], 1 FROM {0}"
-                             : "SELECT DISTINCT ON (" + by + ") * FROM {0} ORDER BY " + total_order();
+        return below(2) == 0
+                   ? "SELECT DISTINCT k, n % 3, d, s[:1], 1 FROM {0}"
+                   : "SELECT DISTINCT ON (" + by + ") * FROM {0} ORDER BY " + total_order();
       case 7: {
         const std::string order = total_order();
-        return "FROM {0} ORDER BY " + order + pick({" LIMIT 20", " LIMIT 5 OFFSET 30", " OFFSET 9"});
+        return "FROM {0} ORDER BY " + order +
+               pick({" LIMIT 20", " LIMIT 5 OFFSET 30", " OFFSET 9"});
       }
       default: return "SELECT k, x, d, s, m FROM {0}, unnest([n, k]) AS u(x)";
     }
@@ -139,16 +141,19 @@ class QueryMaker {
             "FROM {0} l WHERE " + pick({"", "NOT "}) + "EXISTS (FROM {1} r WHERE " + on + ")",
             l.most_rows);
       case 2:
-        return with_both(fmt::format("SELECT k, {0} IN (SELECT {0} FROM {{1}} {1}), d, s, m FROM {{0}}",
-                                     column, pick({"", "WHERE k > 20 AND n > 0 AND d < 9"})),
-                         l.most_rows);
+        return with_both(
+            fmt::format("SELECT k, {0} IN (SELECT {0} FROM {{1}} {1}), d, s, m FROM {{0}}", column,
+                        pick({"", "WHERE k > 20 AND n > 0 AND d < 9"})),
+            l.most_rows);
       case 3:
-        return with_both("SELECT k, (SELECT count(*) FROM {1} r WHERE " + on + "), d, s, m FROM {0} l",
-                         l.most_rows);
+        return with_both(
+            "SELECT k, (SELECT count(*) FROM {1} r WHERE " + on + "), d, s, m FROM {0} l",
+            l.most_rows);
       case 4:
         return with_both(
             "WITH c AS MATERIALIZED (SELECT k, max(n) AS n FROM {1} GROUP BY k) "
-            "SELECT l.k, a.n + b.n, d, s, m FROM {0} l LEFT JOIN c a USING (k) JOIN c b ON b.k = l.n",
+            "SELECT l.k, a.n + b.n, d, s, m FROM {0} l LEFT JOIN c a USING (k) JOIN c b ON b.k = "
+            "l.n",
             l.most_rows);
       default:
         return with_both("SELECT k, n % 2, 0, s, 0 FROM {0} " +

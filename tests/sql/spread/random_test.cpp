@@ -31,13 +31,14 @@ void try_random_queries(const std::string& master, const std::vector<std::string
 }
 
 TEST(RandomQueries, AgreeWhenAllIsHashed) {
-  try_random_queries("local[2]",
-                     {"spark.sql.shuffle.partitions=3", "spark.sql.autoBroadcastJoinThreshold=-1"}, 0);
+  try_random_queries(
+      "local[2]", {"spark.sql.shuffle.partitions=3", "spark.sql.autoBroadcastJoinThreshold=-1"}, 0);
 }
 
 TEST(RandomQueries, AgreeWhenSomeSidesAreBroadcast) {
   try_random_queries(
-      "local[2]", {"spark.sql.shuffle.partitions=4", "spark.sql.autoBroadcastJoinThreshold=1500"}, 1);
+      "local[2]", {"spark.sql.shuffle.partitions=4", "spark.sql.autoBroadcastJoinThreshold=1500"},
+      1);
 }
 
 TEST(RandomQueries, AgreeWithTheDefaultSettings) { try_random_queries("local[2]", {}, 2); }
@@ -60,10 +61,10 @@ TEST(RandomQueries, AgreeAcrossProcesses) {
 
 // The fault strikes in the last stage, when there is the most to lose.
 void play_rounds(const std::string& master, const std::vector<test::Fault::Kind>& kinds) {
-  Application app(master, {"spark.sql.shuffle.partitions=3", "spark.task.maxFailures=20",
-                           "spark.sql.autoBroadcastJoinThreshold=500",
-                           "spark.stage.maxConsecutiveAttempts=20", "spark.locality.wait=0",
-                           "spark.shuffle.io.retryWait=10ms"});
+  Application app(
+      master, {"spark.sql.shuffle.partitions=3", "spark.task.maxFailures=20",
+               "spark.sql.autoBroadcastJoinThreshold=500", "spark.stage.maxConsecutiveAttempts=20",
+               "spark.locality.wait=0", "spark.shuffle.io.retryWait=10ms"});
   make_random_tables(app.session, app.folder.path());
   std::uint64_t struck = 0;
   for (std::uint64_t round = first_seed; round - first_seed < rounds_or(15); ++round) {

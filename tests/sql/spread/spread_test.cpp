@@ -71,7 +71,8 @@ TEST(Spreading, ARepartitionedTableKeepsItsPartitions) {
   const Query even = repartition(app.session, {"FROM range(1500)", {}}, 5, {});
   EXPECT_EQ(app.partition_rows(even), Counts(5, 300));
   const Query keyed = repartition(app.session, {"FROM range(1000)", {}}, 7, {"range % 2 = 5"});
-  Counts rows = app.partition_rows({"SELECT -range FROM (" + keyed.text + ") WHERE range < 10", {}});
+  Counts rows =
+      app.partition_rows({"SELECT -range FROM (" + keyed.text + ") WHERE range < 10", {}});
   std::ranges::sort(rows);
   EXPECT_EQ(rows, (Counts{0, 0, 0, 0, 0, 0, 10}));
   EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"partitions"},
@@ -88,13 +89,14 @@ TEST(Spreading, ScansAreSharedOutInTheirOrder) {
   const std::string files = fmt::format("'{}/t/*/*.parquet'", folder);
   EXPECT_EQ(app.partition_rows({"FROM " + files, {}}), Counts(3, 4000));
   for (const std::string& query :
-       {"FROM " + files, "FROM " + files + " WHERE p >= 2", "FROM " + files + " LIMIT 5 OFFSET 3998",
+       {"FROM " + files, "FROM " + files + " WHERE p >= 2",
+        "FROM " + files + " LIMIT 5 OFFSET 3998",
         "SELECT p, filename, row_number() OVER () FROM " + files,
         "SELECT file_index FROM " + files + " WHERE p = 2",
         "FROM read_parquet(" + files + ", filename = true) WHERE filename LIKE '%p=1%'",
-        "FROM read_parquet([" + files + ", " + files + "])",
-        std::string("FROM range(100, -7, -3)"), std::string("FROM generate_series(-5, 5, 5)"),
-        std::string("FROM range(2)"), std::string("FROM range(5, 1)")})
+        "FROM read_parquet([" + files + ", " + files + "])", std::string("FROM range(100, -7, -3)"),
+        std::string("FROM generate_series(-5, 5, 5)"), std::string("FROM range(2)"),
+        std::string("FROM range(5, 1)")})
     EXPECT_TRUE(app.agrees(query, true));
 }
 
@@ -124,12 +126,16 @@ TEST(Spreading, WhatCannotBeCutStillRunsAndExplainSaysWhy) {
       "CREATE SEQUENCE numbers; CREATE TABLE words AS SELECT unnest(['a', 'A', 'b']) AS w");
   app.session.set_view("stored", repartition(app.session, {"FROM range(9)", {}}, 2, {}));
   for (const auto& [query, reason] : std::vector<std::pair<std::string, std::string>>{
-           {"WITH RECURSIVE r AS (FROM stored UNION SELECT range + 5 FROM r WHERE range < 20) FROM r",
+           {"WITH RECURSIVE r AS (FROM stored UNION SELECT range + 5 FROM r WHERE range < 20) FROM "
+            "r",
             "runs in one task, since it has a recursive CTE"},
-           {"SELECT count(nextval('numbers')) FROM stored", "in the driver, since it calls nextval"},
-           {"SELECT count(*) FROM (SELECT w COLLATE nocase FROM words EXCEPT SELECT 'A')", "collation"},
+           {"SELECT count(nextval('numbers')) FROM stored",
+            "in the driver, since it calls nextval"},
+           {"SELECT count(*) FROM (SELECT w COLLATE nocase FROM words EXCEPT SELECT 'A')",
+            "collation"},
            {"SELECT count(*) FROM stored USING SAMPLE 4 ROWS", "A sample runs in one task"},
-           {"SELECT rank() OVER (ORDER BY range) FROM stored", "no PARTITION BY key run in one task"},
+           {"SELECT rank() OVER (ORDER BY range) FROM stored",
+            "no PARTITION BY key run in one task"},
            {"SELECT median(range) FROM stored", "An aggregate without groups runs in one task"},
            {"SELECT rowid, w FROM words WHERE rowid > 0", "from the driver"},
            {"SELECT table_name FROM duckdb_tables()", "from the driver"}}) {
@@ -159,7 +165,8 @@ TEST(Spreading, TasksHaveTheSessionsSettings) {
   app.session.connection().run("SET TimeZone = 'Europe/Berlin'");
   EXPECT_EQ(app.run(query), Lines{"{'h': 1}"});
   app.session.connection().run("SET default_null_order = 'NULLS_FIRST'");
-  EXPECT_EQ(app.run("SELECT list_sort([range, NULL]) AS l FROM range(1)"), Lines{"{'l': [NULL, 0]}"});
+  EXPECT_EQ(app.run("SELECT list_sort([range, NULL]) AS l FROM range(1)"),
+            Lines{"{'l': [NULL, 0]}"});
 }
 
 TEST(Spreading, AnErrorInAQueryKeepsItsCause) {
@@ -168,7 +175,8 @@ TEST(Spreading, AnErrorInAQueryKeepsItsCause) {
     EXPECT_TRUE(fails_with(ErrorCode::bad_data, {"x9000"}, [&] {
       app.run("SELECT if(range = 9000, 'x9000', '1')::INTEGER FROM range(10000)");
     }));
-    EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"absent"}, [&] { app.run("FROM absent"); }));
+    EXPECT_TRUE(
+        fails_with(ErrorCode::invalid_argument, {"absent"}, [&] { app.run("FROM absent"); }));
     EXPECT_EQ(app.run("SELECT 1 AS one"), Lines{"{'one': 1}"});
   }
 }
@@ -200,7 +208,8 @@ TEST(Spreading, ARunningQueryCanBeCancelled) {
 
 TEST(Spreading, AJoinLargerThanMemoryFinishes) {
   Application app("local-cluster[2,1,64]", {"spark.sql.shuffle.partitions=12"});
-  const std::string side = "(SELECT range AS k, repeat('x', 100) || range AS s FROM range(1000000))";
+  const std::string side =
+      "(SELECT range AS k, repeat('x', 100) || range AS s FROM range(1000000))";
   EXPECT_EQ(app.run(fmt::format("SELECT count(*) AS c FROM {0} a JOIN {0} b USING (k) "
                                 "WHERE a.s >= b.s",
                                 side)),
