@@ -104,16 +104,7 @@ CutOptions options_for(const Context& context, std::uint64_t input_bytes) {
 
 // The table that the query only filters and projects, if any.
 const Json* only_table(const Json& node, const FunctionKinds& functions) {
-  const Json own = own_parts(node);
-  const auto needs_others = [&](const Json& part) {
-    return has_class(part, "WINDOW") || has_class(part, "SUBQUERY") ||
-           is_call(part, functions.aggregates);
-  };
-  const auto has = [&](const char* member) { return node.contains(member); };
-  if (!has_type(node, "SELECT_NODE") || node.at("cte_map").contains("map") ||
-      std::ranges::any_of(std::array{"modifiers", "group_sets", "having", "sample"}, has) ||
-      any_part(own, needs_others))
-    return nullptr;
+  if (!only_filters_and_projects(node, functions)) return nullptr;
   const Json& table = node.at("from_table");
   if (table.contains("sample")) return nullptr;
   return has_type(table, "SUBQUERY") ? only_table(table.at("subquery").at("node"), functions)

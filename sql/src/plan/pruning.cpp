@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "duck/sql_text.h"
 #include "faro/base/text.h"
+#include "plan/cutter.h"
 #include "plan/export.h"
 #include "plan/plan.h"
 
@@ -18,16 +22,55 @@ bool is_leaf(const Json& tree) {
          (has_type(tree, "BASE_TABLE") && tree.contains("catalog_name"));
 }
 
-Trees row_conditions(const Json& node, const FunctionKinds& functions) {
-  if (node.contains("sample") || node.at("from_table").contains("sample")) return {};
+// Its WHERE, and then `outer`, as far as they depend only on one row of its table.
+Trees row_conditions(const Json& node, const Trees& outer, const FunctionKinds& functions) {
+  const Json& table = node.at("from_table");
+  if (has_type(table, "JOIN") || node.contains("sample") || table.contains("sample")) return {};
   Trees conditions = conjuncts(node.value("where_clause", Json()));
-  const Names names = columns_from(node.at("from_table"));
+  conditions.insert(conditions.end(), outer.begin(), outer.end());
+  const Names names = columns_from(table);
   const NameSet own(names.begin(), names.end());
   std::erase_if(conditions, [&](const Json& condition) {
     return calls_any(condition, functions.volatiles) || !is_subset(columns_in(condition), own) ||
            any_part(condition, [](const Json& part) { return has_class(part, "SUBQUERY"); });
   });
   return conditions;
+}
+
+// Conditions on a subquery, in the names of the table below it. DuckDB puts those that can fail
+// above a projection.
+Trees passed_down(Trees conditions, const Json& subquery, const FunctionKinds& functions) {
+  const Json& node = subquery.at("subquery").at("node");
+  if (conditions.empty() || !only_filters_and_projects(node, functions)) return {};
+  const Names names = columns_from(subquery);
+  const Trees items = list_at(node, "select_list");
+  if (names.size() != items.size()) return {};
+  for (Json& condition : conditions) {
+    walk(condition, [&](Json& part) {
+      const auto name = std::ranges::find(names, column_of(part));
+      if (name == names.end()) return;
+      const std::string inner = column_of(items[static_cast<std::size_t>(name - names.begin())]);
+      if (!inner.empty()) part = column(inner);
+    });
+  }
+  return conditions;
+}
+
+using LeafVisitor = std::function<void(Json&, const Trees&)>;
+
+// `conditions` hold for the rows of `tree` that matter.
+void visit_below(Json& tree, const Trees& conditions, const FunctionKinds& functions,
+                 const LeafVisitor& visit) {
+  if (is_leaf(tree)) return visit(tree, conditions);
+  if (has_type(tree, "SUBQUERY") && !tree.contains("class"))
+    return visit_below(tree.at("subquery").at("node"), passed_down(conditions, tree, functions),
+                       functions, visit);
+  const auto from = tree.find("from_table");
+  for (auto part = tree.begin(); part != tree.end(); ++part) {
+    if (!part->is_structured()) continue;
+    visit_below(*part, part == from ? row_conditions(tree, conditions, functions) : Trees(),
+                functions, visit);
+  }
 }
 
 // A relation with a row for each of the folders: its number, and then its values.
@@ -49,17 +92,20 @@ std::string folders_sql(const std::map<PartitionValues, std::size_t>& folders,
 
 }  // namespace
 
-void visit_leaves(Json& tree, const FunctionKinds& functions,
-                  const std::function<void(Json&, const Trees&)>& visit) {
-  if (is_leaf(tree)) return visit(tree, {});
-  const auto from = tree.find("from_table");
-  for (auto part = tree.begin(); part != tree.end(); ++part) {
-    if (part == from && is_leaf(*part)) {
-      visit(*part, row_conditions(tree, functions));
-    } else if (part->is_structured()) {
-      visit_leaves(*part, functions, visit);
-    }
-  }
+void visit_leaves(Json& tree, const FunctionKinds& functions, const LeafVisitor& visit) {
+  visit_below(tree, {}, functions, visit);
+}
+
+bool only_filters_and_projects(const Json& node, const FunctionKinds& functions) {
+  const auto needs_other_rows = [&](const Json& part) {
+    return has_class(part, "WINDOW") || has_class(part, "SUBQUERY") || has_class(part, "STAR") ||
+           is_call(part, functions.aggregates);
+  };
+  const auto has = [&](const char* member) { return node.contains(member); };
+  return has_type(node, "SELECT_NODE") && !node.at("cte_map").contains("map") &&
+         std::ranges::none_of(std::array{"modifiers", "group_sets", "having", "qualify", "sample"},
+                              has) &&
+         !any_part(own_parts(node), needs_other_rows);
 }
 
 std::optional<TableId> table_id_of(const Json& leaf) {

@@ -10,6 +10,9 @@ namespace faro::sql {
 void visit_leaves(Json& tree, const FunctionKinds& functions,
                   const std::function<void(Json& leaf, const Trees& conditions)>& visit);
 
+/// Whether each row of the node comes from one row of its FROM.
+bool only_filters_and_projects(const Json& node, const FunctionKinds& functions);
+
 /// The ID of a leaf that is `faro_table(ID)`.
 std::optional<TableId> table_id_of(const Json& leaf);
 
