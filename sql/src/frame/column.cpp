@@ -28,6 +28,7 @@ Column casted(const Column& column, const DataType& type, bool or_null) {
     if (!term.column)
       term.name = fmt::format("{}CAST({} AS {})", or_null ? "TRY_" : "", term.name, type.text());
     term = cast_term(binder, term, type, or_null);
+    term.literal = false;
   });
 }
 
@@ -144,6 +145,7 @@ Column Column::alias(const std::string& name) const {
       refuse_use(fmt::format("{} cannot be the name of {} columns", quote(name), terms.size()));
     terms[0].name = name;
     terms[0].column.reset();
+    terms[0].literal = false;  // A literal's name is its value.
     return terms;
   };
   return make_column({bind}, {this, 1});

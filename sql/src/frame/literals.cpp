@@ -13,8 +13,9 @@ namespace {
 using std::chrono::microseconds;
 
 Column literal(std::string sql, std::string_view name, DataType type) {
+  const bool can_be_name = !name.empty() && name.find('\0') == std::string_view::npos;
   const Term term{.sql = std::move(sql),
-                  .name = quote_if_needed(name),
+                  .name = can_be_name ? std::string(name) : quote(name),
                   .type = std::move(type),
                   .literal = true};
   return make_column({[term](const Binder&, const std::string&) { return std::vector{term}; }});

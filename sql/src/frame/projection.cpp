@@ -44,10 +44,12 @@ void keep_dropped(std::vector<Attribute>& columns, const std::vector<Attribute>&
 
 DataFrame projected(Frame frame, std::vector<Term> terms) {
   if (terms.empty()) refuse_use("a DataFrame needs at least one column");
+  const Binder binder(*frame.session, frame.columns);
   try {
-    find_types(Binder(*frame.session, frame.columns), terms);
+    find_types(binder, terms);
   } catch (const Error&) {
-    // Either the terms are aggregates, or this throws the reason.
+    // Either a term is wrong by itself, or some are aggregates.
+    for (Term& term : terms) binder.type_of(term);
     return wrap(aggregated(std::move(frame), std::move(terms), 0));
   }
   make_room(frame, terms);

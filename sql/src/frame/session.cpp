@@ -30,22 +30,15 @@ Query with_its_views(Connection& connection, const std::string& text) {
            "lower(json_serialize_sql({})), '\"table_name\":' || lower(to_json(view_name)))",
            quote_text(text))))
     views.push_back(view_as_cte(row[0]));
-  if (views.empty()) return {text, {}};
-  Query query{fmt::format("WITH {} SELECT * FROM ({}\n)", join(views), text), {}};
-  for (const auto& row : connection.texts(fmt::format(
-           "SELECT DISTINCT unnest(regexp_extract_all({}, 'faro_table\\(([0-9]{{1,18}})\\)', 1))",
-           quote_text(query.text)))) {
-    try {
-      query.tables.push_back(connection.database().table(std::stoll(row[0])));
-    } catch (const Error&) {
-      continue;  // It was only a part of a string.
-    }
-  }
+  Query query{text, {}};
+  if (!views.empty()) query.text = fmt::format("WITH {} SELECT * FROM ({})", join(views), text);
+  for (auto& [id, table] : connection.tables_of(query.text))
+    query.tables.push_back(std::move(table));
   return query;
 }
 
 DataFrame lazy_rows(const Session& session, Connection& connection, const std::string& text) {
-  DataFrame rows = detail::data_frame_of(session, with_its_views(connection, text));
+  const DataFrame rows = detail::data_frame_of(session, with_its_views(connection, text));
   // A subquery renames the columns whose names repeat.
   const std::vector<std::string> names = connection.describe(text).names;
   return names == rows.columns() ? rows : rows.to_df(names);

@@ -15,7 +15,7 @@ namespace {
 class ParsedExpression {
  public:
   ParsedExpression(const Binder& binder, const std::string& text)
-      : binder_(binder), text_(trim(text)) {}
+      : binder_(binder), text_(faro::trim(text)) {}
 
   std::vector<Term> bind() {
     Tree tree = Tree::parse(ask("json_serialize_sql", "SELECT " + text_));
