@@ -49,6 +49,7 @@ TEST_F(DataFrames, AWrongColumnFailsAtOnce) {
   EXPECT_TRUE(fails({"another DataFrame"}, [&] { sales.select(shops["id"]); }));
   EXPECT_TRUE(fails({"\"id\"", "GROUP BY"}, [&] { sales.group_by("shop").agg("id"); }));
   EXPECT_TRUE(fails({"GROUP BY"}, [&] { sales.with_column("all", sum("n")); }));
+  EXPECT_TRUE(fails({"nofunction"}, [&] { sales.select("id", expr("nofunction(n)")); }));
   EXPECT_TRUE(fails({"BOOLEAN"}, [&] { sales.filter(col("n")); }));
   EXPECT_TRUE(fails({"aggregate"}, [&] { sales.filter(sum("n") > 1); }));
   EXPECT_TRUE(fails({"over"}, [&] { sales.select(rank()); }));
@@ -88,6 +89,18 @@ TEST_F(DataFrames, ProjectionsDoNotNest) {
   for (std::size_t at = 0; (at = text.find("SELECT", at)) != std::string::npos; ++at) ++selects;
   EXPECT_LT(selects, 25);
   EXPECT_EQ(in_order(wide.select("c300", "doubled")), "[300,1099511627776][301,1099511627776]");
+}
+
+TEST_F(DataFrames, AFilterGuardsWhatFollowsIt) {
+  const DataFrame texts =
+      spark.sql("SELECT range AS n, if(range % 2 = 0, 'x', range::VARCHAR) AS s FROM range(50000)");
+  EXPECT_EQ(texts.filter(col("s").rlike("^[0-9]"))
+                .with_column("d", col("s").cast("double"))
+                .filter(col("d") < 4)
+                .count(),
+            2);
+  EXPECT_EQ(texts.filter(col("n") != 0).with_column("d", 8 / col("n")).filter(col("d") > 3).count(),
+            2);
 }
 
 TEST_F(DataFrames, NullsComeFirstWhenAscending) {

@@ -24,6 +24,10 @@ class UdfCaller {
         writer_(MemberWriter::make(*body.result, "result", bytes_)) {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       const faro_type& type = *body.parameters->fields[i]->type;
+      if (type.kind != FARO_KIND_OPTIONAL && columns_[i].type.kind == DataType::Kind::null) {
+        always_null_ = true;
+        return;
+      }
       readers_.push_back(MemberReader::make(type, columns_[i], bytes_));
       if (type.kind != FARO_KIND_OPTIONAL) required_.push_back(readers_.back().get());
     }
@@ -36,8 +40,9 @@ class UdfCaller {
       readers_[i]->bind(duckdb_data_chunk_get_vector(input, i));
     writer_->bind(output);
     const auto is_skipped = [&](std::size_t row) {
-      return std::ranges::any_of(
-          required_, [row](const MemberReader* reader) { return reader->is_null(row); });
+      return always_null_ || std::ranges::any_of(required_, [row](const MemberReader* reader) {
+               return reader->is_null(row);
+             });
     };
     for (std::size_t first = 0, rows = duckdb_data_chunk_get_size(input); first < rows;) {
       std::size_t count = 0;
@@ -64,6 +69,7 @@ class UdfCaller {
   Objects arguments_;
   Objects results_;
   std::size_t bytes_ = 0;
+  bool always_null_ = false;  // An argument is a bare NULL, which has no type to read.
   std::unique_ptr<MemberWriter> writer_;
   std::vector<std::unique_ptr<MemberReader>> readers_;
   std::vector<const MemberReader*> required_;
@@ -95,9 +101,6 @@ class RegisteredUdf {
     for (std::size_t i = 0; i < body_.parameters->field_count; ++i) {
       const LogicalType type(duckdb_vector_get_column_type(duckdb_data_chunk_get_vector(input, i)));
       columns.push_back({fmt::format("argument {}", i + 1), data_type_of(type)});
-      // A bare NULL has no type, and gives a null without being read.
-      if (columns.back().type.kind == DataType::Kind::null)
-        columns.back().type = column_type(*body_.parameters->fields[i]->type, "");
     }
     const std::lock_guard lock(mutex_);
     const auto found = std::ranges::find(idle_, columns, &UdfCaller::columns);
