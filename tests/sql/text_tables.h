@@ -19,6 +19,7 @@ class TextTables {
     std::string schema{};
     std::uint64_t split_size = UINT64_MAX;
     std::vector<std::size_t> wanted{};  ///< All, if it is empty.
+    bool as_json = false;               ///< It gives lines of JSON, which takes no query.
   };
 
   TextTables() { conf_.set("spark.log.level", "OFF"); }
@@ -34,7 +35,7 @@ class TextTables {
     const Schema schema = format.prepare(
         files, reading.schema.empty() ? Schema() : parse_schema(reading.schema), options, context_);
     last_schema = schema_text(schema);
-    const Columns columns = Connection(database_).describe(empty_query(schema));
+    const Columns& columns = columns_of(schema);
     if (reading.wanted.empty()) {
       reading.wanted.resize(schema.size());
       std::iota(reading.wanted.begin(), reading.wanted.end(), 0);
@@ -52,7 +53,7 @@ class TextTables {
         range.end += std::min(step, size - range.start);
         const auto source =
             format.open({file, range, schema, columns, reading.wanted, options}, context_);
-        append_rows(*source, wanted, rows);
+        reading.as_json ? append_json(*source, wanted, rows) : append_rows(*source, wanted, rows);
       }
     }
     return rows;
@@ -95,6 +96,25 @@ class TextTables {
   std::string last_schema;
 
  private:
+  struct Lines final : WritableFile {
+    void append(ByteView bytes) override { text += as_text(bytes); }
+    void close() override {}
+    std::string text;
+  };
+
+  const Columns& columns_of(const Schema& schema) {
+    if (known_columns_.size() > 1000) known_columns_.clear();
+    Columns& columns = known_columns_[schema_text(schema)];
+    if (columns.size() == 0) columns = Connection(database_).describe(empty_query(schema));
+    return columns;
+  }
+
+  void append_json(ChunkSource& source, const Columns& columns, Rows& rows) {
+    Lines lines;
+    json_format().write(source, columns, {{"timezone", "UTC"}}, lines, context_);
+    for (std::string& line : split_list(lines.text, '\n')) rows.push_back(std::move(line));
+  }
+
   void append_rows(ChunkSource& source, const Columns& columns, Rows& rows) {
     Connection connection(database_);
     connection.bind_table(1, table_of(source, columns));
@@ -112,6 +132,7 @@ class TextTables {
   CancelFlag cancel_;
   ScanScope scope_{memory_, cancel_};
   FormatContext context_{conf_, registry_, systems_, database_, zone_, folder.path(), scope_};
+  std::map<std::string, Columns> known_columns_;
   int written_ = 0;
 };
 

@@ -23,7 +23,8 @@ void run(ByteView input) {
   static TextTables tables;
   const std::uint8_t flags = take_byte(input);
   const char* format = (flags & 1) != 0 ? "json" : "csv";
-  TextTables::Reading reading{kSchemas[take_byte(input) % ((flags & 1) != 0 ? 3 : 2)]};
+  TextTables::Reading reading{.schema = kSchemas[take_byte(input) % ((flags & 1) != 0 ? 3 : 2)],
+                              .as_json = true};
   sql::Options options{
       {"mode", kModes[take_byte(input) % 3]}, {"inferSchema", "true"}, {"timeZone", "+01:00"}};
   if ((flags & 3) == 2) options["header"] = "true";
