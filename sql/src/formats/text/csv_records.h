@@ -50,7 +50,7 @@ class CsvRecords {
   /// These are valid until the next call.
   std::span<const CsvField> fields() const { return fields_; }
   std::string_view record() const { return record_; }
-  std::uint64_t offset() const { return window_.offset_of(record_); }
+  std::uint64_t offset() const { return window_.offset_of(record_.data()); }
   Fault fault() const { return fault_; }
   /// The field that has the fault.
   std::size_t faulty_field() const { return faulty_field_; }

@@ -192,7 +192,10 @@ bool append_from_base64(Buffer& out, std::string_view text) {
     const std::size_t digit = kBase64Digits.find(c);
     if (digit == std::string_view::npos) return false;
     bits = bits << 6 | static_cast<unsigned>(digit);
-    if ((count += 6) >= 8) out.append_le(static_cast<std::uint8_t>(bits >> (count -= 8)));
+    count += 6;
+    if (count < 8) continue;
+    count -= 8;
+    out.append_le(static_cast<std::uint8_t>(bits >> count));
   }
   return true;
 }

@@ -65,7 +65,7 @@ std::optional<std::string_view> JsonRecords::next_value() {
     } catch (const JsonSyntax& syntax) {
       // The window may end inside an escape.
       if (window_.ended() || end - syntax.at > 12)
-        window_.fail(window_.offset_of({syntax.at, 0}), describe(syntax, rest));
+        window_.fail(window_.offset_of(syntax.at), describe(syntax, rest));
     }
   }
 }

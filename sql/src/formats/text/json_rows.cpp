@@ -67,7 +67,7 @@ class JsonRows final : public TextRows {
 
   template <class Describe>
   void reject_at(const char* at, const JsonTarget& target, const Describe& describe) {
-    reject(window().offset_of({at, 0}), [&] {
+    reject(window().offset_of(at), [&] {
       return fmt::format("{}{}: {}", target.path.empty() ? "" : ", column ",
                          target.path.empty() ? "" : quote(target.path), describe());
     });
@@ -224,8 +224,7 @@ class JsonRows final : public TextRows {
       for (ColumnFiller* filler : fillers()) {
         if (filler != nullptr) filler->set_null(row);
       }
-      reject(window().offset_of({syntax.at, 0}),
-             [&] { return records_.describe(syntax, *record); });
+      reject(window().offset_of(syntax.at), [&] { return records_.describe(syntax, *record); });
     }
     return record;
   }

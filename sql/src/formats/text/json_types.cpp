@@ -47,7 +47,7 @@ class JsonInference {
         take_json_record(cursor_, *record, [&] { add(root_); });
       } catch (const JsonSyntax& syntax) {
         if (mode_ == ReadMode::fail_fast || fields_ > kMostJsonFields) {
-          records.window().fail(records.window().offset_of({syntax.at, 0}),
+          records.window().fail(records.window().offset_of(syntax.at),
                                 records.describe(syntax, *record));
         }
         has_malformed_ = true;

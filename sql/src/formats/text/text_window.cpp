@@ -108,7 +108,7 @@ std::optional<std::string_view> TextWindow::take_until(std::string_view delimite
 
 void TextWindow::check_closely(std::string_view record) {
   if (is_utf8(record)) return;
-  fail(offset_of(record) + utf8_prefix(record),
+  fail(offset_of(record.data()) + utf8_prefix(record),
        ": the text is not UTF-8; set the option encoding, such as to windows-1252");
 }
 

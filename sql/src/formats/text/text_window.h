@@ -39,12 +39,12 @@ class TextWindow {
   std::optional<std::string_view> take_line();
   std::optional<std::string_view> take_until(std::string_view delimiter);
 
-  /// These take a view of the window since its last `fill`.
-  std::uint64_t offset_of(std::string_view part) const {
-    return base_ + static_cast<std::uint64_t>(part.data() - as_text(buffer_.view()).data());
+  /// These take a part of the window since its last `fill`.
+  std::uint64_t offset_of(const char* at) const {
+    return base_ + static_cast<std::uint64_t>(at - as_text(buffer_.view()).data());
   }
   void check_utf8(std::string_view record) {
-    if (offset_of(record) + record.size() > valid_until_) check_closely(record);
+    if (offset_of(record.data()) + record.size() > valid_until_) check_closely(record);
   }
 
   /// Throws the place and then `fault`, unless the cause is a damaged or changed file.
