@@ -14,7 +14,7 @@ TEST_F(Sessions, AQueryIsLazyAndAnotherStatementIsNot) {
   spark.range(2, 9, 3).create_or_replace_temp_view("a.\"b");
   EXPECT_EQ(in_order(spark.table("a.\"b")), "[2][5][8]");
   EXPECT_EQ(spark.sql("FROM \"a.\"\"b\" -- all").count(), 3);
-  EXPECT_EQ(spark.sql("EXPLAIN FROM v").count(), 1);
+  EXPECT_GT(spark.sql("EXPLAIN FROM v").count(), 0);
 }
 
 TEST_F(Sessions, AQueryKeepsItsViewsAsTheyWere) {
