@@ -9,6 +9,7 @@
 #include "duck/sql_text.h"
 #include "faro/base/text.h"
 #include "run/run.h"
+#include "run/stored_table.h"
 #include "session/script.h"
 
 namespace faro::sql {
@@ -46,6 +47,7 @@ bool starts_a_query(std::string_view text) {
 Query explain_statement(SessionState& session, const std::string& statement,
                         std::string_view subject) {
   if (starts_a_query(subject)) return plan_lines(explain(session, {std::string(subject)}));
+  write_stored_tables(session, statement);
   std::string plan;
   for (const auto& row : session.connection().texts(statement)) plan += row.back() + "\n";
   return plan_lines(plan);
@@ -84,6 +86,7 @@ std::optional<Query> run_statement(SessionState& session, std::string_view text)
   Connection& connection = session.connection();
   const duckdb_statement_type type = connection.statement_type(statement);
   if (type == DUCKDB_STATEMENT_TYPE_SELECT) return Query{statement};
+  write_stored_tables(session, statement);
   if (type == DUCKDB_STATEMENT_TYPE_MULTI && starts_a_query(statement))
     return pivoted_table(connection, statement);
   connection.run(statement);

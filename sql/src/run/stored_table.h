@@ -45,4 +45,8 @@ class StoredTable final : public Table {
   std::uint64_t bytes_ = 0;
 };
 
+/// It comes before the driver's database runs a statement that may read stored tables. The caller
+/// holds the session's lock.
+void write_stored_tables(SessionState& session, const std::string& statement);
+
 }  // namespace faro::sql

@@ -5,6 +5,7 @@
 
 #include "application.h"
 #include "run/run.h"
+#include "run/statement.h"
 #include "session/load.h"
 #include "support/errors.h"
 #include "support/eventually.h"
@@ -77,6 +78,13 @@ TEST(Spreading, ARepartitionedTableKeepsItsPartitions) {
   EXPECT_EQ(rows, (Counts{0, 0, 0, 0, 0, 0, 10}));
   EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"partitions"},
                          [&] { repartition(app.session, even, 0, {}); }));
+}
+
+TEST(Spreading, AStatementCanReadAStoredTable) {
+  Application app("local[1]", {});
+  app.session.set_view("stored", repartition(app.session, {"FROM range(5)", {}}, 2, {}));
+  run_statement(app.session, "CREATE TABLE copied AS FROM stored");
+  EXPECT_EQ(app.run("SELECT sum(range) AS s FROM copied"), Lines{"{'s': 10}"});
 }
 
 TEST(Spreading, ScansAreSharedOutInTheirOrder) {

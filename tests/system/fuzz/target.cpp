@@ -22,7 +22,7 @@ std::span<const Target* const> all_targets() {
       &kJava,   &kKryo,       &kPacked,   &kCodecs,  &kShuffle,
       &kEmbed,  &kObjects,    &kMessages, &kCgroups,
 #ifdef FARO_HAS_SQL
-      &kTables, &kStatements,
+      &kTables, &kStatements, &kChunks,
 #endif
   };
   return kAll;
