@@ -2,16 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "run/stored_table.h"
 
 namespace faro::sql {
 namespace {
 
-// The exporter gives each function its full name.
+// The exporter gives each function its full name, and some texts of its own several lines.
 std::string for_reading(std::string sql) {
   constexpr std::string_view kSchema = "\"system\".main.";
   for (std::size_t at = 0; (at = sql.find(kSchema, at)) != std::string::npos;)
     sql.erase(at, kSchema.size());
+  std::ranges::replace(sql, '\n', ' ');
   return sql;
 }
 
