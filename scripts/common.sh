@@ -4,21 +4,26 @@
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 cache=${XDG_CACHE_HOME:-${HOME:-$root/build}/.cache}/faro
 duckdb=$cache/duckdb-2.0.0
+orc_package=orc=2.3.1
+orc=$cache/conda/${orc_package/=/-}
 cores=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 # configure PRESET: runs CMake, unless it has already run with these presets, FARO_WERROR,
-# SPARK_HOME and DuckDB. The tables are built once scripts/duckdb has run, or if FARO_DUCKDB is set.
+# SPARK_HOME, DuckDB and ORC. The tables are built once scripts/duckdb has run, or if FARO_DUCKDB is
+# set, and ORC likewise with scripts/orc and FARO_ORC.
 configure() {
   local stamp=$root/build/$1/configured
   local with_duckdb=${FARO_DUCKDB-}
   [[ -n $with_duckdb || ! -e $duckdb/installed ]] || with_duckdb=$duckdb
-  local state="$root FARO_WERROR=${FARO_WERROR-} SPARK_HOME=${SPARK_HOME-} $with_duckdb"
+  local with_orc=${FARO_ORC-}
+  [[ -n $with_orc || ! -e $orc/installed ]] || with_orc=$orc
+  local state="$root FARO_WERROR=${FARO_WERROR-} SPARK_HOME=${SPARK_HOME-} $with_duckdb $with_orc"
   if [[ -e $root/build/$1/build.ninja && $stamp -nt $root/CMakePresets.json ]]; then
     [[ $(<"$stamp") != "$state" ]] || return 0
   fi
   [[ -z ${SPARK_HOME-} ]] || command -v javac >/dev/null || "$root/scripts/packages" spark
   cmake -S "$root" --preset "$1" --log-level=WARNING -DFARO_SPARK_HOME="${SPARK_HOME-}" \
-    -DFARO_DUCKDB="$with_duckdb"
+    -DFARO_DUCKDB="$with_duckdb" -DFARO_ORC="$with_orc"
   echo "$state" >"$stamp"
 }
 

@@ -7,6 +7,15 @@ set_target_properties(faro_duckdb PROPERTIES IMPORTED_LOCATION ${duckdb_library}
 
 faro_layer(sql PUBLIC faro::core PRIVATE faro_duckdb nlohmann_json::nlohmann_json simdjson::simdjson)
 
+# Avro's codecs.
+pkg_check_modules(lzma REQUIRED IMPORTED_TARGET GLOBAL liblzma)
+target_link_libraries(faro_sql PRIVATE BZip2::BZip2 PkgConfig::isal PkgConfig::lzma PkgConfig::snappy
+                      PkgConfig::zstd ${CMAKE_DL_LIBS})
+if(FARO_ORC)
+  add_subdirectory(orc)
+  add_dependencies(faro_sql faro_orc)
+endif()
+
 # DuckDB's soname has no version, so faro keeps its copy in a folder of its own, built or installed.
 set_target_properties(faro_sql PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/faro"
                       INSTALL_RPATH_USE_LINK_PATH OFF)

@@ -12,8 +12,10 @@ namespace faro::sql {
 
 const Format& format_named(std::string_view name) {
   static const std::map<std::string, const Format& (*)()> kFormats{
+      {"avro", avro_format},
       {"csv", csv_format},
       {"json", json_format},
+      {"orc", orc_format},
       {"parquet", parquet_format},
       {"text", text_format},
   };

@@ -80,8 +80,10 @@ const Format& format_named(std::string_view name);
 Options checked_options(const Options& given, std::string_view format,
                         std::vector<std::string_view> known);
 
+const Format& avro_format();
 const Format& csv_format();
 const Format& json_format();
+const Format& orc_format();
 const Format& parquet_format();
 const Format& text_format();
 
