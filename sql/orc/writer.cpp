@@ -157,6 +157,8 @@ void write_orc(ChunkSource& rows, const Schema& schema, const OrcModule::WriteOp
       .setStripeSize(options.stripe_size)
       .setDictionaryKeySizeThreshold(0.8)  // Java's default.
       .setOutputBufferCapacity(64 * kKiB);
+  // For speed, the library would make LZ4 skip nearly all matches.
+  if (options.codec == "lz4") settings.setCompressionStrategy(orc::CompressionStrategy_COMPRESSION);
   const auto type = orc_type_of(DataType::record(schema));
   OrcOutput output(file);
   const auto writer = orc::createWriter(*type, &output, settings);
