@@ -79,8 +79,7 @@ class OrcValues {
         for (std::size_t i = 0; i < out.type().children.size(); ++i)
           copy_field(in, type, stored.children, out.type().children[i].name, out.child(i));
         return each(in, out, [](auto) {});
-      default:
-        return each(in, out, [&, at = longs()](auto row) { out.put_integer(row, at[row]); });
+      default: return each(in, out, [&, at = longs()](auto row) { out.put_integer(row, at[row]); });
     }
   }
 
@@ -120,13 +119,15 @@ class OrcValues {
                   CellWriter& out) const {
     each(in, out, [&](std::size_t row) {
       calendar.put_timestamp(
-          out, row, Int128{in.data.data()[row]} * kMicrosPerSecond + in.nanoseconds.data()[row] / 1000);
+          out, row,
+          Int128{in.data.data()[row]} * kMicrosPerSecond + in.nanoseconds.data()[row] / 1000);
     });
   }
 
   void copy_decimals(const orc::ColumnVectorBatch& in, int scale, CellWriter& out) const {
     if (const auto* narrow = dynamic_cast<const orc::Decimal64VectorBatch*>(&in))
-      return each(in, out, [&](auto row) { out.put_decimal(row, narrow->values.data()[row], scale); });
+      return each(in, out,
+                  [&](auto row) { out.put_decimal(row, narrow->values.data()[row], scale); });
     const orc::Int128* const at = dynamic_cast<const orc::Decimal128VectorBatch&>(in).values.data();
     each(in, out, [&](std::size_t row) {
       out.put_decimal(row, Int128{at[row].getHighBits()} << 64 | at[row].getLowBits(), scale);
@@ -151,8 +152,8 @@ class OrcValues {
                  CellWriter& out) const {
     const OrcValues entries = copy_lists(in, in.offsets.data(), out);
     entries.copy(*in.keys, *type.getSubtype(0), stored.children[0].type, out.child(0));
-    if (in.keys->hasNulls && std::count(in.keys->notNull.data(),
-                                        in.keys->notNull.data() + entries.rows_, 0) > 0)
+    if (in.keys->hasNulls &&
+        std::count(in.keys->notNull.data(), in.keys->notNull.data() + entries.rows_, 0) > 0)
       out.refuse("a null as a key");
     entries.copy(*in.elements, *type.getSubtype(1), stored.children[1].type, out.child(1));
   }

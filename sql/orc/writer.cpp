@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "formats/cells.h"
+#include "formats/text/times.h"
 #include "parts.h"
 
 namespace faro::sql {
@@ -147,8 +148,10 @@ void fill_batch(orc::ColumnVectorBatch& out, const CellReader& in, const Picks& 
 void write_orc(ChunkSource& rows, const Schema& schema, const OrcModule::WriteOptions& options,
                WritableFile& file, const ScanScope& scope) {
   static const std::map<std::string, orc::CompressionKind> kCodecs{
-      {"none", orc::CompressionKind_NONE},     {"zlib", orc::CompressionKind_ZLIB},
-      {"snappy", orc::CompressionKind_SNAPPY}, {"lz4", orc::CompressionKind_LZ4},
+      {"none", orc::CompressionKind_NONE},
+      {"zlib", orc::CompressionKind_ZLIB},
+      {"snappy", orc::CompressionKind_SNAPPY},
+      {"lz4", orc::CompressionKind_LZ4},
       {"zstd", orc::CompressionKind_ZSTD}};
   OrcMemory memory(scope.memory);
   orc::WriterOptions settings;

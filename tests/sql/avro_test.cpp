@@ -47,12 +47,12 @@ TEST_F(ForeignAvro, ItsTypesAreMappedAsInSpark) {
     {"name":"g","type":{"type":"long","logicalType":"unheard-of"}},
     {"name":"h","type":{"type":"fixed","name":"two","size":2}},
     {"name":"i","type":"null"}]})";
-  const std::string path = file(
-      schema,
-      {{1, longs({1, 0, 0, 5, 2, -2, 2, 7, 8, 1, 9, 0}) + sized("\xff\x38") + longs({1500, 3}) + "ab"},
-       {0, ""},
-       {2, longs({0, 1, 0, 1, 6, 0}) + sized("s") + sized("\x01") + longs({-1, 4}) + "cd" +
-               longs({0, 0, 0, 0, 1}) + sized("\x7f") + longs({0, 0}) + "ef"}});
+  const std::string path =
+      file(schema, {{1, longs({1, 0, 0, 5, 2, -2, 2, 7, 8, 1, 9, 0}) + sized("\xff\x38") +
+                            longs({1500, 3}) + "ab"},
+                    {0, ""},
+                    {2, longs({0, 1, 0, 1, 6, 0}) + sized("s") + sized("\x01") + longs({-1, 4}) +
+                            "cd" + longs({0, 0, 0, 0, 1}) + sized("\x7f") + longs({0, 0}) + "ef"}});
   EXPECT_EQ(load(path, {.wanted = {0, 1, 2, 3, 4, 8}}),
             (Lines{"(Y, NULL, 5, {'member0': NULL, 'member1': [7, 8, 9]}, -2.00, NULL)",
                    "(X, X, 6, {'member0': s, 'member1': NULL}, 0.01, NULL)",
@@ -64,7 +64,8 @@ TEST_F(ForeignAvro, ItsTypesAreMappedAsInSpark) {
 }
 
 TEST_F(ForeignAvro, ASplitMayStartAtAnyByte) {
-  const std::string path = file(R"("long")", {{2, longs({1, 2})}, {1, longs({3})}, {1, longs({4})}});
+  const std::string path =
+      file(R"("long")", {{2, longs({1, 2})}, {1, longs({3})}, {1, longs({4})}});
   EXPECT_EQ(load(path, {.split_size = 1}), (Lines{"(1,)", "(2,)", "(3,)", "(4,)"}));
   EXPECT_EQ(filled_splits, 3);
 }
@@ -75,8 +76,8 @@ TEST_F(ForeignAvro, EarlyDatesAreRightOrRefused) {
   const std::string date = R"({"type":"int","logicalType":"date"})";
   const Lines hybrid{"(0001-01-01,)", "(1500-03-01,)", "(1582-10-04,)", "(1582-10-15,)"};
   const std::string unmarked = file(date, {{4, days}});
-  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {unmarked, "datetimeRebaseMode"},
-                         [&] { load(unmarked); }));
+  EXPECT_TRUE(
+      fails_with(ErrorCode::bad_data, {unmarked, "datetimeRebaseMode"}, [&] { load(unmarked); }));
   EXPECT_EQ(load(unmarked, {.options = {{"datetimerebasemode", "LEGACY"}}}), hybrid);
   EXPECT_EQ(load(unmarked, {.options = {{"datetimerebasemode", "CORRECTED"}}})[2], "(1582-10-14,)");
   EXPECT_EQ(load(file(date, {{4, days}}, {{"org.apache.spark.version", "2.4.8"}})), hybrid);

@@ -39,7 +39,8 @@ struct FormatRig {
   Lines read(std::string_view format_name, const Lines& paths, Reading how) {
     const Format& format = format_named(format_name);
     std::vector<DataFile> listed;
-    for (const std::string& path : paths) listed.push_back({path, version_of(files.of(path), path)});
+    for (const std::string& path : paths)
+      listed.push_back({path, version_of(files.of(path), path)});
     table = format.prepare(listed, how.schema.empty() ? Schema() : parse_schema(how.schema),
                            how.options, context);
     const Columns columns = connection.describe(empty_query(table));

@@ -63,8 +63,9 @@ TEST_P(OrcAndAvro, EachCodecComesBackAndNamesItsFiles) {
   const std::string query = "SELECT range AS a, 'text ' || range % 100 AS b FROM range(20000)";
   const std::string plain = save(query, {{"compression", "Uncompressed"}});
   EXPECT_TRUE(plain.ends_with("part-0." + GetParam()));
-  for (const std::string& codec : is_orc() ? Lines{"snappy", "zlib", "lz4", "zstd"}
-                                           : Lines{"snappy", "deflate", "zstandard", "bzip2", "xz"}) {
+  for (const std::string& codec : is_orc()
+                                      ? Lines{"snappy", "zlib", "lz4", "zstd"}
+                                      : Lines{"snappy", "deflate", "zstandard", "bzip2", "xz"}) {
     const std::string path = save(query, {{"compression", codec}});
     EXPECT_TRUE(path.ends_with("." + codec + "." + GetParam())) << path;
     EXPECT_LT(read_file(path).size(), read_file(plain).size()) << codec;
@@ -76,7 +77,8 @@ TEST_P(OrcAndAvro, EachCodecComesBackAndNamesItsFiles) {
 
 TEST_P(OrcAndAvro, EachRowIsInOneSplit) {
   const std::string query = "SELECT range AS a, md5(range::VARCHAR) AS b FROM range(30000)";
-  const std::string path = save(query, is_orc() ? Options{{"orc.stripe.size", "100000"}} : Options{});
+  const std::string path =
+      save(query, is_orc() ? Options{{"orc.stripe.size", "100000"}} : Options{});
   for (const std::uint64_t size : {9'973U, 200'000U}) {
     EXPECT_TRUE(load({path}, {.split_size = size}) == lines(query)) << size;
     EXPECT_GE(filled_splits, 3);
@@ -89,8 +91,9 @@ TEST_P(OrcAndAvro, AGivenSchemaMatchesByName) {
   EXPECT_EQ(load(paths, {.schema = "s STRUCT<z: DOUBLE, x: DECIMAL(20,3)>, B DOUBLE, a TINYINT"}),
             (Lines{"({'z': NULL, 'x': 1.500}, NULL, 1)", "({'z': 7.0, 'x': NULL}, 0.5, 2)"}));
   EXPECT_EQ(load(paths, {.schema = "b FLOAT"}), (Lines{"(NULL,)", "(0.5,)"}));
-  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"s.typo", paths[0]},
-                         [&] { load(paths, {.schema = "a INT, s STRUCT<y: STRING, typo: INT>"}); }));
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"s.typo", paths[0]}, [&] {
+    load(paths, {.schema = "a INT, s STRUCT<y: STRING, typo: INT>"});
+  }));
   for (const char* schema : {"a STRING", "a FLOAT", "s STRUCT<x: DECIMAL(9,0)>", "s ARRAY<INT>"}) {
     EXPECT_TRUE(fails_with(ErrorCode::bad_data, {paths[0], "cannot be read as"},
                            [&] { load(paths, {.schema = schema}); }));
@@ -104,9 +107,8 @@ TEST_P(OrcAndAvro, FilesThatDisagreeAreNamed) {
   const std::string retyped = save("SELECT 1 AS a, {'x': 'x'} AS s");
   const std::string fewer = save("SELECT 1 AS a");
   const std::string more = save("SELECT 2 AS a, {'x': 2, 'y': 2} AS s");
-  for (const auto& [other, words] : {std::pair{retyped, "is STRING, but INT"},
-                                     {fewer, "lacks the column"},
-                                     {more, "s.y"}}) {
+  for (const auto& [other, words] :
+       {std::pair{retyped, "is STRING, but INT"}, {fewer, "lacks the column"}, {more, "s.y"}}) {
     EXPECT_TRUE(fails_with(ErrorCode::bad_data, {first, other, words},
                            [&, &path = other] { load({first, path}); }));
   }
@@ -141,7 +143,8 @@ TEST_P(OrcAndAvro, WhatAFileCannotHoldIsRefused) {
 }
 
 TEST_P(OrcAndAvro, ACutOrDamagedFileIsNamed) {
-  const std::string whole = read_file(save("SELECT range AS a, hash(a)::VARCHAR AS b FROM range(5000)"));
+  const std::string whole =
+      read_file(save("SELECT range AS a, hash(a)::VARCHAR AS b FROM range(5000)"));
   Lines contents{"", "a,b\n1,2\n", whole};
   contents.back().replace(whole.size() - 8, 8, "damaged!");
   for (std::size_t size = 1; size < whole.size(); size += 1 + size / 2)

@@ -44,6 +44,17 @@ std::vector<std::string> loaded_libraries() {
   return paths;
 }
 
+// The tables load ORC's libraries when they first need them, which is after the shipment.
+void add_orc_libraries(std::vector<std::string>& libraries) {
+  const auto is_sql = [](const fs::path& library) {
+    return library.filename().string().starts_with("libfaro_sql.");
+  };
+  const fs::path folder = fs::path(builtin_plugin_folder()).parent_path() / "orc";
+  if (std::ranges::none_of(libraries, is_sql) || !fs::is_directory(folder)) return;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder))
+    libraries.push_back(entry.path());
+}
+
 // Spark gets faro's secret only if Spark is to authenticate with it too.
 void add_security(const LaunchSpec& spec, const std::vector<Setting>& own, TextPairs& settings) {
   constexpr std::array<std::string_view, 6> kGuards{"spark.authenticate", "spark.network.crypto",
@@ -128,6 +139,7 @@ TextPairs files_to_ship(const Registry& registry) {
   TextPairs files{{fmt::format("bin/{}", program_invocation_short_name),
                    fmt::format("/proc/{}/exe", getpid())}};
   std::vector<std::string> libraries = loaded_libraries();
+  add_orc_libraries(libraries);
   // Plugins are numbered, since the order of their names decides which hides which.
   for (const Registry::Entry& component : registry.components()) {
     if (std::erase(libraries, component->origin) == 0) continue;

@@ -131,9 +131,9 @@ bool AvroCodec::unpack_xz(ByteView stored) {
 }
 
 bool AvroCodec::unpack_stream(ByteView stored) try {
-  const auto raw =
-      decompressed(std::make_unique<StoredAvroBlock>(stored),
-                   kind_ == Kind::bzip2 ? FileFormat::bzip2 : FileFormat::zstd, "a block", *budget_);
+  const auto raw = decompressed(std::make_unique<StoredAvroBlock>(stored),
+                                kind_ == Kind::bzip2 ? FileFormat::bzip2 : FileFormat::zstd,
+                                "a block", *budget_);
   do {
     room(kTextStep);
   } while (raw->read(out_));

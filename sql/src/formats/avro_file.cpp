@@ -84,9 +84,9 @@ std::int64_t AvroFile::take_long() {
 std::uint64_t AvroFile::take_size(std::uint64_t most) {
   const std::int64_t size = take_long();
   if (static_cast<std::uint64_t>(size) > most) {
-    throw Error(ErrorCode::bad_data,
-                fmt::format("the file is damaged: it has the size {}, and the limit is {}", size,
-                            most));
+    throw Error(
+        ErrorCode::bad_data,
+        fmt::format("the file is damaged: it has the size {}, and the limit is {}", size, most));
   }
   return static_cast<std::uint64_t>(size);
 }

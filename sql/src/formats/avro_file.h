@@ -20,7 +20,8 @@ inline std::int64_t from_zigzag(std::uint64_t bits) {
 
 inline void append_avro_long(Buffer& out, std::int64_t value) {
   std::uint8_t* const start = out.room(kLongestVarint);
-  const auto bits = static_cast<std::uint64_t>(value) << 1 ^ static_cast<std::uint64_t>(value >> 63);
+  const auto bits =
+      static_cast<std::uint64_t>(value) << 1 ^ static_cast<std::uint64_t>(value >> 63);
   out.commit(static_cast<std::size_t>(write_varint(start, bits) - start));
 }
 

@@ -128,7 +128,7 @@ class AvroRows final : public ChunkSource {
 
   bool find_row() {
     // Each row and element has a byte of its own, unless its type has only one value.
-    constexpr std::size_t kMostEmptyValues = 1 << 24;
+    constexpr std::size_t kMostEmptyValues = 1 << 22;
     while (rows_left_ == 0) {
       if (!in_.empty()) refuse("it has bytes after its last row");
       cancel_->check();

@@ -148,7 +148,8 @@ class AvroSchemaParser {
     AvroType node{.kind = is_map ? AvroType::Kind::map : AvroType::Kind::array};
     adopt(node, parse(member<JsonElement>(json, is_map ? "values" : "items"), space, level + 1));
     const DataType& element = node.children[0]->type;
-    node.type = is_map ? DataType::map({DataType::Kind::string}, element) : DataType::array(element);
+    node.type =
+        is_map ? DataType::map({DataType::Kind::string}, element) : DataType::array(element);
     return std::make_shared<AvroType>(std::move(node));
   }
 
@@ -286,8 +287,7 @@ std::string avro_nullable_json(const DataType& type, const std::string& name,
 std::shared_ptr<const AvroType> parse_avro_schema(std::string_view json) {
   simdjson::dom::parser parser;
   JsonElement root;
-  if (parser.parse(json.data(), json.size()).get(root) !=
-      simdjson::SUCCESS)
+  if (parser.parse(json.data(), json.size()).get(root) != simdjson::SUCCESS)
     AvroSchemaParser::refuse("is not JSON");
   AvroNode node = AvroSchemaParser().parse(root, "", 0);
   if (node->kind == AvroType::Kind::record) return node;

@@ -30,10 +30,10 @@ struct AvroType {
   /// The items, the values, the fields or the branches.
   std::vector<std::shared_ptr<const AvroType>> children{};
   std::vector<std::string> symbols{};
-  std::size_t size = 0;         ///< Of a fixed.
-  std::int64_t unit = 1;        ///< Of a timestamp, in microseconds.
-  bool has_members = false;     ///< Of a union that is read as a struct.
-  std::size_t parts = 1;        ///< How many types it has, with all names spelled out.
+  std::size_t size = 0;      ///< Of a fixed.
+  std::int64_t unit = 1;     ///< Of a timestamp, in microseconds.
+  bool has_members = false;  ///< Of a union that is read as a struct.
+  std::size_t parts = 1;     ///< How many types it has, with all names spelled out.
   std::size_t depth = 0;
 };
 

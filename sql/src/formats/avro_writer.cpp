@@ -30,7 +30,7 @@ class AvroWriter {
 
   void add_row(const std::vector<CellReader>& columns, std::size_t row) {
     constexpr std::size_t kFullBlock = 64'000;  // As in Avro's own library.
-    constexpr std::size_t kMostRows = 64'000;   // For rows of no bytes.
+    constexpr std::size_t kMostRows = 16'000;   // For rows of no bytes.
     for (const CellReader& column : columns) add(column, row);
     if (++rows_ == kMostRows || block_.size() >= kFullBlock) end_block();
   }

@@ -6,21 +6,21 @@
 namespace faro::sql {
 namespace {
 
-constexpr std::array<std::string_view, 6> kNamesOfUtc{"UTC", "Etc/UTC", "GMT", "Etc/GMT", "Z",
-                                                      "+00:00"};
+constexpr std::array<std::string_view, 6> kNamesOfUtc{"UTC",     "Etc/UTC", "GMT",
+                                                      "Etc/GMT", "Z",       "+00:00"};
 constexpr const char* kCalendarAdvice =
     ", and the file does not say by which calendar; set the option datetimeRebaseMode to "
     "CORRECTED, or to LEGACY if Spark 2 or an old Hive wrote it";
 
-Int128 divide_down(Int128 number, std::int64_t divisor) {
+Int128 wide_floor(Int128 number, std::int64_t divisor) {
   return number / divisor - (number % divisor < 0 ? 1 : 0);
 }
 
 // Years start in March here, so that a leap day is the last of its year.
 std::int64_t julian_shift(Int128 days) {
   constexpr std::int64_t kDaysSinceYearZero = 719'470;
-  const Int128 year = divide_down(4 * (days + kDaysSinceYearZero) + 3, 4 * 365 + 1);
-  return static_cast<std::int64_t>(2 - divide_down(year, 100) + divide_down(year, 400));
+  const Int128 year = wide_floor(4 * (days + kDaysSinceYearZero) + 3, 4 * 365 + 1);
+  return static_cast<std::int64_t>(2 - wide_floor(year, 100) + wide_floor(year, 400));
 }
 
 }  // namespace
@@ -40,8 +40,7 @@ Int128 Calendar::early_timestamp(const CellWriter& out, Int128 micros) const {
         "a timestamp before 1900 by Java's old calendar, which faro can convert only from UTC; "
         "have Spark write it again as Parquet");
   }
-  constexpr std::int64_t kMicrosPerDay = 86'400 * kMicrosPerSecond;
-  const Int128 days = divide_down(micros, kMicrosPerDay);
+  const Int128 days = wide_floor(micros, kMicrosPerDay);
   return days >= kReform ? micros : micros + Int128{julian_shift(days)} * kMicrosPerDay;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/cells.h"
+#include "formats/text/times.h"
 
 namespace faro::sql {
 

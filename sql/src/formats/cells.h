@@ -10,8 +10,6 @@ namespace faro::sql {
 
 __extension__ using Int128 = __int128;
 
-inline constexpr std::int64_t kMicrosPerSecond = 1'000'000;
-
 /// What the strings and lists of the chunk that is being filled take.
 class ChunkMemory {
  public:

@@ -149,9 +149,10 @@ Schema stored_table_schema(std::span<const DataFile> files, const Schema& given,
       check_inferable(stored, "");
       const std::string difference = unite_fields(table, stored, merge || table.empty(), "");
       if (!difference.empty()) {
-        throw Error(ErrorCode::bad_data,
-                    fmt::format("{} {}; {}", difference,
-                                merge ? "an earlier file" : quote_if_needed(files[0].path), advice));
+        throw Error(
+            ErrorCode::bad_data,
+            fmt::format("{} {}; {}", difference,
+                        merge ? "an earlier file" : quote_if_needed(files[0].path), advice));
       }
     } catch (...) {
       rethrow_in_file(file.path);
