@@ -9,6 +9,8 @@ namespace faro::sql {
 
 /// Spark's attribute for a type that ORC stores as another.
 inline constexpr const char* kSparkTypeAttribute = "spark.sql.catalyst.type";
+/// Marks faro's files. Spark reads all that this library writes by the hybrid calendar.
+inline constexpr const char* kHybridKey = "faro.hybrid.calendar";
 
 /// Reserves what the library allocates. It outlives all that has used it.
 class OrcMemory final : public orc::MemoryPool {

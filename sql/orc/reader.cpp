@@ -30,6 +30,7 @@ Calendar::Kind orc_calendar(const orc::Reader& reader) {
   constexpr std::uint64_t kFooterField = 2;
   constexpr std::uint64_t kCalendarField = 11;
   constexpr std::uint64_t kJulianGregorian = 1;
+  if (reader.hasMetadataValue(kHybridKey)) return Calendar::Kind::hybrid;
   const std::string tail = reader.getSerializedFileTail();
   const std::uint64_t stated =
       protobuf_field(protobuf_field(as_bytes(tail), kFooterField).second, kCalendarField).first;

@@ -1,8 +1,7 @@
 #include <map>
 #include <numeric>
 
-#include "formats/cells.h"
-#include "formats/text/times.h"
+#include "formats/calendar.h"
 #include "parts.h"
 
 namespace faro::sql {
@@ -58,7 +57,7 @@ Picks fill_offsets(Batch& out, const CellReader& in, const Picks& picks) {
 
 void fill_times(orc::TimestampVectorBatch& out, const CellReader& in, const Picks& picks) {
   each_present(out, picks, [&](std::size_t i, std::size_t row) {
-    const std::int64_t micros = in.integer(row);
+    const std::int64_t micros = Calendar::hybrid_timestamp(in, row);
     const std::int64_t rest = (micros % kMicrosPerSecond + kMicrosPerSecond) % kMicrosPerSecond;
     out.data[i] = (micros - rest) / kMicrosPerSecond;
     out.nanoseconds[i] = rest * 1000;
@@ -126,7 +125,9 @@ void fill_values(orc::ColumnVectorBatch& out, const CellReader& in, const Picks&
     }
     default: {
       std::int64_t* const values = dynamic_cast<orc::LongVectorBatch&>(out).data.data();
-      each_present(out, picks, [&](auto i, auto row) { values[i] = in.integer(row); });
+      each_present(out, picks, [&](std::size_t i, std::size_t row) {
+        values[i] = in.type().kind == date ? Calendar::hybrid_date(in, row) : in.integer(row);
+      });
     }
   }
 }
@@ -165,6 +166,7 @@ void write_orc(ChunkSource& rows, const Schema& schema, const OrcModule::WriteOp
   const auto type = orc_type_of(DataType::record(schema));
   OrcOutput output(file);
   const auto writer = orc::createWriter(*type, &output, settings);
+  writer->addUserMetadata(kHybridKey, "");
   const auto batch = writer->createRowBatch(kChunkRows);
   const auto& fields = dynamic_cast<orc::StructVectorBatch&>(*batch).fields;
 

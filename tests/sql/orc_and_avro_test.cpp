@@ -20,7 +20,7 @@ constexpr const char* kEveryStoredType = R"(
     (repeat('9', 38)::HUGEINT * (i % 3 - 1))::DECIMAL(38, 0) AS l,
     if(i % 11 > 0, repeat('é', i % 20), NULL) AS m, unhex('ff00' || repeat('80', i % 15)) AS n,
     DATE '0001-01-01' + (i * 700)::INT AS o,
-    make_timestamptz((i - 2500) * 12345678901234) AS p, make_timestamp((i - 2500) * 999) AS q,
+    make_timestamptz((i - 2500) * 812345678901) AS p, make_timestamp((i - 2500) * 999) AS q,
     if(i % 13 > 0, [[if(x = 2, NULL, 'a text that is long ' || x) FOR x IN range(y)]
                     FOR y IN range(i % 6)], NULL) AS r,
     if(i % 4 > 0, MAP {'k': {'x': i, 'y': [i, NULL]}, 'l': NULL}, NULL) AS s,
@@ -133,7 +133,11 @@ TEST_P(OrcAndAvro, WhatAFileCannotHoldIsRefused) {
   };
   EXPECT_TRUE(refuses(ErrorCode::bad_data, "infinity", "SELECT DATE 'infinity' AS a"));
   EXPECT_TRUE(refuses(ErrorCode::bad_data, "infinity", "SELECT TIMESTAMPTZ '-infinity' AS a"));
+  const char* const early = "SELECT DATE '1582-10-04' - range::INT AS a FROM range(40000)";
+  EXPECT_TRUE(load({save(early)}) == lines(early));
   if (is_orc()) {
+    EXPECT_TRUE(refuses(ErrorCode::bad_data, "calendar", "SELECT DATE '1582-10-05' AS a"));
+    EXPECT_TRUE(refuses(ErrorCode::bad_data, "1900", "SELECT TIMESTAMPTZ '1899-12-31' AS a"));
     EXPECT_TRUE(refuses(ErrorCode::bad_data, "1969", "SELECT make_timestamptz(-1000) AS a"));
     EXPECT_EQ(load({save("SELECT MAP {1: 2} AS \"a `b.\"")}), Lines{"({1=2},)"});
   } else {

@@ -33,6 +33,24 @@ std::int64_t Calendar::early_date(const CellWriter& out, std::int64_t days) cons
   return days + julian_shift(days);
 }
 
+std::int64_t Calendar::hybrid_date(const CellReader& in, std::size_t row) {
+  const std::int64_t days = in.integer(row);
+  if (days >= kReform) return days;
+  // From above, since a leap day that only the Julian calendar has also gives the day after it.
+  std::int64_t julian = days - julian_shift(days) + 2;
+  while (julian + julian_shift(julian) > days) --julian;
+  if (julian >= kReform || julian + julian_shift(julian) != days)
+    in.refuse("a date that Java's old calendar lacks, such as 1582-10-10; choose Parquet");
+  return julian;
+}
+
+std::int64_t Calendar::hybrid_timestamp(const CellReader& in, std::size_t row) {
+  const std::int64_t micros = in.integer(row);
+  if (micros < kYear1900)
+    in.refuse("a timestamp before 1900, which Java's old calendar would shift; choose Parquet");
+  return micros;
+}
+
 Int128 Calendar::early_timestamp(const CellWriter& out, Int128 micros) const {
   if (kind_ == Kind::unknown) out.refuse(std::string("a timestamp before 1900") + kCalendarAdvice);
   if (!is_utc_) {

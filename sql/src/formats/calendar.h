@@ -23,6 +23,10 @@ class Calendar {
     out.put_timestamp(row, is_certain ? micros : early_timestamp(out, micros));
   }
 
+  /// For a file of the hybrid calendar. Each throws for a value that it cannot hold for certain.
+  static std::int64_t hybrid_date(const CellReader& in, std::size_t row);
+  static std::int64_t hybrid_timestamp(const CellReader& in, std::size_t row);
+
  private:
   static constexpr std::int64_t kReform = -141'427;  // 1582-10-15
   static constexpr std::int64_t kYear1900 = -2'208'988'800 * kMicrosPerSecond;

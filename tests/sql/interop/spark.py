@@ -14,7 +14,7 @@ VALUES
    -12345678.0123456789, 9999999999999999999999999999.9999999999, 'é "q", \\ \n😀',
    DATE'0001-01-01', TIMESTAMP'2024-11-03 09:30:00.123456Z',
    TIMESTAMP_NTZ'2024-03-10 02:30:00.000001', X'00FF', array(array(1, NULL), array(), NULL),
-   map('k', named_struct('x', 1.5, 'y', array('a')), 'l', NULL),
+   map('a', named_struct('x', 1.5, 'y', array('a')), 'b', NULL),
    named_struct('t', TIMESTAMP'2000-01-01 00:00:00Z', 'u', named_struct('v', DATE'1500-03-01')),
    'a/b'),
   (2, false, 127Y, 32767S, 2147483647, 9223372036854775807L, float('NaN'), double('-Infinity'),
