@@ -57,6 +57,25 @@ std::string nested_cast(const Binder& binder, const Term& term, const DataType& 
       join(fields));
 }
 
+std::string string_cast(DataType::Kind from, bool or_null) {
+  switch (from) {
+    case DataType::Kind::timestamp: return "CAST(CAST($0 AS TIMESTAMP) AS VARCHAR)";
+    case DataType::Kind::binary: return or_null ? "TRY(decode($0))" : "decode($0)";
+    case DataType::Kind::float32:
+    case DataType::Kind::float64: return real_as_text();
+    default: return "CAST($0 AS VARCHAR)";
+  }
+}
+
+// Of the casts that are left to DuckDB.
+bool spark_casts(DataType::Kind from, DataType::Kind to) {
+  using enum DataType::Kind;
+  const auto is_time = [](DataType::Kind kind) {
+    return kind == date || kind == timestamp || kind == timestamp_ntz;
+  };
+  return from != binary && to != binary && (from == string || is_time(from) == is_time(to));
+}
+
 std::string cast_pattern(const Binder& binder, const Term& term, const DataType& to, bool or_null) {
   using enum DataType::Kind;
   const DataType& from = term.type.value();
@@ -80,16 +99,9 @@ std::string cast_pattern(const Binder& binder, const Term& term, const DataType&
   if (to.kind == timestamp && is_number(from))
     return is_integer(from) ? "make_timestamptz(CAST($0 AS BIGINT) * 1000000)"
                             : "make_timestamptz(CAST(trunc($0 * 1000000) AS BIGINT))";
-  if (to.kind == string && from.kind == timestamp) return plain("CAST($0 AS TIMESTAMP)");
-  if (to.kind == string && from.kind == binary) return or_null ? "TRY(decode($0))" : "decode($0)";
-  if (to.kind == string && is_real) return real_as_text();
+  if (to.kind == string) return string_cast(from.kind, or_null);
   if (to.kind == binary && from.kind == string) return "encode($0)";
-  const auto is_time = [](DataType::Kind kind) {
-    return kind == date || kind == timestamp || kind == timestamp_ntz;
-  };
-  if (to.kind == binary || from.kind == binary ||
-      (from.kind != string && to.kind != string && is_time(from.kind) != is_time(to.kind)))
-    refuse_cast(term, to);
+  if (!spark_casts(from.kind, to.kind)) refuse_cast(term, to);
   return plain("$0");
 }
 

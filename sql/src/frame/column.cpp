@@ -52,9 +52,9 @@ Column logical(const std::string& pattern, std::vector<Column> operands) {
 }
 
 Column arithmetic(char sign, const Column& left, const Column& right) {
-  const std::string pattern = fmt::format("($0 {} $1)", sign);
-  return function(pattern, {left, right}, [pattern, sign](Call& call) {
+  return function(fmt::format("($0 {} $1)", sign), {left, right}, [sign](Call& call) {
     using enum DataType::Kind;
+    std::string pattern = fmt::format("($0 {} $1)", sign);
     const bool never_zero = call.terms[1].literal && is_number(call.type(1)) &&
                             call.terms[1].name.find_first_of("123456789") != std::string::npos;
     if (call.kind(0) == date || call.kind(1) == date) {

@@ -129,7 +129,7 @@ DataFrame combined(Frame left, std::vector<Term> left_terms, Frame right,
           {fmt::format("CAST(NULL AS {})", type_sql(side->type.value())), side->name, side->type});
     nulls.unify();
     Term common = fill("coalesce($0, $1)", nulls.terms);
-    const DataType type = binder.type_of(common);
+    const DataType& type = binder.type_of(common);
     for (Term* side : sides) *side = cast_term(binder, *side, type);
   }
   make_room(left, left_terms);

@@ -19,7 +19,7 @@ template <class Real>
 std::string real_text(Real value) {
   if (std::isnan(value)) return "NaN";
   if (std::isinf(value)) return value < 0 ? "-Infinity" : "Infinity";
-  const auto with_point = [](std::string digits) {
+  const auto with_point = [](const std::string& digits) {
     return digits.find('.') == std::string::npos ? digits + ".0" : digits;
   };
   const bool plain = value == 0 || (std::abs(value) >= Real(1e-3) && std::abs(value) < Real(1e7));
