@@ -193,5 +193,21 @@ TEST_F(UserFunctions, FailWithTheirCause) {
         fails_with(ErrorCode::invalid_argument, {name}, [&] { spark.udf(name, fn<sum_of_all>); }));
 }
 
+TEST_F(Datasets, ReadersByPositionGetAFixedOrder) {
+  const auto keys_by_position = [&](const std::string& query) {
+    return spark.sql(query).as<long>().rdd().zip_with_index().keys().collect();
+  };
+  const std::string groups = "SELECT range * 7919 % 1000 AS k FROM range(5000) GROUP BY k";
+  spark.sql(groups).create_or_replace_temp_view("groups");
+  const std::vector<long> grouped = keys_by_position(groups);
+  EXPECT_EQ(grouped.size(), 1000);
+  // Each partition is sorted.
+  std::size_t runs = 1;
+  for (std::size_t i = 1; i < grouped.size(); ++i) runs += grouped[i] < grouped[i - 1] ? 1 : 0;
+  EXPECT_LE(runs, 2);
+  EXPECT_TRUE(std::ranges::is_sorted(keys_by_position("SELECT k + 1 FROM groups ORDER BY k DESC"),
+                                     std::greater()));
+}
+
 }  // namespace
 }  // namespace faro::sql

@@ -176,6 +176,12 @@ class DdlParser {
   std::string_view rest_;
 };
 
+DataType nested_type(DataType::Kind kind, std::vector<Field> children) {
+  DataType type(kind);
+  type.children = std::move(children);
+  return type;
+}
+
 }  // namespace
 
 DataType DataType::decimal(int precision, int scale) {
@@ -185,19 +191,28 @@ DataType DataType::decimal(int precision, int scale) {
         fmt::format("DECIMAL({},{}) needs 1 to 38 digits, and no more than those after the point",
                     precision, scale));
   }
-  return {Kind::decimal, static_cast<std::uint8_t>(precision), static_cast<std::uint8_t>(scale)};
+  DataType type(Kind::decimal);
+  type.precision = static_cast<std::uint8_t>(precision);
+  type.scale = static_cast<std::uint8_t>(scale);
+  return type;
 }
 
 DataType DataType::array(DataType element) {
-  return {.kind = Kind::array, .children = {{"element", std::move(element)}}};
+  return nested_type(Kind::array, {{"element", std::move(element)}});
 }
 
 DataType DataType::map(DataType key, DataType value) {
-  return {.kind = Kind::map, .children = {{"key", std::move(key)}, {"value", std::move(value)}}};
+  return nested_type(Kind::map, {{"key", std::move(key)}, {"value", std::move(value)}});
 }
 
 DataType DataType::record(std::vector<Field> fields) {
-  return {.kind = Kind::record, .children = std::move(fields)};
+  return nested_type(Kind::record, std::move(fields));
+}
+
+DataType DataType::other(std::string duckdb_name) {
+  DataType type(Kind::other);
+  type.other_name = std::move(duckdb_name);
+  return type;
 }
 
 DataType DataType::parse(std::string_view ddl) {

@@ -129,9 +129,6 @@ std::string empty_query(const Schema& schema) {
 DataType data_type_of(const LogicalType& type) {
   duckdb_logical_type handle = type.get();
   const auto child = [](duckdb_logical_type owned) { return data_type_of(LogicalType(owned)); };
-  const auto named = [](std::string sql) {
-    return DataType{.kind = other, .other_name = std::move(sql)};
-  };
   switch (type.id()) {
     case DUCKDB_TYPE_DECIMAL:
       return DataType::decimal(duckdb_decimal_width(handle), duckdb_decimal_scale(handle));
@@ -144,14 +141,15 @@ DataType data_type_of(const LogicalType& type) {
           members_of<duckdb_struct_type_child_count, duckdb_struct_type_child_name,
                      duckdb_struct_type_child_type>(handle));
     case DUCKDB_TYPE_ARRAY:
-      return named(fmt::format("{}[{}]", type_sql(child(duckdb_array_type_child_type(handle))),
-                               duckdb_array_type_array_size(handle)));
+      return DataType::other(fmt::format("{}[{}]",
+                                         type_sql(child(duckdb_array_type_child_type(handle))),
+                                         duckdb_array_type_array_size(handle)));
     case DUCKDB_TYPE_UNION:
-      return named(fmt::format(
+      return DataType::other(fmt::format(
           "UNION({})",
           members_sql(members_of<duckdb_union_type_member_count, duckdb_union_type_member_name,
                                  duckdb_union_type_member_type>(handle))));
-    case DUCKDB_TYPE_ENUM: return named(enum_sql(handle));
+    case DUCKDB_TYPE_ENUM: return DataType::other(enum_sql(handle));
     default: break;
   }
   const auto* const plain =
@@ -159,7 +157,7 @@ DataType data_type_of(const LogicalType& type) {
   if (plain == kPlainTypes.end())
     throw Error(ErrorCode::unsupported,
                 "a column has a type that only DuckDB's internals use; cast it");
-  return plain->kind == other ? named(std::string(plain->sql)) : DataType{plain->kind};
+  return plain->kind == other ? DataType::other(std::string(plain->sql)) : DataType{plain->kind};
 }
 
 Schema schema_of(const Columns& columns) {

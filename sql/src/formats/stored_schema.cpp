@@ -110,7 +110,7 @@ std::string first_unseen(const Schema& unseen) {
 }  // namespace
 
 DataType unreadable_type(std::string description) {
-  return {.kind = DataType::Kind::other, .other_name = std::move(description)};
+  return DataType::other(std::move(description));
 }
 
 std::optional<std::size_t> find_stored_field(const Schema& fields, std::string_view name) {

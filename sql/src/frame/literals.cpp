@@ -65,8 +65,7 @@ Column lit(microseconds interval) {
   const auto days = std::chrono::duration_cast<std::chrono::days>(interval);
   return literal(
       fmt::format("(to_days({}) + to_microseconds({}))", days.count(), (interval - days).count()),
-      fmt::format("INTERVAL {} MICROSECONDS", interval.count()),
-      {.kind = DataType::Kind::other, .other_name = "INTERVAL"});
+      fmt::format("INTERVAL {} MICROSECONDS", interval.count()), DataType::other("INTERVAL"));
 }
 
 Column detail::bool_literal(bool value) {

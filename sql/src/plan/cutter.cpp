@@ -26,6 +26,21 @@ void check_cte_names(const Json& tree) {
   });
 }
 
+// Whether its rows come out of a hash table or a window, and no sort comes after that.
+bool order_depends_on_memory(const Json& node) {
+  const auto hashes = [](const Json& part) {
+    return has_type(part, "JOIN") || has_type(part, "SET_OPERATION_NODE") ||
+           has_type(part, "DISTINCT_MODIFIER") || has_class(part, "WINDOW") ||
+           part.contains("group_expressions");
+  };
+  const auto sorts = [](const Json& modifier) { return has_type(modifier, "ORDER_MODIFIER"); };
+  if (std::ranges::any_of(list_at(node, "modifiers"), sorts)) return false;
+  if (!node.contains("from_table") || any_part(own_parts(node), hashes)) return true;
+  const Json& table = node["from_table"];
+  return has_type(table, "SUBQUERY") ? order_depends_on_memory(table.at("subquery").at("node"))
+                                     : hashes(table);
+}
+
 }  // namespace
 
 Json own_parts(const Json& node) {
@@ -59,6 +74,9 @@ Fragment Cutter::fragment(const Json& node, const Spread& spread) {
         placed ? options_.partitions
                : static_cast<std::uint32_t>(std::min<std::size_t>(options_.tasks_for(bytes), most));
   }
+  // Partial aggregates cannot be sorted, and their order is lost where they are combined.
+  const auto is_partial = [](const Json& part) { return part.value("export_state", false); };
+  fragment.reorders = order_depends_on_memory(node) && !any_part(node, is_partial);
   fragment.columns = stages_->describe(fragment);
   return fragment;
 }

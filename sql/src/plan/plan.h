@@ -51,6 +51,7 @@ struct Fragment {
   std::vector<Input> inputs;
   std::uint32_t tasks = 1;
   Columns columns{};
+  bool reorders = false;  ///< As RddNode::reorders.
 };
 
 /// The query cannot leave the driver, for the reason in its message.

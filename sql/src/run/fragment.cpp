@@ -139,6 +139,7 @@ void run_fragment(const Compute& task, Sink& out) {
   const auto runtime = Runtime::of(task, RuntimeKey::decode(task.arguments()[0]));
   ByteCursor in(task.arguments()[1], kCutShort);
   const DatabaseShare share(task, in.le<std::uint32_t>());
+  const bool sorts = in.le<bool>() && is_ordered(task);
   const std::string settings(in.sized());
   const ScanScope scope{task.scope().memory, task.scope().cancel};
   Connection connection(runtime->database());
@@ -147,7 +148,8 @@ void run_fragment(const Compute& task, Sink& out) {
     add_udf_once(*runtime, connection, decode_udf(udf), task.plans());
   if (!settings.empty()) connection.run(settings);
   bind_shares(task, *runtime, connection);
-  push_chunks(*connection.query(std::string(as_text(in.rest()))), task, out);
+  const std::string sql(as_text(in.rest()));
+  push_chunks(*connection.query(sorts ? "FROM (" + sql + ") ORDER BY ALL" : sql), task, out);
 }
 
 }  // namespace
@@ -203,12 +205,14 @@ std::shared_ptr<RddNode> FragmentNodes::node(const Fragment& fragment) const {
   Context& context = session_->context();
   Buffer head;
   head.append_le(tasks_per_executor(context));
+  head.append_le(fragment.reorders);
   append_sized(head, settings_);
   head.append(as_bytes(fragment.sql));
   Code code{function_id<run_fragment>(),
             {session_->runtime().key().encode(), to_bytes(head.view())}};
   for (const Udf* udf : udfs_in(*session_, fragment)) code.arguments.push_back(encode_udf(*udf));
   const auto node = context.new_node("sql", fragment.tasks, std::move(code));
+  node->reorders = fragment.reorders;
   for (const Input& input : fragment.inputs) {
     if (!input.whole) node->input_bytes += input.source.bytes;
     const auto* stored = dynamic_cast<const StoredTable*>(input.source.table.get());

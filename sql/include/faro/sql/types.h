@@ -37,9 +37,11 @@ struct DataType {
   Kind kind = Kind::null;
   std::uint8_t precision = 0;  ///< These two are a decimal's.
   std::uint8_t scale = 0;
-  std::vector<Field> children{};
-  std::string other_name{};  ///< DuckDB's, for Kind::other.
+  std::vector<Field> children;
+  std::string other_name;  ///< DuckDB's, for Kind::other.
 
+  DataType(Kind of = Kind::null);
+  static DataType other(std::string duckdb_name);
   static DataType decimal(int precision, int scale);
   static DataType array(DataType element);
   static DataType map(DataType key, DataType value);
@@ -59,6 +61,8 @@ struct Field {
 
   bool operator==(const Field& other) const = default;
 };
+
+inline DataType::DataType(Kind of) : kind(of) {}
 
 using Schema = std::vector<Field>;
 
