@@ -36,7 +36,8 @@ TEST_F(Duck, EachOfSparksTypesGoesThroughDdlAndDuckDb) {
 TEST_F(Duck, ATextStaysAText) {
   const std::string text("'; DROP \\' \"\0--\n", 15);
   EXPECT_EQ(connection.texts("SELECT " + quote_text(text)), Rows{{text}});
-  EXPECT_EQ(connection.texts("SELECT " + quote_text(text.c_str())), Rows{{text.c_str()}});
+  const std::string without_nul = text.substr(0, text.find('\0'));
+  EXPECT_EQ(connection.texts("SELECT " + quote_text(without_nul)), Rows{{without_nul}});
 }
 
 TEST_F(Duck, ATableGivesTheColumnsThatAreAskedFor) {

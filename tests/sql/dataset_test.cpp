@@ -155,8 +155,7 @@ TEST_F(Datasets, TimesAreKeysOfPlainRdds) {
 }
 
 TEST_F(UserFunctions, AreCalledFromColumnsAndFromSql) {
-  const int factor = 3;
-  const UserFunction scaled = spark.udf([factor](std::int64_t n) { return n * factor; });
+  const UserFunction scaled = spark.udf([factor = 3](std::int64_t n) { return n * factor; });
   EXPECT_EQ(in_order(spark.range(10'000).agg(sum(scaled(scaled("id"))))), "[449955000]");
   const UserFunction total = spark.udf("total", fn<sum_of_all>);
   EXPECT_EQ(in_order(spark.sql("SELECT total([1, 2]), TOTAL(NULL), total([]::INT[])")),

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "arrow/abi.h"
+#include "faro/shuffle/detail/arrow_abi.h"
 
 namespace faro::arrow {
 

@@ -3,13 +3,13 @@
 #include <memory>
 #include <mutex>
 
-#include "arrow/abi.h"
 #include "embed/arguments.h"
 #include "embed/instance.h"
 #include "embed/reader.h"
 #include "embed/writer.h"
 #include "faro/base/text.h"
 #include "faro/kit/boundary.h"
+#include "faro/shuffle/detail/arrow_abi.h"
 #include "faro/shuffle/embed.h"
 
 using namespace faro::c_api;

@@ -70,8 +70,8 @@ class OrcFormat final : public Format {
   std::string prepare_write(const Schema& schema, const Options& options) const override {
     orc_module();
     check_orc_types(schema, "");
-    const std::string codec = parsed(options).codec;
-    return codec == "none" ? ".orc" : "." + codec + ".orc";
+    const OrcModule::WriteOptions chosen = parsed(options);
+    return chosen.codec == "none" ? ".orc" : fmt::format(".{}.orc", chosen.codec);
   }
 
   void write(ChunkSource& rows, const Columns& columns, const Options& options, WritableFile& file,

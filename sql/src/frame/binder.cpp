@@ -195,7 +195,7 @@ Term Binder::same_as(const Attribute& wanted, std::uint64_t frame) const {
     return columns_[i].sides == columns_[found[0]].sides &&
            columns_[i].sql == columns_[found[0]].sql;
   };
-  if (found.size() > 1 && std::ranges::all_of(found, is_copy)) found.resize(1);
+  if (found.size() > 1 && std::ranges::all_of(found, is_copy)) found = {found[0]};
   return column(only(found, wanted.name));
 }
 

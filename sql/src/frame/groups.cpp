@@ -17,6 +17,7 @@ constexpr std::size_t kMostPivotValues = 10'000;
 Frame pivoted(const Frame& groups, std::size_t keys, const std::vector<Operand>& values) {
   const Binder binder(*groups.session, groups.columns);
   std::vector<Term> terms;
+  terms.reserve(groups.columns.size());
   for (std::size_t i = 0; i < keys; ++i) terms.push_back(binder.column(i));
   for (const Column& value : values) {
     Call test{binder, {binder.column(keys), binder.bind(value)}, ""};

@@ -216,7 +216,7 @@ std::optional<Source> scan_source(Connection& connection, Syntax& syntax, const 
   if (source) return source;
   const std::string text = syntax.text(select_from_leaf(leaf, all_columns(leaf)));
   return Source{.name = std::string(text_at(function, "function_name")),
-                .share_sql = [text](std::size_t, std::size_t) { return text; },
+                .share_sql = [text](std::size_t, std::size_t) { return std::string(text); },
                 .most_shares = 1};
 }
 

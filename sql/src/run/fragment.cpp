@@ -139,7 +139,7 @@ void run_fragment(const Compute& task, Sink& out) {
   const auto runtime = Runtime::of(task, RuntimeKey::decode(task.arguments()[0]));
   ByteCursor in(task.arguments()[1], kCutShort);
   const DatabaseShare share(task, in.le<std::uint32_t>());
-  const bool sorts = in.le<bool>() && is_ordered(task);
+  const bool sorts = in.le<bool>() && detail::is_ordered(task);
   const std::string settings(in.sized());
   const ScanScope scope{task.scope().memory, task.scope().cancel};
   Connection connection(runtime->database());

@@ -1,7 +1,7 @@
 #include "faro/shuffle/arrow.h"
 #include "faro/faro.h"
+#include "faro/shuffle/detail/arrow_abi.h"
 #include "harness.h"
-#include "shuffle/src/arrow/abi.h"
 #include "support/errors.h"
 
 namespace faro::test::arrow_shuffles {

@@ -6,8 +6,8 @@
 
 #include "faro/base/disk.h"
 #include "faro/base/text.h"
+#include "faro/shuffle/detail/arrow_abi.h"
 #include "host.h"
-#include "shuffle/src/arrow/abi.h"
 #include "support/errors.h"
 #include "support/paths.h"
 

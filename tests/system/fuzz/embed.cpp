@@ -7,10 +7,10 @@
 #include <deque>
 
 #include "faro/base/checksum.h"
+#include "faro/shuffle/detail/arrow_abi.h"
 #include "faro/shuffle/detail/sidecar.h"
 #include "faro/shuffle/embed_cpp.h"
 #include "faro/shuffle/manager.h"
-#include "shuffle/src/arrow/abi.h"
 #include "support/temp_dir.h"
 #include "target.h"
 

@@ -71,9 +71,8 @@ class Dataset : public DataFrame {
   template <class F, class... Values>
     requires(!std::convertible_to<F, Column> && !std::convertible_to<F, std::string>)
   Dataset filter(F keep, const Values&... values) const {
-    return derive<T>([bound = faro::with(keep, values...)](const Rdd<T>& records) {
-      return records.filter(bound);
-    });
+    return derive<T>(
+        [keep, values...](const Rdd<T>& records) { return records.filter(keep, values...); });
   }
 
   // These keep the type.
@@ -106,7 +105,7 @@ class Dataset : public DataFrame {
 
  private:
   template <class U, class Step>
-  Dataset<U> derive(Step step) const {
+  Dataset<U> derive(const Step& step) const {
     return Dataset<U>(
         detail::rows_of_records(detail::session_of(*this), detail::record_type<U>(),
                                 [input = *this, step] { return step(input.rdd()).node(); }));
