@@ -56,6 +56,7 @@ class FileTable::Reader final : public ChunkSource {
   // A full chunk of the partition values.
   void make_constants(const FileTable& table, const TableSplit& split) {
     std::vector<std::string> items;
+    items.reserve(split.partition_values.size());
     for (const std::optional<std::string>& value : split.partition_values) {
       items.push_back(fmt::format("{}::{}", value ? quote_text(*value) : "NULL",
                                   type_sql(table.spec_.schema[data_columns_ + items.size()].type)));
