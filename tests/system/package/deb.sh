@@ -12,9 +12,11 @@ has_own_plugins root/usr/bin/faro "$lib/faro/plugins"
 counts_words root/usr/bin/faro run wordcount
 [[ -z $FARO_DUCKDB ]] || runs_sql root/usr/bin/faro
 
+# What the binaries need, but for the libraries that the package brings.
 mapfile -t patterns < <(
-  readelf --dynamic root/usr/bin/faro "$lib"/*.so "$lib"/faro/plugins/*.so |
-    sed -n 's|.*(NEEDED).*\[\(.*\)\]|*/lib/*-linux-gnu*/\1|p' | grep -vE '/lib(faro_|duckdb)' | sort -u
+  find root/usr/bin "$lib" -type f \( -path '*/bin/*' -o -name '*.so*' \) -exec readelf --dynamic {} + |
+    sed -n 's|.*(NEEDED).*\[\(.*\)\]|\1|p' | grep -vxFf <(find "$lib" -printf '%f\n') |
+    sed 's|^|*/lib/*-linux-gnu*/|' | sort -u
 )
 needed=$(dpkg-query --search "${patterns[@]}" | cut -d : -f 1 | sort -u)
 names() { tr , '\n' | awk 'NF { print $1 }'; }
