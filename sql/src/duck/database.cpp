@@ -60,6 +60,8 @@ Database::Database(const Options& options) {
   Connection connection(*this);
   TableScan::add_to(connection);
   connection.run("SET GLOBAL parquet_metadata_cache = true");
+  // With no second thread, a recursive CTE would wait for ever for the prefetched bytes.
+  if (options.threads == 1) connection.run("SET GLOBAL disable_parquet_prefetching = true");
   if (!options.time_zone.empty())
     connection.run("SET GLOBAL TimeZone = " + quote_text(options.time_zone));
   watchdog_ = std::jthread([this](const std::stop_token& stop) { interrupt_cancelled(stop); });

@@ -37,6 +37,8 @@ std::string exported_text(Connection& connection, const std::string& query) {
   }
   disable(before);
   if (refusal) throw DriverOnly("DuckDB cannot export its plan: " + *refusal);
+  // The exporter writes a NUL as it is, and the parser ends the string there.
+  if (text.find('\0') != std::string::npos) throw DriverOnly("one of its strings has a NUL");
   return text;
 }
 

@@ -56,6 +56,21 @@ TEST(Spreading, TheTrueSizeDecidesBetweenBroadcastAndHash) {
   EXPECT_EQ(joined(1000), (Counts{0, 10000}));
 }
 
+TEST(Spreading, AStringKeepsItsNul) {
+  Application app("local[2]", kAllHashed);
+  EXPECT_EQ(app.run("SELECT count(*) AS c FROM range(3) WHERE contains(range::VARCHAR, chr(0))"),
+            Lines{"{'c': 0}"});
+}
+
+TEST(Spreading, ARecursiveCteReadsParquet) {
+  Application app("local[2]", kAllHashed);
+  const std::string file = "'" + app.folder.path() + "/n.parquet'";
+  app.session.connection().run("COPY (FROM range(3)) TO " + file);
+  EXPECT_EQ(app.run("WITH RECURSIVE r(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM r JOIN " + file +
+                    " ON range = n) SELECT sum(n) AS s FROM r"),
+            Lines{"{'s': 6}"});
+}
+
 TEST(Spreading, ALargeSortGoesToRanges) {
   Application app("local[2]", kAllHashed);
   const std::string query =
