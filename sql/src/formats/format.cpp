@@ -12,12 +12,8 @@ namespace faro::sql {
 
 const Format& format_named(std::string_view name) {
   static const std::map<std::string, const Format& (*)()> kFormats{
-      {"avro", avro_format},
-      {"csv", csv_format},
-      {"json", json_format},
-      {"orc", orc_format},
-      {"parquet", parquet_format},
-      {"text", text_format},
+      {"avro", avro_format}, {"csv", csv_format},         {"json", json_format},
+      {"orc", orc_format},   {"parquet", parquet_format}, {"text", text_format},
   };
   if (const auto found = kFormats.find(to_lower(name)); found != kFormats.end())
     return found->second();

@@ -58,8 +58,7 @@ std::pair<Token::Kind, std::size_t> measure_token(std::string_view text) {
   if (text.starts_with("/*")) return {unclosed, kNoEnd};
   if (text[0] == '"' || text[0] == '`') return {name, quoted_length(text, 0)};
   if (text[0] == '\'') return {string, quoted_length(text, 0)};
-  if (equal_ignoring_case(text.substr(0, 2), "e'"))
-    return {string, quoted_length(text, 1)};
+  if (equal_ignoring_case(text.substr(0, 2), "e'")) return {string, quoted_length(text, 1)};
   if (text[0] == '$' && !dollar_tag(text).empty()) {
     const std::string_view tag = dollar_tag(text);
     const std::size_t closing = text.find(tag, tag.size());

@@ -14,7 +14,7 @@ struct Token {
   enum class Kind : std::uint8_t {
     end,
     word,
-    name,      ///< In double quotes or backticks.
+    name,  ///< In double quotes or backticks.
     string,
     symbol,    ///< Any other single character.
     unclosed,  ///< A quote or a comment that lasts to the end.
