@@ -160,6 +160,13 @@ TEST_P(OrcAndAvro, ACutOrDamagedFileIsNamed) {
   }
 }
 
+TEST_P(OrcAndAvro, AFileMustMatchHadoopsChecksums) {
+  const std::string path = save("SELECT 1 AS a");
+  ASSERT_EQ(load({path}).size(), 1);
+  folder.write("." + path.substr(path.rfind('/') + 1) + ".crc", {"crc\0\0\1\0\0sums", 12});
+  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {path, ".crc"}, [&] { load({path}); }));
+}
+
 TEST_P(OrcAndAvro, MemoryComesFromTheBudget) {
   const std::string path = save("SELECT repeat('a', 20000000) AS a");
   FormatRig small(8 * kMiB);

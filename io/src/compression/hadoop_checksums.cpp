@@ -1,6 +1,8 @@
 // The file .NAME.crc that Hadoop writes beside NAME on a local disk: "crc", a NUL, the size of
 // Hadoop's chunks, and the CRC-32 of each, all as BE32.
 
+#include "faro/io/hadoop_checksums.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -111,12 +113,15 @@ bool has_checksum_file(FileSystem& files, const std::string& path) {
   return files.stat(checksum_file(path)).kind == FileStatus::Kind::file;
 }
 
+void verify_whole_file(FileSystem& files, const std::string& path) {
+  if (!has_checksum_file(files, path)) return;
+  VerifiedSource source(std::make_unique<FileSource>(files, path),
+                        std::make_unique<FileSource>(files, checksum_file(path)), path);
+  for (Buffer piece; source.read(piece);) piece.clear();
+}
+
 void check_empty_file(FileSystem& files, const std::string& path) {
-  if (file_format_of(path) == FileFormat::plain || !has_checksum_file(files, path)) return;
-  Buffer nothing;
-  VerifiedSource(std::make_unique<FileSource>(files, path),
-                 std::make_unique<FileSource>(files, checksum_file(path)), path)
-      .read(nothing);
+  if (file_format_of(path) != FileFormat::plain) verify_whole_file(files, path);
 }
 
 std::unique_ptr<ByteSource> verified(std::unique_ptr<ByteSource> stored,

@@ -1,4 +1,5 @@
 #include "formats/avro.h"
+#include "faro/io/hadoop_checksums.h"
 
 #include "duck/sql_text.h"
 #include "formats/avro_schema.h"
@@ -26,6 +27,9 @@ class AvroFormat final : public Format {
 
   std::unique_ptr<ChunkSource> open(const SplitRequest& request,
                                     const FormatContext& context) const override {
+    // The format cannot show all damage by itself. One split checks for all.
+    if (request.range.start == 0)
+      verify_whole_file(context.file_systems.of(request.file.path), request.file.path);
     return read_avro(request, rebase_mode(request.options), context);
   }
 

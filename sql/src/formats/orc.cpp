@@ -6,6 +6,7 @@
 #include "duck/sql_text.h"
 #include "faro/base/detail/numbers.h"
 #include "faro/base/text.h"
+#include "faro/io/hadoop_checksums.h"
 #include "formats/orc_module.h"
 #include "formats/stored_schema.h"
 
@@ -64,6 +65,9 @@ class OrcFormat final : public Format {
 
   std::unique_ptr<ChunkSource> open(const SplitRequest& request,
                                     const FormatContext& context) const override {
+    // The format cannot show all damage by itself. One split checks for all.
+    if (request.range.start == 0)
+      verify_whole_file(context.file_systems.of(request.file.path), request.file.path);
     return orc_module().read(request, context);
   }
 
