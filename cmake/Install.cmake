@@ -13,6 +13,7 @@ endforeach()
 install(TARGETS faro_abi EXPORT faro-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
 get_target_property(plugins faro_plugins MANUALLY_ADDED_DEPENDENCIES)
+list(REMOVE_ITEM plugins faro_file_systems)
 install(TARGETS ${plugins} DESTINATION ${libdir}/faro/plugins)
 
 # The kit is apart, because only its users need the libraries that it links.

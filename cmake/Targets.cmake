@@ -87,6 +87,22 @@ function(faro_plugin name)
   add_dependencies(faro_plugins faro_plugin_${name})
 endfunction()
 
+# faro_file_system(NAME [lib...]) makes a built-in file system. Those have a folder of their own,
+# since only a process that meets their scheme loads them.
+add_custom_target(faro_file_systems)
+add_dependencies(faro_plugins faro_file_systems)
+function(faro_file_system name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  faro_module(faro_plugin_${name} ${FARO_PLUGIN_DIRECTORY}/filesystem ${sources})
+  target_link_libraries(faro_plugin_${name} PRIVATE ${ARGN})
+  set_target_properties(faro_plugin_${name} PROPERTIES OUTPUT_NAME ${name})
+  faro_search_beside(faro_plugin_${name})
+  add_dependencies(faro_file_systems faro_plugin_${name})
+  if(FARO_INSTALL)
+    install(TARGETS faro_plugin_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/faro/plugins/filesystem)
+  endif()
+endfunction()
+
 # faro_add_folders(GLOB) adds each matching folder that has a CMakeLists.txt.
 function(faro_add_folders glob)
   file(GLOB lists CONFIGURE_DEPENDS ${glob}/CMakeLists.txt)
