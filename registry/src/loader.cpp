@@ -7,6 +7,7 @@
 
 #include "faro/base/error.h"
 #include "faro/base/text.h"
+#include "faro/registry/file_system_plugins.h"
 #include "faro/registry/registry.h"
 
 namespace faro {
@@ -19,6 +20,55 @@ namespace fs = std::filesystem;
               fmt::format("cannot use the plugin {}: {}", path, reason));
 }
 
+/// A plugin's file, which has at least one of the two entry points.
+struct Library {
+  std::string file;
+  faro_plugin_entry_fn components = nullptr;
+  faro_file_systems_entry_fn file_systems = nullptr;
+};
+
+Library open_library(const std::string& path) {
+  // With a slash in the name, dlopen does not search the system's folders.
+  const std::string file = fs::absolute(path).lexically_normal();
+  std::error_code error;
+  if (!fs::exists(file, error)) refuse(file, error ? error.message() : "there is no such file");
+  void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message per thread.
+  if (handle == nullptr) refuse(file, fmt::format("it does not load ({})", dlerror()));
+  Library library{
+      file, reinterpret_cast<faro_plugin_entry_fn>(dlsym(handle, "faro_plugin_entry")),
+      reinterpret_cast<faro_file_systems_entry_fn>(dlsym(handle, "faro_file_systems_entry"))};
+  if (library.components == nullptr && library.file_systems == nullptr) {
+    dlclose(handle);
+    refuse(file, "it is a library, but exports no faro_plugin_entry or faro_file_systems_entry");
+  }
+  return library;
+}
+
+std::vector<std::string> libraries_in(const std::string& folder) {
+  std::error_code error;
+  std::vector<std::string> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    if (entry.path().extension() == ".so") files.push_back(entry.path());
+  }
+  if (error) {
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("cannot read the plugin folder {}: {}", folder, error.message()));
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+std::vector<std::string> users_plugins(const Conf& conf) {
+  std::vector<std::string> files = conf.list(kPlugins);
+  // An empty element does not stand for the working directory, as it does in PATH.
+  if (const char* folders = secure_getenv("FARO_PLUGIN_PATH")) {
+    for (const std::string& folder : split_list(folders, ':'))
+      std::ranges::move(libraries_in(folder), std::back_inserter(files));
+  }
+  return files;
+}
+
 }  // namespace
 
 std::string builtin_plugin_folder() {
@@ -28,43 +78,42 @@ std::string builtin_plugin_folder() {
 }
 
 Registry& Registry::load(const Conf& conf) {
-  for (const std::string& file : conf.list(kPlugins)) load_file(file);
-  // An empty element does not stand for the working directory, as it does in PATH.
-  if (const char* folders = secure_getenv("FARO_PLUGIN_PATH")) {
-    for (const std::string& folder : split_list(folders, ':')) load_folder(folder);
-  }
+  for (const std::string& file : users_plugins(conf)) load_file(file);
   return load_folder(builtin_plugin_folder());
 }
 
 Registry& Registry::load_file(const std::string& path) {
-  // With a slash in the name, dlopen does not search the system's folders.
-  const std::string file = fs::absolute(path).lexically_normal();
-  std::error_code error;
-  if (!fs::exists(file, error)) refuse(file, error ? error.message() : "there is no such file");
-  void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message per thread.
-  if (library == nullptr) refuse(file, fmt::format("it does not load ({})", dlerror()));
-  void* entry = dlsym(library, "faro_plugin_entry");
-  if (entry == nullptr) {
-    dlclose(library);
-    refuse(file, "it is a library, but exports no faro_plugin_entry");
-  }
-  return add(reinterpret_cast<faro_plugin_entry_fn>(entry), file);
+  const Library library = open_library(path);
+  return library.components != nullptr ? add(library.components, library.file) : *this;
 }
 
 Registry& Registry::load_folder(const std::string& path) {
-  std::error_code error;
-  std::vector<std::string> files;
-  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
-    if (entry.path().extension() == ".so") files.push_back(entry.path());
-  }
-  if (error) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("cannot read the plugin folder {}: {}", path, error.message()));
-  }
-  std::ranges::sort(files);
-  for (const std::string& file : files) load_file(file);
+  for (const std::string& file : libraries_in(path)) load_file(file);
   return *this;
+}
+
+std::vector<FileSystemPlugin> file_systems_in(const std::string& path) {
+  const Library library = open_library(path);
+  if (library.file_systems == nullptr) return {};
+  return file_systems_of(library.file_systems, library.file);
+}
+
+std::vector<FileSystemPlugin> load_file_systems(const Conf& conf) {
+  std::vector<std::string> files = users_plugins(conf);
+  std::error_code missing;
+  if (const std::string own = builtin_plugin_folder() + "/filesystem"; fs::exists(own, missing))
+    std::ranges::move(libraries_in(own), std::back_inserter(files));
+  std::vector<FileSystemPlugin> plugins;
+  for (const std::string& file : files) {
+    for (FileSystemPlugin& plugin : file_systems_in(file)) {
+      // The same file may be reached twice, and would only hide itself.
+      const auto is_it = [&](const FileSystemPlugin& one) {
+        return one.table.info == plugin.table.info;
+      };
+      if (std::ranges::none_of(plugins, is_it)) plugins.push_back(std::move(plugin));
+    }
+  }
+  return plugins;
 }
 
 }  // namespace faro

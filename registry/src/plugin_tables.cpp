@@ -8,6 +8,7 @@
 #include "faro/base/error.h"
 #include "faro/base/text.h"
 #include "faro/kit/boundary.h"
+#include "faro/registry/file_system_plugins.h"
 
 namespace faro {
 namespace {
@@ -85,6 +86,24 @@ const char* missing(const faro_registrator& table) {
   return table.register_classes == nullptr ? "register_classes" : nullptr;
 }
 
+const char* missing(const faro_file_system& table) {
+  if (table.connect == nullptr) return "connect";
+  if (table.stat == nullptr) return "stat";
+  if (table.list == nullptr) return "list";
+  if (table.open_reader == nullptr) return "open_reader";
+  if (table.reader_status == nullptr) return "reader_status";
+  if (table.read == nullptr) return "read";
+  if (table.close_reader == nullptr) return "close_reader";
+  if (table.open_writer == nullptr) return nullptr;
+  if (table.write == nullptr) return "write";
+  if (table.finish == nullptr) return "finish";
+  if (table.close_writer == nullptr) return "close_writer";
+  if (table.remove == nullptr) return "remove";
+  if (table.rename != nullptr) return nullptr;
+  if (table.publish == nullptr) return "rename` or `publish";
+  return table.discard == nullptr ? "discard" : nullptr;
+}
+
 template <class Table>
 Table for_host(const Table& table) {
   return table;
@@ -117,7 +136,41 @@ Component read_component(const Table& table, const std::string& origin) {
   return component;
 }
 
+FileSystemPlugin read_file_system(const faro_file_system& table, const std::string& origin) {
+  const faro_info info = table.info != nullptr ? widen(table.info) : faro_info{};
+  const std::string name(trim(text_of(info.name)));
+  if (name.empty())
+    refuse_plugin("it offers a file system without a name; set `struct_size` and `info`");
+  if (const char* function = missing(table))
+    refuse_plugin(fmt::format("its file system {} lacks the function `{}`", quote(name), function));
+  FileSystemPlugin plugin{split_list(name + "," + std::string(text_of(info.aliases))),
+                          std::string(text_of(info.summary)),
+                          {},
+                          origin,
+                          table};
+  for (const faro_setting& setting : widen_all(info.settings))
+    plugin.settings.push_back(read_setting(setting));
+  return plugin;
+}
+
 }  // namespace
+
+bool FileSystemPlugin::serves(std::string_view scheme) const {
+  return std::ranges::any_of(
+      schemes, [&](const std::string& own) { return equal_ignoring_case(own, scheme); });
+}
+
+std::vector<FileSystemPlugin> file_systems_of(faro_file_systems_entry_fn entry,
+                                              const std::string& origin) {
+  std::vector<FileSystemPlugin> plugins;
+  try {
+    for (const faro_file_system& table : widen_all(entry()))
+      plugins.push_back(read_file_system(table, origin));
+  } catch (const Error& error) {
+    throw error.within("cannot use the plugin " + origin);
+  }
+  return plugins;
+}
 
 std::vector<Component> read_plugin(faro_plugin_entry_fn entry, const std::string& origin) {
   const faro_plugin* offered = entry(FARO_ABI_VERSION);

@@ -253,8 +253,8 @@ TEST(EventLog, IsInProgressUntilTheEndAndHasTheJobsThatEnded) {
 
 TEST(EventLog, RefusesAtTheStartAFolderThatItCannotWriteTo) {
   const TempDir dir;
-  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"spark.eventLog.dir", "hdfs:///logs"},
-                         [] { const Context sc(logging_to("hdfs:///logs")); }));
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"spark.eventLog.dir", "nowhere:///logs"},
+                         [] { const Context sc(logging_to("nowhere:///logs")); }));
   const std::string file = dir.write("file", "");
   EXPECT_TRUE(fails_with(ErrorCode::io, {"spark.eventLog.dir", file},
                          [&] { const Context sc(logging_to(file)); }));

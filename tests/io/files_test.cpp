@@ -136,8 +136,8 @@ TEST(Text, NamesThePathThatItCannotRead) {
   }
   EXPECT_TRUE(fails_with(ErrorCode::io, {"/proc/version", "save it to a file"},
                          [&] { sc.text_file("/proc/version"); }));
-  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"hdfs:///logs", "file:///PATH"},
-                         [&] { sc.text_file("hdfs:///logs"); }));
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"nowhere:///logs", "file:///PATH"},
+                         [&] { sc.text_file("nowhere:///logs"); }));
 }
 
 TEST(Text, NamesTheFileWhoseLineAFunctionRefuses) {

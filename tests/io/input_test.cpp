@@ -249,12 +249,12 @@ TEST_F(Input, AnEmptyFileMustMatchItsChecksums) {
 
 TEST_F(Input, APathOnAnotherDefaultFileSystemIsRefused) {
   make({"in"});
-  Context other(local().set("spark.hadoop.fs.defaultFS", "hdfs://namenode"));
+  Context other(local().set("spark.hadoop.fs.defaultFS", "nowhere://namenode"));
   const auto lines = other.text_file("file://" + dir / "in");
   EXPECT_EQ(lines.collect(), Lines{"in"});
-  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"hdfs://namenode", "file:///"},
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"nowhere://namenode", "file:///"},
                          [&] { other.text_file(dir / "in"); }));
-  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"hdfs://namenode"},
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"nowhere://namenode"},
                          [&] { lines.save_as_text_file(dir / "out"); }));
 }
 

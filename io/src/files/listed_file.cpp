@@ -10,8 +10,24 @@
 #include "faro/base/checksum.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
+#include "faro/io/stores.h"
+#include "files/plugin_file_system.h"
 
 namespace faro {
+namespace {
+
+// What this thread's last ListedFile has opened, which that keeps to itself.
+thread_local const ReadableFile* last_listed = nullptr;
+
+std::unique_ptr<ReadableFile> open_as_listed(FileSystem& files, const std::string& path,
+                                             const FileVersion& listed) {
+  PluginFileSystem* plugins = PluginFileSystem::of(files);
+  if (plugins == nullptr) return files.open(path);
+  return plugins->open_listed(
+      path, {FileStatus::Kind::file, false, listed.size, listed.identity, listed.revision});
+}
+
+}  // namespace
 
 FileVersion version_of(FileSystem& files, const std::string& path) {
   ListedFile file(files, path);
@@ -24,9 +40,20 @@ ListedFile::ListedFile(FileSystem& files, std::string path)
     : files_(&files), path_(std::move(path)), file_(files.open(path_)) {}
 
 ListedFile::ListedFile(FileSystem& files, std::string path, const FileVersion& listed)
-    : ListedFile(files, std::move(path)) {
-  listed_ = listed;
+    : files_(&files),
+      path_(std::move(path)),
+      file_(open_as_listed(files, path_, listed)),
+      listed_(listed) {
   check(status());
+  last_listed = file_.get();
+}
+
+ListedFile open_to_read(FileSystem& files, const std::string& path, const FileVersion& listed,
+                        std::span<const ByteRange> ranges) {
+  ListedFile file(files, path, listed);
+  for (const ByteRange& range : ranges)
+    will_read(*last_listed, {range.start, std::min(range.end, listed.size)});
+  return file;
 }
 
 std::size_t ListedFile::read_at(std::uint64_t offset, MutableByteView into) const {
@@ -47,6 +74,8 @@ FileVersion ListedFile::status() const {
 }
 
 std::uint64_t ListedFile::sample() const {
+  PluginFileSystem* plugins = PluginFileSystem::of(*files_);
+  if (plugins != nullptr && plugins->has_exact_versions(path_)) return 0;
   std::array<std::uint8_t, 4 * kKiB> bytes{};
   const std::uint32_t first = crc32c({bytes.data(), read_at(0, bytes)});
   if (size() <= bytes.size()) return first;

@@ -11,7 +11,9 @@
 #include "faro/base/bytes.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
+#include "faro/io/stores.h"
 #include "files/glob.h"
+#include "files/plugin_file_system.h"
 
 namespace faro {
 namespace {
@@ -53,7 +55,10 @@ std::optional<InputFile> examine(FileSystem& files, const std::string& path) {
     refuse_input(path, "as in Spark, names that start with _ or . are skipped; rename it");
   if (status.size == 0 && has_content(files, path))
     refuse_input(path, "the system does not know its size; save it to a file first");
-  return InputFile{files.absolute(path), status.size};
+  PluginFileSystem* plugins = PluginFileSystem::of(files);
+  return InputFile{.path = files.absolute(path),
+                   .size = status.size,
+                   .block_size = plugins != nullptr ? plugins->block_size(path) : 0};
 }
 
 void list(FileSystem& files, const std::string& path, bool recursive, std::vector<Input>& inputs) {
@@ -77,6 +82,7 @@ void list(FileSystem& files, const std::string& path, bool recursive, std::vecto
     }
   }
   if (!input.files.empty() || folders.empty()) inputs.push_back(std::move(input));
+  if (PluginFileSystem* plugins = PluginFileSystem::of(files)) plugins->list_ahead(folders);
   for (const std::string& folder : folders) list(files, folder, recursive, inputs);
 }
 
@@ -116,6 +122,7 @@ void list_matches(FileSystem& files, const std::string& pattern, bool literal, b
 
 std::vector<Input> list_inputs(const FileSystems& systems, const std::vector<std::string>& paths,
                                const InputRules& rules) {
+  const ListingScope scope;
   std::vector<Input> inputs;
   for (const std::string& text : paths) {
     // A file's own name may have commas and brackets in it.
@@ -142,11 +149,11 @@ std::vector<FileSplit> split_files(const std::vector<InputFile>& files,
   constexpr double kSlop = 1.1;
   std::uint64_t total = 0;
   for (const InputFile& file : files) total += file.size;
-  const std::uint64_t size =
-      std::max(rules.least_split, std::min(total / min_partitions, rules.block_size));
 
   std::vector<FileSplit> splits;
   for (const InputFile& file : files) {
+    const std::uint64_t block = file.block_size > 0 ? file.block_size : rules.block_size;
+    const std::uint64_t size = std::max(rules.least_split, std::min(total / min_partitions, block));
     std::uint64_t start = 0;
     while (file.splittable &&
            static_cast<double>(file.size - start) / static_cast<double>(size) > kSlop) {

@@ -6,6 +6,7 @@
 
 #include "faro/base/detail/byte_cursor.h"
 #include "faro/base/text.h"
+#include "faro/io/stores.h"
 #include "faro/serde/type_text.h"
 #include "objects/object_format.h"
 
@@ -78,6 +79,7 @@ void ObjectFiles::write(WritableFile& file, const ObjectPart& part, const TaskSc
 FilePartitions ObjectFiles::list(const FileSystems& systems,
                                  const std::vector<std::string>& paths) const {
   const std::string wanted = type_text(*type_);
+  const ListingScope listing;
   FilePartitions partitions;
   for (const Input& input : list_inputs(systems, paths, InputRules::parse(*conf_))) {
     std::vector<ObjectPart> parts;

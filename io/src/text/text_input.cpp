@@ -9,6 +9,7 @@
 #include "faro/base/detail/byte_cursor.h"
 #include "faro/base/text.h"
 #include "faro/io/listing.h"
+#include "faro/io/stores.h"
 #include "faro/io/text_source.h"
 #include "text/delimited.h"
 #include "text/line_buffer.h"
@@ -41,6 +42,12 @@ void append_split(Bytes& argument, const TextSplit& split) {
 
 TextSplit take_split(ByteCursor& in) {
   return {in.le<TextSplit::Place>(), std::string(in.terminated())};
+}
+
+ListedFile open_split(const FileSystems& systems, const TextSplit& split, bool whole) {
+  constexpr std::uint64_t kUsualLastLine = 32 * kKiB;
+  const ByteRange range{split.place.start, whole ? UINT64_MAX : split.place.end + kUsualLastLine};
+  return open_to_read(systems.of(split.path), split.path, split.place.version, {&range, 1});
 }
 
 bool is_about_resources(ErrorCode code) {
@@ -114,6 +121,7 @@ FilePartitions split_text_files(const FileSystems& systems, const Conf& conf,
   const Encoding encoding(conf);
   const InputRules rules = InputRules::parse(conf);
   record_delimiter(conf);
+  const ListingScope listing;
   std::vector<InputFile> files = list_input_files(systems, paths, rules);
   const std::vector<FileVersion> versions = note_versions(systems, files);
   // A bzip2 file has as many partitions as in Spark, although the first gets all its lines.
@@ -136,6 +144,7 @@ FilePartitions group_whole_files(const FileSystems& systems, const Conf& conf,
                                  const std::vector<std::string>& paths,
                                  std::size_t min_partitions) {
   const Encoding checked(conf);
+  const ListingScope listing;
   std::vector<InputFile> files = list_input_files(systems, paths, InputRules::parse(conf));
   const std::vector<FileVersion> versions = note_versions(systems, files);
   // As in Spark, a partition takes files until it has its share of the bytes.
@@ -164,7 +173,7 @@ void read_text_split(const FileSystems& systems, const Conf& conf, ByteView argu
   const bool stream = is_stream(split.path, encoding);
   if (stream && split.place.start > 0) return;
 
-  const ListedFile file(systems.of(split.path), split.path, split.place.version);
+  const ListedFile file = open_split(systems, split, stream);
   ByteRange bytes{split.place.start, stream ? file.size() : split.place.end};
   const std::string delimiter = record_delimiter(conf);
   refuse_torn_line(file, stream, delimiter);
@@ -182,7 +191,7 @@ void read_whole_files(const FileSystems& systems, const Conf& conf, ByteView arg
   const Encoding encoding(conf);
   for (ByteCursor in(argument, kSplitCutShort); !in.empty();) {
     const TextSplit split = take_split(in);
-    const ListedFile file(systems.of(split.path), split.path, split.place.version);
+    const ListedFile file = open_split(systems, split, true);
     LineBuffer buffer(scope.memory, "the file", split.path);
     read_text(file, {0, file.size()}, encoding, scope, out, [&](ByteSource& source, Sink&) {
       while (buffer.fill(source)) {

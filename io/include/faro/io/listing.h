@@ -15,6 +15,7 @@ struct InputFile {
   std::string path;  ///< Absolute.
   std::uint64_t size = 0;
   bool splittable = true;
+  std::uint64_t block_size = 0;  ///< Its store's largest split, or 0 for that of the rules.
 };
 
 /// One file, or the files of one folder sorted by name. A nested folder is an Input of its own.
