@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "check/check.h"
+#include "check/file_system_checks.h"
 #include "commands.h"
 #include "faro/base/text.h"
 
@@ -77,7 +78,8 @@ class Report {
 void try_loading(const std::string& file) {
   Registry plugin;
   plugin.load_file(file);
-  check::expect(!plugin.components().empty(), "it offers nothing");
+  check::expect(!file_systems_in(file).empty() || !plugin.components().empty(),
+                "it offers nothing");
   for (const Registry::Entry& component : plugin.components()) {
     check::expect(!plugin.hidden_by(*component),
                   fmt::format("it offers the name {} twice", quote(component->name)));
@@ -103,6 +105,11 @@ void check_plugin(const Call& call) {
     report.run(fmt::format("{} {}", to_string(component->kind()), quote_if_needed(component->name)),
                checks_for(subject));
   }
+  for (const FileSystemPlugin& system : file_systems_in(file)) {
+    for (const Setting& setting : system.settings) call.conf.check(setting);
+    report.run("file system " + quote_if_needed(system.schemes[0]),
+               check::file_system_checks(system, call.conf, call.value("--url")));
+  }
   report.print_totals();
   report.throw_if_failed(file);
 }
@@ -116,7 +123,10 @@ Command check_plugin_command() {
       .options = {{.name = "FILE", .help = "The plugin's shared library", .required = true},
                   {.name = kTimeout.key,
                    .help = "How long a step may take before it counts as hanging; by default 10s",
-                   .value = "TIME"}},
+                   .value = "TIME"},
+                  {.name = "--url",
+                   .help = "For a file system, a folder of it in which the checks may write",
+                   .value = "URL"}},
       .run = check_plugin,
       .warns_of_keys = false};
 }

@@ -24,9 +24,10 @@ void compress(const Call& call) {
   if (!call.has(kOut.name) && isatty(STDOUT_FILENO) != 0) {
     wrong_call("compressed bytes would garble the terminal; name a file OUT, or redirect stdout");
   }
-  const std::array inputs{path_of(call, kIn)};
-  InputStream input(inputs[0]);
-  OutputStream output(path_of(call, kOut), inputs, call.has("--force"));
+  const Paths paths(call.conf);
+  const std::array inputs{paths.resolve(path_of(call, kIn))};
+  InputStream input(paths, inputs[0]);
+  OutputStream output(paths, paths.resolve(path_of(call, kOut)), inputs, call.has("--force"));
   Buffer raw;
   Buffer stored;
   for (; input.read(raw, kPiece); raw.clear(), stored.clear()) {

@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "commands.h"
 #include "faro/base/text.h"
+#include "faro/core/detail/file_system_settings.h"
 #include "faro/core/detail/settings.h"
 #include "table.h"
 
@@ -13,7 +16,11 @@ std::string shown(std::string_view value, bool secret) {
 }
 
 void show_conf(const Call& call) {
-  const std::vector<Setting> settings = all_settings(call.registry);
+  std::vector<Setting> settings = all_settings(call.registry);
+  for (const Setting& setting : file_system_settings(call.conf)) {
+    if (!is_read({std::string(setting.key)}, settings)) settings.push_back(setting);
+  }
+  std::ranges::sort(settings, {}, &Setting::key);
   const Conf resolved = call.conf.with_references_resolved();
   std::vector<Row> rows{{"KEY", "VALUE", "SOURCE", call.has("--verbose") ? "MEANING" : ""}};
   for (const Setting& setting : settings) {

@@ -7,7 +7,6 @@
 #include "commands.h"
 #include "faro/base/text.h"
 #include "faro/io/compressed_files.h"
-#include "faro/io/file_systems.h"
 #include "faro/serde/codec.h"
 #include "rolled_log.h"
 #include "streams.h"
@@ -18,7 +17,7 @@ namespace {
 /// An input whose first bytes can be looked at before it is read.
 class PeekedInput final : public ByteSource {
  public:
-  explicit PeekedInput(const std::string& path) : stream_(path) {}
+  PeekedInput(const Paths& paths, const std::string& path) : stream_(paths, path) {}
 
   const std::string& name() const { return stream_.name(); }
   /// At least `size` bytes, if there are as many.
@@ -50,12 +49,12 @@ std::string codec_by_magic(const Registry& registry, PeekedInput& input) {
 }
 
 // Nothing if the input's name says how to read it.
-std::optional<Codec> choose_codec(const Call& call, PeekedInput& input) {
+std::optional<Codec> choose_codec(const Call& call, const Paths& paths, PeekedInput& input) {
   if (call.has("--codec")) return Codec(call.registry, call.conf, call.value("--codec"));
   if (const std::string name = codec_by_magic(call.registry, input); !name.empty()) {
     const bool is_text = name == "zstd" && file_format_of(input.name()) == FileFormat::zstd &&
                          !LogPart::of(input.name());
-    if (is_text && has_checksum_file(*make_local_file_system(), input.name())) return std::nullopt;
+    if (is_text && has_checksum_file(paths.of(input.name()), input.name())) return std::nullopt;
     return Codec(call.registry, call.conf, name);
   }
   if (const auto part = LogPart::of(input.name()); part && !part->compressed) return std::nullopt;
@@ -104,40 +103,42 @@ void decompress_stream(const Codec& codec, PeekedInput& input, OutputStream& out
   }
 }
 
-void decompress_one(const Call& call, const std::string& path, OutputStream& output) {
-  auto input = std::make_unique<PeekedInput>(path);
-  if (const std::optional<Codec> codec = choose_codec(call, *input))
+void decompress_one(const Call& call, const Paths& paths, const std::string& path,
+                    OutputStream& output) {
+  auto input = std::make_unique<PeekedInput>(paths, path);
+  if (const std::optional<Codec> codec = choose_codec(call, paths, *input))
     return decompress_stream(*codec, *input, output);
   // Each format has a limit of its own.
   FixedBudget unlimited(SIZE_MAX, SIZE_MAX);
   const std::unique_ptr<ByteSource> source =
-      decompressed_file(std::move(input), *make_local_file_system(), path, unlimited);
+      decompressed_file(std::move(input), paths.of(path), path, unlimited);
   for (Buffer raw; source->read(raw); raw.clear()) output.write(raw.view());
 }
 
 // Whether the second of two names can only be meant as input, as when a shell's glob gave both.
-bool is_second_input(const Call& call, const std::string& first, const std::string& second) {
-  namespace fs = std::filesystem;
+bool is_second_input(const Call& call, const Paths& paths, const std::string& first,
+                     const std::string& second) {
   std::error_code missing;
-  if (call.has("--force") || first == "-" || second == "-" ||
-      fs::equivalent(first, second, missing))
+  if (call.has("--force") || first == "-" || second == "-" || first == second ||
+      std::filesystem::equivalent(first, second, missing))
     return false;
-  if (fs::is_directory(second, missing)) return fs::is_directory(first, missing);
-  if (!fs::is_regular_file(second, missing)) return false;
+  if (paths.is_folder(second)) return paths.is_folder(first);
+  if (!paths.is_file(second)) return false;
   if (const std::optional<LogPart> part = LogPart::of(second)) {
     const std::optional<LogPart> other = LogPart::of(first);
     return !other || other->log != part->log || other->index != part->index;
   }
-  PeekedInput input(second);
+  PeekedInput input(paths, second);
   return file_format_of(second) != FileFormat::plain ||
          !codec_by_magic(call.registry, input).empty();
 }
 
 void decompress(const Call& call) {
+  const Paths paths(call.conf);
   std::vector<std::string> names{"-"};
-  if (call.has("PATHS")) names = call.given.at("PATHS");
+  if (call.has("PATHS")) names = paths.resolve(call.given.at("PATHS"));
   std::string out = "-";
-  if (names.size() == 2 ? !is_second_input(call, names[0], names[1])
+  if (names.size() == 2 ? !is_second_input(call, paths, names[0], names[1])
                         : names.size() > 2 && names.back() == "-") {
     out = names.back();
     names.pop_back();
@@ -147,18 +148,17 @@ void decompress(const Call& call) {
   std::vector<std::string> inputs;
   for (const std::string& name : names) {
     try {
-      check_exists(name);
+      paths.check_exists(name);
     } catch (const Error& error) {
       throw names.size() > 2 ? error.within("three or more names are all input, for stdout")
                              : error;
     }
-    std::error_code ignored;
-    const bool folder = name != "-" && std::filesystem::is_directory(name, ignored);
-    const std::vector<std::string> files = folder ? parts_of_log(name) : std::vector{name};
+    const std::vector<std::string> files =
+        paths.is_folder(name) ? parts_of_log(paths, name) : std::vector{name};
     inputs.insert(inputs.end(), files.begin(), files.end());
   }
-  OutputStream output(out, inputs, call.has("--force"));
-  for (const std::string& path : inputs) decompress_one(call, path, output);
+  OutputStream output(paths, out, inputs, call.has("--force"));
+  for (const std::string& path : inputs) decompress_one(call, paths, path, output);
   output.commit();
 }
 

@@ -2,6 +2,7 @@
 
 #include "commands.h"
 #include "faro/base/text.h"
+#include "faro/registry/file_system_plugins.h"
 #include "table.h"
 
 namespace faro::cli {
@@ -20,6 +21,16 @@ void list_plugins(const Call& call) {
       note = "hidden by " + winner->origin;
     rows.push_back({std::string(to_string(component->kind())), component->name, component->origin,
                     std::string(trim(note))});
+  }
+  const std::vector<FileSystemPlugin> systems = load_file_systems(call.conf);
+  for (const FileSystemPlugin& system : systems) {
+    std::string note = system.summary;
+    if (system.schemes.size() > 1)
+      note += " (also " + join(std::span(system.schemes).subspan(1)) + ")";
+    const auto winner = std::ranges::find_if(
+        systems, [&](const FileSystemPlugin& one) { return one.serves(system.schemes[0]); });
+    if (&*winner != &system) note = "hidden by " + winner->origin;
+    rows.push_back({"file system", system.schemes[0], system.origin, std::string(trim(note))});
   }
   print_table(rows);
 }

@@ -5,6 +5,7 @@
 #include "arguments.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
+#include "faro/core/detail/file_system_settings.h"
 #include "faro/core/detail/settings.h"
 #include "faro/core/run.h"
 
@@ -21,6 +22,7 @@ void warn_of_ignored_keys(const Call& call) {
   const std::vector<Setting> settings = all_settings(call.registry);
   for (const Conf::Entry& entry : call.conf.entries()) {
     if (entry.source != "--conf" || is_read(entry, settings)) continue;
+    if (is_read(entry, file_system_settings(call.conf))) continue;
     std::fprintf(stderr, "faro: warning: faro has no setting %s; faro conf lists them all\n",
                  entry.key.c_str());
   }

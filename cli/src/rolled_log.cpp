@@ -8,7 +8,6 @@
 
 #include "faro/base/error.h"
 #include "faro/base/text.h"
-#include "streams.h"
 
 namespace faro::cli {
 namespace {
@@ -44,9 +43,9 @@ std::optional<LogPart> LogPart::of(const std::string& path) {
   return part;
 }
 
-std::vector<std::string> parts_of_log(const std::string& folder) {
+std::vector<std::string> parts_of_log(const Paths& paths, const std::string& folder) {
   std::vector<LogPart> parts;
-  for (const std::string& path : list_folder(folder)) {
+  for (const std::string& path : paths.list(folder)) {
     if (auto part = LogPart::of(path)) parts.push_back(std::move(*part));
   }
   if (parts.empty()) refuse_log(folder, "is no rolled event log, since it has no events_N_* file");
@@ -57,15 +56,15 @@ std::vector<std::string> parts_of_log(const std::string& folder) {
     if (parts[i].log != parts[0].log) refuse_log(folder, "has the logs of two applications");
     if (parts[i].compact) first = i;
   }
-  std::vector<std::string> paths;
+  std::vector<std::string> ordered;
   std::uint64_t next = parts[first].compact ? parts[first].index : 1;
   for (std::size_t i = first; i < parts.size(); ++i, ++next) {
     if (parts[i].index > next) refuse_log(folder, fmt::format("lacks part {} of its log", next));
     if (parts[i].index < next)
       refuse_log(folder, fmt::format("has part {} of its log twice", parts[i].index));
-    paths.push_back(parts[i].path);
+    ordered.push_back(parts[i].path);
   }
-  return paths;
+  return ordered;
 }
 
 void sort_log_parts(std::vector<std::string>& paths) {

@@ -6,6 +6,8 @@
 #include <vector>
 
 /// The event log that Spark rolls: a folder with the files `events_N_APP[.CODEC][.compact]`.
+#include "paths.h"
+
 namespace faro::cli {
 
 struct LogPart {
@@ -20,7 +22,7 @@ struct LogPart {
 };
 
 /// The files that hold a folder's events, each event once and in order. Throws if one is missing.
-std::vector<std::string> parts_of_log(const std::string& folder);
+std::vector<std::string> parts_of_log(const Paths& paths, const std::string& folder);
 
 /// A shell lists part 10 before part 2. This sorts each run of parts of one log by their numbers.
 void sort_log_parts(std::vector<std::string>& paths);

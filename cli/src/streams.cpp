@@ -19,6 +19,7 @@
 #include "faro/base/disk.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
+#include "faro/io/stores.h"
 
 namespace faro::cli {
 namespace {
@@ -72,20 +73,28 @@ Descriptor::~Descriptor() {
   if (number >= 0) close(number);
 }
 
-InputStream::InputStream(const std::string& path) : name_(path == "-" ? "stdin" : path) {
+InputStream::InputStream(const Paths& paths, const std::string& path)
+    : name_(path == "-" ? "stdin" : path) {
+  if (paths.is_remote(path)) {
+    remote_ = paths.of(path).open(path);
+    will_read(*remote_, {0, remote_->status().size});
+    return;
+  }
   file_.number = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY);
   if (file_.number < 0) throw_errno("open", name_);
 }
 
 bool InputStream::read(Buffer& into, std::size_t limit) {
+  if (remote_) {
+    const std::size_t size = remote_->read_at(offset_, {into.room(limit), limit});
+    into.commit(size);
+    offset_ += size;
+    return size > 0;
+  }
   const ssize_t count = TEMP_FAILURE_RETRY(::read(file_.number, into.room(limit), limit));
   if (count < 0) throw_errno("read", name_);
   into.commit(static_cast<std::size_t>(count));
   return count > 0;
-}
-
-void check_exists(const std::string& path) {
-  if (path != "-" && access(path.c_str(), F_OK) != 0) throw_errno("open", path);
 }
 
 void refuse_existing_output(const std::string& path) {
@@ -94,20 +103,19 @@ void refuse_existing_output(const std::string& path) {
                           quote_if_needed(path)));
 }
 
-std::vector<std::string> list_folder(const std::string& folder) {
-  std::vector<std::string> paths;
-  std::error_code error;
-  for (const auto& entry : fs::directory_iterator(folder, error)) paths.push_back(entry.path());
-  if (error) {
-    throw Error(ErrorCode::io,
-                fmt::format("cannot read {}: {}", quote_if_needed(folder), error.message()));
+OutputStream::OutputStream(const Paths& paths, const std::string& path,
+                           std::span<const std::string> inputs, bool force)
+    : name_(path == "-" ? "stdout" : path) {
+  if (paths.is_remote(path)) {
+    const FileStatus::Kind kind = paths.of(path).stat(path).kind;
+    if (kind == FileStatus::Kind::folder)
+      throw Error(ErrorCode::io,
+                  fmt::format("cannot write {}: Is a directory", quote_if_needed(path)));
+    if (kind != FileStatus::Kind::missing && !force) refuse_existing_output(name_);
+    remote_ = paths.of(path).create(path, WriteMode::plain);
+    return;
   }
-  std::ranges::sort(paths);
-  return paths;
-}
-
-OutputStream::OutputStream(const std::string& path, std::span<const std::string> inputs, bool force)
-    : name_(path == "-" ? "stdout" : path), target_(path == "-" ? "" : replaceable_file(path)) {
+  if (path != "-") target_ = replaceable_file(path);
   struct stat status{};
   if (!target_.empty()) {
     const bool exists = stat(target_.c_str(), &status) == 0;
@@ -143,6 +151,7 @@ OutputStream::~OutputStream() {
 }
 
 void OutputStream::write(ByteView bytes) {
+  if (remote_) return remote_->append(bytes);
   while (!bytes.empty()) {
     const ssize_t count = TEMP_FAILURE_RETRY(::write(file_.number, bytes.data(), bytes.size()));
     if (count < 0) throw_errno("write", name_);
@@ -151,6 +160,7 @@ void OutputStream::write(ByteView bytes) {
 }
 
 void OutputStream::commit() {
+  if (remote_) return remote_->close();
   // The old file is about to go, and may be the only other copy of the data.
   if (replaces_ && fsync(file_.number) != 0) throw_errno("write", name_);
   if (close(std::exchange(file_.number, -1)) != 0) throw_errno("write", name_);

@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "faro/base/buffer.h"
+#include "paths.h"
 
-/// The two ends of a command that is a filter. The path "-" is stdin or stdout.
+/// The two ends of a command that is a filter. The path "-" is stdin or stdout, and
+/// any other is resolved.
 namespace faro::cli {
 
 class Descriptor {
@@ -22,7 +24,7 @@ class Descriptor {
 
 class InputStream {
  public:
-  explicit InputStream(const std::string& path);
+  InputStream(const Paths& paths, const std::string& path);
 
   /// For messages.
   const std::string& name() const { return name_; }
@@ -32,21 +34,20 @@ class InputStream {
  private:
   std::string name_;
   Descriptor file_;
+  std::unique_ptr<ReadableFile> remote_;
+  std::uint64_t offset_ = 0;  // In that.
 };
 
-/// Throws if the file is missing.
-void check_exists(const std::string& path);
 /// Throws the error for an output that exists and may be replaced only with --force.
 [[noreturn]] void refuse_existing_output(const std::string& path);
-/// The paths of all that is directly in a folder, sorted.
-std::vector<std::string> list_folder(const std::string& folder);
 
 /// A regular file appears or changes only on `commit`, so it may be the input. Anything else, such
 /// as a pipe or a device, is written as it goes. A process has one at a time.
 class OutputStream {
  public:
   /// Only with `force` may it replace a file.
-  OutputStream(const std::string& path, std::span<const std::string> inputs, bool force);
+  OutputStream(const Paths& paths, const std::string& path, std::span<const std::string> inputs,
+               bool force);
   OutputStream(const OutputStream&) = delete;
   OutputStream& operator=(const OutputStream&) = delete;
   ~OutputStream();
@@ -61,6 +62,7 @@ class OutputStream {
   std::string target_;  // Empty unless there is a draft that will replace it.
   bool replaces_ = false;
   Descriptor file_;
+  std::unique_ptr<WritableFile> remote_;
 };
 
 }  // namespace faro::cli

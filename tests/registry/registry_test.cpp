@@ -50,9 +50,11 @@ TEST(Loader, RefusesAFileByNameAndSaysWhy) {
 
 TEST(Loader, BuiltInPluginsExportOnlyTheirEntryPoint) {
   int plugins = 0;
-  for (const auto& file : fs::directory_iterator(builtin_plugin_folder())) {
+  for (const auto& file : fs::recursive_directory_iterator(builtin_plugin_folder())) {
+    if (file.is_directory()) continue;
+    const bool is_file_system = file.path().parent_path().filename() == "filesystem";
     EXPECT_EQ(run({"nm", "--dynamic", "--defined-only", "--just-symbols", file.path()}).out,
-              "faro_plugin_entry\n")
+              is_file_system ? "faro_file_systems_entry\n" : "faro_plugin_entry\n")
         << file.path();
     ++plugins;
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <filesystem>
 #include <set>
 
 #include "commands.h"
@@ -45,17 +44,22 @@ std::set<std::string> codecs_in_use(const Call& call, const Sample& sample) {
   return {call.registry.find(ComponentKind::codec, call.conf, kCodec)->name};
 }
 
-void check_page(const Call& call) {
+void check_page(const Call& call, const Paths& files) {
   if (!call.has("--html")) return;
-  const std::string page = call.value("--html");
+  const std::string page = files.resolve(call.value("--html"));
   call.refuse_to_replace("--html", call.given.at("PATH"));
-  if (is_shuffle_file(page)) {
+  if (is_shuffle_file(page) || std::ranges::count(files.resolve(call.given.at("PATH")), page) > 0) {
     wrong_call(
         fmt::format("--html names {}, which is input; give another file", quote_if_needed(page)));
   }
-  std::error_code missing;
-  if (!call.has("--force") && std::filesystem::is_regular_file(page, missing))
-    refuse_existing_output(page);
+  if (!call.has("--force") && files.is_file(page)) refuse_existing_output(page);
+}
+
+void write_page(const Paths& files, const std::string& path, const std::string& html) {
+  if (!files.is_remote(path)) return write_file(path, as_bytes(html));
+  OutputStream page(files, path, {}, true);
+  page.write(as_bytes(html));
+  page.commit();
 }
 
 void run(const Call& call) {
@@ -66,7 +70,8 @@ void run(const Call& call) {
   const Link link{parse_bandwidth(call.has("--bandwidth") ? call.value("--bandwidth") : "1Gbit/s"),
                   static_cast<std::size_t>(call.number(kCores))};
   const auto budget = static_cast<std::size_t>(call.number(kSampleSize));
-  check_page(call);
+  const Paths files(call.conf);
+  check_page(call, files);
   const std::vector<Choice> choices = all_choices(call);
 
   const Sample sample = take_sample(call, paths, budget);
@@ -88,8 +93,8 @@ void run(const Call& call) {
   }
   std::fflush(stdout);
   // Again, since the file may have appeared while this measured.
-  check_page(call);
-  if (call.has("--html")) write_file(call.value("--html"), as_bytes(to_html(report)));
+  check_page(call, files);
+  if (call.has("--html")) write_page(files, files.resolve(call.value("--html")), to_html(report));
   fail_for_faults(codecs);
 }
 

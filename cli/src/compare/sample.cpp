@@ -10,10 +10,11 @@
 
 #include "compare/shuffle_sample.h"
 #include "compare/timing.h"
-#include "faro/base/disk.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
+#include "faro/io/stores.h"
 #include "inspect/locate.h"
+#include "paths.h"
 
 namespace faro::cli::compare {
 namespace {
@@ -35,18 +36,23 @@ void scatter(std::vector<Stretch>& stretches) {
   stretches = std::move(moved);
 }
 
-Sample sample_file(const std::string& path, std::size_t budget) {
-  const std::unique_ptr<File> file = local_disk().open(path, OpenMode::read);
-  Sample sample{.stored_bytes = file->size(), .whole = file->size() <= budget};
+Sample sample_file(FileSystem& files, const std::string& path, std::size_t budget) {
+  const std::unique_ptr<ReadableFile> file = files.open(path);
+  const std::uint64_t size = file->status().size;
+  Sample sample{.stored_bytes = size, .whole = size <= budget};
   Bytes start(64);
   sample.file_start = as_text(ByteView(start).first(file->read_at(0, start)));
   const std::size_t count = sample.whole ? 1 : budget / kWindow;
   Bytes raw(sample.whole ? sample.stored_bytes : kWindow);
   Progress progress("reading the input");
+  // The gaps between the windows are what is shared out, so that no two windows overlap.
+  const auto place = [&](std::size_t i) {
+    return place_in(size - count * raw.size(), i, count) + i * raw.size();
+  };
+  for (std::size_t i = 0; i < count; ++i) will_read(*file, {place(i), place(i) + raw.size()});
   for (std::size_t i = 0; i < count; ++i) {
-    // The gaps between the windows are what is shared out, so that no two windows overlap.
-    const std::uint64_t gaps = place_in(sample.stored_bytes - count * raw.size(), i, count);
-    file->read_exactly(gaps + i * raw.size(), raw);
+    if (file->read_at(place(i), raw) < raw.size())
+      throw Error(ErrorCode::io, quote_if_needed(path) + " has become shorter while it was read");
     sample.add_block(raw, false, sample.stretches.size());
     progress.show(i + 1, count);
   }
@@ -57,8 +63,12 @@ Sample sample_file(const std::string& path, std::size_t budget) {
   return sample;
 }
 
-bool is_plain_file(const std::string& path) {
+bool is_plain_file(const Paths& files, const std::string& path) {
   namespace fs = std::filesystem;
+  if (files.is_remote(path)) {
+    files.check_exists(path);
+    return files.is_file(path) && !is_shuffle_file(path);
+  }
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (error) {
@@ -105,12 +115,16 @@ std::uint64_t place_in(std::uint64_t total, std::size_t index, std::size_t count
 }
 
 Sample take_sample(const Call& call, const std::vector<std::string>& paths, std::size_t budget) {
-  const bool plain = std::ranges::count_if(paths, is_plain_file) > 0;
+  Paths files(call.conf);
+  const std::vector<std::string> named = files.resolve(paths);
+  const auto is_plain = [&](const std::string& path) { return is_plain_file(files, path); };
+  const bool plain = std::ranges::count_if(named, is_plain) > 0;
   if (plain && paths.size() > 1) {
     throw Error(ErrorCode::invalid_argument,
                 "give one plain file, or any number of shuffle files and scratch folders");
   }
-  Sample sample = plain ? sample_file(paths.front(), budget) : sample_shuffles(call, paths, budget);
+  Sample sample = plain ? sample_file(files.of(named.front()), named.front(), budget)
+                        : sample_shuffles(call, files.local_shuffles(named), budget);
   if (sample.stretches.empty()) {
     throw Error(ErrorCode::failed,
                 fmt::format("{}{} is empty, so there is nothing to measure",

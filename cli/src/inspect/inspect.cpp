@@ -11,6 +11,7 @@
 #include "commands.h"
 #include "faro/base/scratch.h"
 #include "faro/base/text.h"
+#include "faro/io/stores.h"
 #include "faro/shuffle/manager.h"
 #include "inspect/examination.h"
 #include "inspect/object_files.h"
@@ -28,15 +29,15 @@ constexpr std::string_view kAssumedKryo =
   wrong_call(message + "; see faro inspect --help");
 }
 
-// A pipe is copied to a file without a name, since it is read twice.
-Extent open_stream(const Call& call, const std::string& path) {
+// A pipe or a URL is copied to a file without a name, since it is read twice.
+Extent open_stream(const Call& call, const Paths& paths, const std::string& path) {
   struct stat status{};
   std::shared_ptr<File> file;
   if (path != "-" && stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
     file = local_disk().open(path, OpenMode::read);
   } else {
     if (S_ISDIR(status.st_mode)) wrong_options("--objects takes a file, not a folder");
-    InputStream input(path);
+    InputStream input(paths, path);
     file = local_disk().open(Scratch(call.conf.list(kLocalDir)).unique_path("stream"),
                              OpenMode::create);
     for (Buffer bytes; input.read(bytes, kMiB); bytes.clear()) file->append(bytes.view());
@@ -44,8 +45,8 @@ Extent open_stream(const Call& call, const std::string& path) {
   return {file, 0, file->size()};
 }
 
-void print_objects(const Call& call, const std::string& path) {
-  const Extent stream = open_stream(call, path);
+void print_objects(const Call& call, const Paths& paths, const std::string& path) {
+  const Extent stream = open_stream(call, paths, path);
   const Opener open = [&] { return Extent(stream); };
   std::optional<Format> format;
   try {
@@ -154,11 +155,11 @@ class Inspection {
   bool warned_of_kryo_ = false;
 };
 
-std::vector<MapFiles> chosen_outputs(const Call& call) {
+std::vector<MapFiles> chosen_outputs(const Call& call, const std::vector<std::string>& paths) {
   constexpr Setting kId{.key = "--shuffle", .kind = SettingKind::integer, .max = UINT32_MAX};
-  if (!call.has(kId.key)) return locate_outputs(call.given.at("PATH"));
+  if (!call.has(kId.key)) return locate_outputs(paths);
   const std::int64_t id = call.number(kId);
-  std::vector<MapFiles> outputs = locate_outputs(call.given.at("PATH"));
+  std::vector<MapFiles> outputs = locate_outputs(paths);
   std::erase_if(outputs,
                 [&](const MapFiles& each) { return !each.id || each.id->shuffle.value != id; });
   if (outputs.empty())
@@ -170,22 +171,26 @@ void inspect(const Call& call) {
   call.registry.find(ComponentKind::codec, call.conf, kCodec);
   call.registry.find(ComponentKind::serializer, call.conf, kSerializer);
   call.conf.check(kShuffleCompress);
-  const std::vector<std::string>& paths = call.given.at("PATH");
+  const ListingScope listing;
+  Paths paths(call.conf);
+  const std::vector<std::string> named = paths.resolve(call.given.at("PATH"));
   const bool for_shuffles = call.has("--shuffle") || call.has("--dataframe");
-  if (call.has("--objects") && (call.has("--records") || for_shuffles || paths.size() > 1)) {
+  if (call.has("--objects") && (call.has("--records") || for_shuffles || named.size() > 1)) {
     wrong_options("--objects takes one file, and none of --records, --shuffle and --dataframe");
   }
-  if (std::ranges::any_of(paths, holds_object_files)) {
+  if (std::ranges::any_of(
+          named, [&](const std::string& path) { return holds_object_files(paths, path); })) {
     if (for_shuffles) wrong_options("--shuffle and --dataframe are not for object files");
-    inspect_object_files(call);
+    inspect_object_files(call, paths);
     return;
   }
   if (call.has("--objects")) {
-    print_objects(call, paths.front());
+    print_objects(call, paths, named.front());
     return;
   }
   Inspection inspection(call);
-  for (const MapFiles& files : chosen_outputs(call)) inspection.add(files);
+  for (const MapFiles& files : chosen_outputs(call, paths.local_shuffles(named)))
+    inspection.add(files);
   inspection.finish();
 }
 

@@ -11,18 +11,14 @@
 #include <vector>
 
 #include "faro/base/text.h"
-#include "faro/io/file_systems.h"
 #include "faro/io/object_parts.h"
 #include "inspect/format.h"
 #include "inspect/locate.h"
 #include "inspect/object_report.h"
 #include "inspect/report.h"
-#include "streams.h"
 
 namespace faro::cli {
 namespace {
-
-using Paths = std::vector<std::string>;
 
 // As object_file does, it passes over _SUCCESS and the like.
 bool is_marker(const std::filesystem::path& path) {
@@ -30,22 +26,19 @@ bool is_marker(const std::filesystem::path& path) {
   return name.starts_with('_') || name.starts_with('.');
 }
 
-bool is_folder(const std::string& path) {
-  std::error_code missing;
-  return std::filesystem::is_directory(path, missing);
-}
-
-Paths files_of(const std::string& folder) {
-  Paths files = list_folder(folder);
-  std::erase_if(files, [](const std::string& path) { return is_marker(path) || is_folder(path); });
+std::vector<std::string> files_of(const Paths& paths, const std::string& folder) {
+  std::vector<std::string> files = paths.list(folder);
+  std::erase_if(files,
+                [&](const std::string& path) { return is_marker(path) || paths.is_folder(path); });
   return files;
 }
 
 /// Reads a file whose checksums hold, with the settings that it names.
 class PartReader {
  public:
-  PartReader(const Call& call, const std::string& path, const ObjectHeader& header)
-      : registry_(call.registry), conf_(call.conf), path_(path), header_(header) {
+  PartReader(const Call& call, FileSystem& files, const std::string& path,
+             const ObjectHeader& header)
+      : registry_(call.registry), conf_(call.conf), files_(files), path_(path), header_(header) {
     for (const auto& [key, value] : header.settings) conf_.set(key, value, "the file");
   }
 
@@ -67,24 +60,24 @@ class PartReader {
 
  private:
   std::unique_ptr<ByteSource> open(MemoryBudget& budget) const {
-    return open_object_stream(*make_local_file_system(), path_,
-                              Codec(registry_, conf_, header_.codec), budget);
+    return open_object_stream(files_, path_, Codec(registry_, conf_, header_.codec), budget);
   }
 
   const Registry& registry_;
   Conf conf_;
+  FileSystem& files_;
   const std::string& path_;
   const ObjectHeader& header_;
 };
 
 class ObjectInspection {
  public:
-  explicit ObjectInspection(const Call& call)
-      : call_(call), prints_(call.has("--records") || call.has("--objects")) {}
+  ObjectInspection(const Call& call, const Paths& paths)
+      : call_(call), paths_(paths), prints_(call.has("--records") || call.has("--objects")) {}
 
   void add_folder(const std::string& folder) {
     Save& save = saves_.emplace_back(Save{folder});
-    const Paths files = files_of(folder);
+    const std::vector<std::string> files = files_of(paths_, folder);
     for (const std::string& file : files) {
       if (const std::optional<ObjectHeader> header = header_of(file)) add(save, file, *header);
     }
@@ -103,7 +96,8 @@ class ObjectInspection {
     const auto [place, is_new] = named_saves_.emplace(header->save, saves_.size());
     if (is_new) saves_.push_back({path});
     Save& save = saves_[place->second];
-    if (save.parts.size() == 1) save.name = std::filesystem::absolute(path).parent_path();
+    if (save.parts.size() == 1)
+      save.name = std::filesystem::path(paths_.of(path).absolute(path)).parent_path();
     add(save, path, *header);
   }
 
@@ -135,7 +129,7 @@ class ObjectInspection {
 
   std::optional<ObjectHeader> header_of(const std::string& path) {
     try {
-      return read_object_header(*make_local_file_system(), path);
+      return read_object_header(paths_.of(path), path);
     } catch (const Error& error) {
       fault(error);
       return std::nullopt;
@@ -144,11 +138,12 @@ class ObjectInspection {
 
   void examine(Save& save, const ObjectPart& part) {
     PartFinding& finding = save.findings.emplace_back(PartFinding{part.index});
+    FileSystem& files = paths_.of(part.path);
     ObjectHeader header;
     try {
-      finding.stored_bytes = local_disk().open(part.path, OpenMode::read)->size();
-      header = read_object_header(*make_local_file_system(), part.path);
-      finding.records = verify_object_file(*make_local_file_system(), part.path);
+      finding.stored_bytes = files.open(part.path)->status().size;
+      header = read_object_header(files, part.path);
+      finding.records = verify_object_file(files, part.path);
       finding.intact = true;
     } catch (const Error& error) {
       fault(error);
@@ -157,13 +152,13 @@ class ObjectInspection {
     if (!decodes(save, part.path, header, finding) || !prints_) return;
     const std::string opening =
         call_.has("--objects") ? "{" : fmt::format(R"({{"partition":{},)", part.index);
-    PartReader(call_, part.path, header).records(line_printer(opening));
+    PartReader(call_, files, part.path, header).records(line_printer(opening));
   }
 
   bool decodes(Save& save, const std::string& path, const ObjectHeader& header,
                PartFinding& finding) {
     try {
-      const PartReader reader(call_, path, header);
+      const PartReader reader(call_, paths_.of(path), path, header);
       finding.raw_bytes = reader.raw_bytes();
       const std::uint64_t records = reader.records({});
       if (records == finding.records) return true;
@@ -190,6 +185,7 @@ class ObjectInspection {
   }
 
   const Call& call_;
+  const Paths& paths_;
   bool prints_;
   std::vector<Save> saves_;
   std::map<std::uint64_t, std::size_t> named_saves_;  // Their places in `saves_`.
@@ -199,22 +195,20 @@ class ObjectInspection {
 
 }  // namespace
 
-bool holds_object_files(const std::string& path) {
-  if (!is_folder(path))
-    return !is_shuffle_file(path) && is_object_file(*make_local_file_system(), path);
-  const Paths files = files_of(path);
-  return std::ranges::none_of(files, is_shuffle_file) &&
-         std::ranges::any_of(files, [](const std::string& file) {
-           return is_object_file(*make_local_file_system(), file);
-         });
+bool holds_object_files(const Paths& paths, const std::string& path) {
+  const auto is_one = [&](const std::string& file) { return is_object_file(paths.of(file), file); };
+  if (paths.is_remote(path)) paths.check_exists(path);
+  if (!paths.is_folder(path)) return !is_shuffle_file(path) && is_one(path);
+  const std::vector<std::string> files = files_of(paths, path);
+  return std::ranges::none_of(files, is_shuffle_file) && std::ranges::any_of(files, is_one);
 }
 
-void inspect_object_files(const Call& call) {
-  ObjectInspection inspection(call);
-  for (const std::string& path : call.given.at("PATH")) {
-    if (is_folder(path)) {
+void inspect_object_files(const Call& call, const Paths& paths) {
+  ObjectInspection inspection(call, paths);
+  for (const std::string& path : paths.resolve(call.given.at("PATH"))) {
+    if (paths.is_folder(path)) {
       inspection.add_folder(path);
-    } else if (!is_marker(path) || is_object_file(*make_local_file_system(), path)) {
+    } else if (!is_marker(path) || is_object_file(paths.of(path), path)) {
       inspection.add_file(path);
     }
   }

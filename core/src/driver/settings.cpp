@@ -15,12 +15,14 @@
 #include "faro/cluster/master.h"
 #include "faro/cluster/request.h"
 #include "faro/core/context.h"
+#include "faro/core/detail/file_system_settings.h"
 #include "faro/core/detail/table_settings.h"
 #include "faro/core/rdd.h"
 #include "faro/io/encoding.h"
 #include "faro/io/file_systems.h"
 #include "faro/io/hadoop_settings.h"
 #include "faro/net/node.h"
+#include "faro/registry/file_system_plugins.h"
 #include "report/reports.h"
 
 namespace faro {
@@ -71,6 +73,26 @@ std::vector<Setting> all_settings(const Registry& registry) {
   return all;
 }
 
+std::vector<Setting> file_system_settings(const Conf& conf) {
+  std::map<std::string, Setting> by_key;
+  for (const FileSystemPlugin& plugin : load_file_systems(conf)) {
+    for (const Setting& setting : plugin.settings) by_key[to_lower(setting.key)] = setting;
+    if (plugin.table.key_prefix == nullptr) continue;
+    for (const Conf::Entry& entry : conf.entries()) {
+      if (to_lower(entry.key).starts_with(to_lower(plugin.table.key_prefix)))
+        by_key.emplace(to_lower(entry.key), Setting{.key = conf.find(entry.key)->key});
+    }
+  }
+  std::vector<Setting> all;
+  for (auto& [key, setting] : by_key) {
+    // A plugin cannot declare a secret, so the words in the key and the value decide.
+    const Conf::Entry* entry = conf.find(key);
+    setting.secret = entry != nullptr && is_secret(*entry, conf, {});
+    all.push_back(setting);
+  }
+  return all;
+}
+
 bool is_secret(const Conf::Entry& entry, const Conf& conf, const std::vector<Setting>& settings) {
   const auto setting = std::ranges::find_if(
       settings, [&](const Setting& one) { return equal_ignoring_case(one.key, entry.key); });
@@ -78,13 +100,20 @@ bool is_secret(const Conf::Entry& entry, const Conf& conf, const std::vector<Set
     return true;
   const std::string text = to_lower(entry.key + "=" + entry.value);
   const auto has = [&](const char* word) { return text.find(word) != std::string::npos; };
-  constexpr std::array kWords{"secret",     "password",  "token",
-                              "access.key", "accesskey", "account.key"};
+  constexpr std::array kWords{"secret",    "password",    "token",         "access.key",
+                              "accesskey", "account.key", "encryption.key"};
   return std::ranges::any_of(kWords, has) || (has("://") && has("@"));
 }
 
 void check_keys(const Conf& conf, const Registry& registry) {
-  conf.check_own_keys(all_settings(registry));
+  std::vector<Setting> known = all_settings(registry);
+  try {
+    conf.check_own_keys(known);
+  } catch (const Error&) {
+    // File systems are loaded only now, since most programs need none.
+    std::ranges::copy(file_system_settings(conf), std::back_inserter(known));
+    conf.check_own_keys(known);
+  }
 }
 
 std::vector<std::string> setting_problems(const Conf& conf, const Registry& registry) {
@@ -98,6 +127,9 @@ std::vector<std::string> setting_problems(const Conf& conf, const Registry& regi
     }
   };
   for (const Setting& setting : all_settings(registry)) attempt([&] { conf.check(setting); });
+  for (const Setting& setting : file_system_settings(conf)) {
+    if (setting.kind != SettingKind::text) attempt([&] { conf.check(setting); });
+  }
   attempt([&] { check_keys(conf, registry); });
   attempt([&] { registry.find(ComponentKind::codec, conf, kCodec); });
   attempt([&] { registry.find(ComponentKind::shuffle, conf, kShuffleManager); });

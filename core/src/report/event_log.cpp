@@ -186,11 +186,10 @@ std::string event_log_folder(const Conf& conf, const FileSystems& file_systems) 
   if (!conf.flag(kEventLog)) return {};
   try {
     return file_systems.resolve(conf.text(kEventLogDir));
-  } catch (const Error&) {
-    conf.reject(kEventLogDir,
-                fmt::format("a folder on this machine or file:///PATH, since faro has no "
-                            "client for HDFS or object stores; name one, or set {}=false",
-                            kEventLog.key));
+  } catch (const Error& error) {
+    conf.reject(kEventLogDir, fmt::format("a folder that faro can reach ({}); name one, or set "
+                                          "{}=false",
+                                          error.what(), kEventLog.key));
   }
 }
 

@@ -62,9 +62,11 @@ std::string FileSystems::resolve(const std::string& text) const {
   // Hadoop writes hdfs:///a as hdfs:/a.
   if (const std::size_t colon = path.find(":/");
       colon != std::string::npos && !std::filesystem::exists(path.substr(0, colon + 1), missing)) {
-    if (std::string url = std::string(path).insert(colon + 1, "//"); find(url) != nullptr) return url;
+    if (std::string url = std::string(path).insert(colon + 1, "//"); find(url) != nullptr)
+      return url;
   }
-  if (std::string usual = default_file_system(conf_); path == text && !usual.empty() && scheme_of(text).empty()) {
+  if (std::string usual = default_file_system(conf_);
+      path == text && !usual.empty() && scheme_of(text).empty()) {
     if (find(usual) != nullptr && path.starts_with('/')) {
       if (usual.ends_with('/')) usual.pop_back();
       return usual + path;

@@ -24,7 +24,9 @@ class PluginFileSystem final : public FileSystem {
   std::vector<std::string> schemes();
   /// 0 if the store has no blocks.
   std::uint64_t block_size(const std::string& path) { return status_of(path).block_size; }
-  bool has_exact_versions(const std::string& path) { return find(path).store->has_exact_versions(); }
+  bool has_exact_versions(const std::string& path) {
+    return find(path).store->has_exact_versions();
+  }
   /// Within a ListingScope, lists these folders all at once, for later calls to `list`.
   void list_ahead(std::span<const std::string> folders);
   /// The store need not ask for the status of a file that is expected to have this one.

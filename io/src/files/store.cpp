@@ -63,9 +63,9 @@ struct EntryList : faro_listing {
     return kit::guard(error, [&] {
       const std::string_view name = text;
       if (name.empty() || name == "." || name == ".." || name.find('/') != std::string_view::npos) {
-        throw Error(ErrorCode::bad_data,
-                    fmt::format("it holds the name {}, which no path can have; rename that",
-                                quote(name)));
+        throw Error(
+            ErrorCode::bad_data,
+            fmt::format("it holds the name {}, which no path can have; rename that", quote(name)));
       }
       auto& list = *static_cast<EntryList*>(self);
       list.entries.push_back({url_in(list.folder, name), status_from(*status)});
@@ -206,8 +206,8 @@ Store::~Store() {
 
 void Store::check_writable(const std::string& url) const {
   if (table_.open_writer != nullptr) return;
-  throw Error(ErrorCode::unsupported,
-              fmt::format("cannot write {}: {}:// can only be read", quote_if_needed(url), scheme_));
+  throw Error(ErrorCode::unsupported, fmt::format("cannot write {}: {}:// can only be read",
+                                                  quote_if_needed(url), scheme_));
 }
 
 StoreStatus Store::stat(const std::string& url) const {

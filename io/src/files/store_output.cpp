@@ -68,7 +68,8 @@ class StoreCommitter : public OutputCommitter {
   bool is_there() const {
     const FileStatus::Kind kind = store().stat(folder_).kind;
     if (kind == FileStatus::Kind::missing) return false;
-    if (if_exists_ == IfExists::refuse) refuse("exists already; remove it or choose another folder");
+    if (if_exists_ == IfExists::refuse)
+      refuse("exists already; remove it or choose another folder");
     if (kind != FileStatus::Kind::folder) refuse("is a file; remove it or choose another folder");
     return true;
   }

@@ -97,13 +97,15 @@ class ParquetSplit final : public ChunkSource {
       : file_(request.file, context) {
     check_parquet_file(file_, request.file.path, request.schema, request.options);
     std::vector<std::string> items;
+    std::vector<std::string> columns;
     for (const std::size_t column : request.wanted) {
       const Field& field = request.schema[column];
       const Field* own = field_named(file_.schema(), field.name);
+      if (own != nullptr) columns.push_back(own->name);
       items.push_back(fmt::format("{}::{}", own != nullptr ? quote_name(own->name) : "NULL",
                                   type_sql(field.type)));
     }
-    file_.select(join(items), request.range);
+    file_.select(join(items), columns, request.range);
   }
 
   const Chunk* next() override { return file_.next(); }
@@ -146,9 +148,7 @@ class Parquet final : public Format {
     return schema;
   }
 
-  bool splittable(const DataFile& file, const Options&) const override {
-    return file.path.starts_with('/');
-  }
+  bool splittable(const DataFile&, const Options&) const override { return true; }
 
   std::unique_ptr<ChunkSource> open(const SplitRequest& request,
                                     const FormatContext& context) const override {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "duck/sql_text.h"
-#include "faro/base/detail/hex.h"
 #include "faro/base/text.h"
 #include "faro/core/detail/batch_puller.h"
 #include "faro/core/detail/saving.h"
@@ -20,7 +19,7 @@ namespace {
 struct PartWriter {
   std::string format;
   Options options;
-  std::string name_end;     ///< Of each file, after "part-00000".
+  std::string name_end;     ///< Of each file, such as ".csv".
   std::string input;        ///< An empty query with the rows' columns.
   std::string data;         ///< The same with the files' columns.
   std::string arrangement;  ///< Sorts faro_table(0), and moves the partition values to its end. It
@@ -83,12 +82,15 @@ void write_parts(const Compute& task, Sink&) {
   // The first task leaves a file even without rows, so that the folder has a schema.
   for (bool first = task.partition() == 0 && writer.partition_names.empty();
        runs.next_run() || first; first = false) {
-    detail::write_output_file(
-        task, fmt::format("{}part-{:05}{}", runs.folder(), task.partition(), writer.name_end),
-        [&](WritableFile& file) {
-          format_named(writer.format)
-              .write(runs, data, writer.options, file, runtime->environment().with(scope));
-        });
+    // The job's name sets a file apart from those of other saves, also while it is staged on S3.
+    detail::write_output_file(task,
+                              fmt::format("{}part-{:05}-{}{}", runs.folder(), task.partition(),
+                                          as_text(task.arguments().back()), writer.name_end),
+                              [&](WritableFile& file) {
+                                format_named(writer.format)
+                                    .write(runs, data, writer.options, file,
+                                           runtime->environment().with(scope));
+                              });
   }
   task.scope().metrics.output_records += runs.rows_given();
 }
@@ -139,8 +141,7 @@ PartWriter describe_save(const Schema& schema, const WriteRequest& request) {
     std::erase(data, column);
   }
   if (data.empty()) refuse_save("the files would have no column, since all are partition columns");
-  writer.name_end =
-      fmt::format("-{}{}", random_hex(16), format.prepare_write(data, writer.options));
+  writer.name_end = format.prepare_write(data, writer.options);
   writer.input = empty_query(schema);
   writer.data = empty_query(data);
 

@@ -9,6 +9,7 @@
 #include "faro/base/text.h"
 #include "faro/cluster/request.h"
 #include "faro/io/listing.h"
+#include "faro/io/stores.h"
 #include "files/partitions.h"
 #include "formats/parquet_file.h"
 
@@ -62,6 +63,7 @@ Listing list_table(const Context& context, const std::vector<std::string>& paths
   const FileSystems& systems = context.file_systems();
   InputRules rules = InputRules::parse(context.conf());
   rules.recursive = true;
+  const ListingScope scope;
   Listing listing;
   for (const std::string& path : paths) {
     const std::vector<InputFile> files = list_input_files(systems, {path}, rules);

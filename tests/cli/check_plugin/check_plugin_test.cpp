@@ -42,6 +42,7 @@ std::map<std::string, std::string> failures(const std::string& report) {
 TEST(CheckPlugin, BuiltInPluginsPassAndSkipNoType) {
   int plugins = 0;
   for (const auto& file : std::filesystem::directory_iterator(build_path("lib/faro/plugins"))) {
+    if (file.is_directory()) continue;  // The file systems are checked beside their servers.
     const Outcome outcome = check(file.path());
     EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
     // Only `none` has no magic.

@@ -65,7 +65,14 @@ has_own_plugins() {
   local plugin
   "$1" plugins >plugins.txt
   for plugin in "$checkout"/plugins/*/*/; do
-    plugin=$2/$(basename "$plugin").so
+    if [[ $plugin == */plugins/filesystem/* ]]; then
+      # These are built only if their clients are there.
+      plugin=filesystem/$(basename "$plugin").so
+      [[ -e $BUILD/lib/faro/plugins/$plugin ]] || continue
+      plugin=$2/$plugin
+    else
+      plugin=$2/$(basename "$plugin").so
+    fi
     grep -qF "$plugin" plugins.txt || fail "$1 does not load $plugin: $(<plugins.txt)"
   done
 }

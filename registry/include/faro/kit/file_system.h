@@ -88,8 +88,9 @@ void add_reading(faro_file_system& table) {
   if constexpr (requires { &Store::locate; }) {
     table.locate = [](void* store, const char* url, std::uint64_t start, std::uint64_t end,
                       faro_locations* locations, faro_error* error) {
-      return guard(
-          error, [&] { static_cast<Store*>(store)->locate(url, start, end, adding_to(locations)); });
+      return guard(error, [&] {
+        static_cast<Store*>(store)->locate(url, start, end, adding_to(locations));
+      });
     };
   }
   if constexpr (requires { &Store::qualify; }) {
