@@ -6,11 +6,13 @@ cache=${XDG_CACHE_HOME:-${HOME:-$root/build}/.cache}/faro
 duckdb=$cache/duckdb-2.0.0
 orc_package=orc=2.3.1
 orc=$cache/conda/${orc_package/=/-}
+aws_package="aws-c-s3=1.0.0"
+aws=$cache/conda/${aws_package/=/-}
 cores=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 # configure PRESET: runs CMake, unless it has already run with these presets, FARO_WERROR,
-# SPARK_HOME, DuckDB and ORC. The tables are built once scripts/duckdb has run, or if FARO_DUCKDB is
-# set, and ORC likewise with scripts/orc and FARO_ORC.
+# SPARK_HOME, DuckDB, ORC and S3. The tables are built once scripts/duckdb has run, or if
+# FARO_DUCKDB is set; ORC likewise with scripts/orc and FARO_ORC, and S3 with scripts/aws and FARO_AWS.
 configure() {
   local stamp=$root/build/$1/configured
   local with_duckdb=${FARO_DUCKDB-}
@@ -18,12 +20,15 @@ configure() {
   local with_orc=${FARO_ORC-}
   [[ -n $with_orc || ! -e $orc/installed ]] || with_orc=$orc
   local state="$root FARO_WERROR=${FARO_WERROR-} SPARK_HOME=${SPARK_HOME-} $with_duckdb $with_orc"
+  local with_aws=${FARO_AWS-}
+  [[ -n $with_aws || ! -e $aws/installed ]] || with_aws=$aws
+  state+=" $with_aws"
   if [[ -e $root/build/$1/build.ninja && $stamp -nt $root/CMakePresets.json ]]; then
     [[ $(<"$stamp") != "$state" ]] || return 0
   fi
   [[ -z ${SPARK_HOME-} ]] || command -v javac >/dev/null || "$root/scripts/packages" spark
   cmake -S "$root" --preset "$1" --log-level=WARNING -DFARO_SPARK_HOME="${SPARK_HOME-}" \
-    -DFARO_DUCKDB="$with_duckdb" -DFARO_ORC="$with_orc"
+    -DFARO_DUCKDB="$with_duckdb" -DFARO_ORC="$with_orc" -DFARO_AWS="$with_aws"
   echo "$state" >"$stamp"
 }
 

@@ -12,6 +12,7 @@
 #include "faro/cluster/executor_start.h"
 #include "faro/cluster/request.h"
 #include "faro/net/detail/routes.h"
+#include "managers/aws_variables.h"
 #include "managers/bootstraps.h"
 
 namespace faro {
@@ -89,6 +90,7 @@ Bootstrap make_bootstrap(const LaunchSpec& spec, const Conf& listening, const Ad
   Bootstrap bootstrap{id, container.cores, driver, spec.secret,
                       spec.conf.with_references_resolved()};
   bootstrap.conf.set(kExecutorMemory.key, fmt::format("{}b", container.memory), "spark.master");
+  add_aws_variables(bootstrap.conf);
   bootstrap.command_line = program_command_line();
   // A child's folder is inside the driver's. On a cluster it is among other users' files.
   const std::string name = spec.master.remote()

@@ -47,7 +47,8 @@ class SparkCluster final : public Cluster {
                  .on_end = [this](const ChildProcess::End& end) { holder_ended(end); }}) {
     try {
       for (const auto& [key, value] : settings_for_spark(spec, defaults)) say({"set", key, value});
-      for (const auto& [name, path] : files_to_ship(spec.registry)) say({"ship", name, path});
+      for (const auto& [name, path] : files_to_ship(spec.registry, spec.conf))
+        say({"ship", name, path});
       say({"submit"});
       await_containers(spec);
     } catch (...) {

@@ -12,6 +12,7 @@
 
 #include "faro/base/text.h"
 #include "faro/cluster/request.h"
+#include "faro/registry/file_system_plugins.h"
 
 namespace faro {
 namespace {
@@ -42,6 +43,24 @@ std::vector<std::string> loaded_libraries() {
       },
       &paths);
   return paths;
+}
+
+// The built-in ones and their libraries keep their places, where only a URL makes them load.
+void add_file_systems(const Conf& conf, std::vector<std::string>& libraries, TextPairs& files) {
+  const fs::path own = fs::path(builtin_plugin_folder()).parent_path();
+  for (const FileSystemPlugin& plugin : load_file_systems(conf)) {
+    const fs::path file = plugin.origin;
+    if (std::erase(libraries, plugin.origin) == 0) continue;
+    files.emplace_back(file.parent_path() == own / "plugins/filesystem"
+                           ? "lib/faro/plugins/filesystem/" + file.filename().string()
+                           : fmt::format("plugins/{:04}-{}.so", files.size(), file.stem().string()),
+                       file);
+  }
+  std::erase_if(libraries, [&](const fs::path& library) {
+    if (library.parent_path().lexically_normal() != own / "aws") return false;
+    files.emplace_back("lib/faro/aws/" + library.filename().string(), library);
+    return true;
+  });
 }
 
 // The tables load ORC's libraries when they first need them, which is after the shipment.
@@ -127,6 +146,8 @@ TextPairs settings_for_spark(const LaunchSpec& spec, const Conf& defaults) {
   const std::vector<Setting>& own = spec.own_settings;
   for (const Conf::Entry& entry : spec.conf.entries()) {
     const auto is_it = [&](const Setting& one) { return equal_ignoring_case(one.key, entry.key); };
+    // Only faro's executors use S3, and they get its credentials sealed.
+    if (to_lower(entry.key).starts_with("spark.hadoop.fs.s3a.")) continue;
     if (std::ranges::none_of(own, is_it)) settings.emplace_back(entry.key, entry.value);
   }
   add_request(spec.conf, settings);
@@ -134,10 +155,11 @@ TextPairs settings_for_spark(const LaunchSpec& spec, const Conf& defaults) {
   return settings;
 }
 
-TextPairs files_to_ship(const Registry& registry) {
+TextPairs files_to_ship(const Registry& registry, const Conf& conf) {
   // The link leads to this very binary, even if the file has been replaced.
   TextPairs files{{fmt::format("bin/{}", program_invocation_short_name),
                    fmt::format("/proc/{}/exe", getpid())}};
+  load_file_systems(conf);  // What they link must be among the loaded libraries.
   std::vector<std::string> libraries = loaded_libraries();
   add_orc_libraries(libraries);
   // Plugins are numbered, since the order of their names decides which hides which.
@@ -147,6 +169,7 @@ TextPairs files_to_ship(const Registry& registry) {
                                    fs::path(component->origin).stem().string()),
                        component->origin);
   }
+  add_file_systems(conf, libraries, files);
   for (const fs::path library : libraries) {
     const std::string name = "lib/" + library.filename().string();
     if (is_part_of_c_library(library.filename().string())) continue;

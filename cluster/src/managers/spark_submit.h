@@ -20,6 +20,6 @@ TextPairs settings_for_spark(const LaunchSpec& spec, const Conf& defaults);
 
 /// What an executor needs on a machine that has only the C library: each file's name under bin/,
 /// lib/ or plugins/, and its path here. The program comes first.
-TextPairs files_to_ship(const Registry& registry);
+TextPairs files_to_ship(const Registry& registry, const Conf& conf);
 
 }  // namespace faro

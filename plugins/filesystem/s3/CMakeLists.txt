@@ -1,0 +1,31 @@
+if(NOT FARO_AWS)
+  return()
+endif()
+find_library(aws_library aws-c-s3 PATHS ${FARO_AWS}/lib ${FARO_AWS}/lib64 NO_DEFAULT_PATH NO_CACHE REQUIRED)
+cmake_path(GET aws_library PARENT_PATH aws_folder)
+
+# The client's libraries lie in lib/faro/aws, where only this plugin looks.
+set(folder ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/faro/aws)
+file(MAKE_DIRECTORY ${folder})
+file(GLOB brought ${aws_folder}/libaws-c*.so.* ${aws_folder}/libs2n.so.* ${aws_folder}/libcrypto.so.*)
+list(FILTER brought EXCLUDE REGEX "\\.so\\.[0-9]+\\.[0-9]+\\.[0-9]+$")
+foreach(library IN LISTS brought)
+  cmake_path(GET library FILENAME name)
+  file(REAL_PATH ${library} library)
+  file(CREATE_LINK ${library} ${folder}/${name} SYMBOLIC)
+  if(FARO_INSTALL)
+    install(PROGRAMS ${library} DESTINATION ${CMAKE_INSTALL_LIBDIR}/faro/aws RENAME ${name})
+  endif()
+endforeach()
+
+# A link, so that no other header of that folder hides the system's.
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/include)
+file(CREATE_LINK ${FARO_AWS}/include/aws ${CMAKE_CURRENT_BINARY_DIR}/include/aws SYMBOLIC)
+add_library(faro_aws INTERFACE)
+target_include_directories(faro_aws SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/include)
+file(GLOB linked ${folder}/libaws-c-*.so.*)
+target_link_libraries(faro_aws INTERFACE ${linked})
+
+faro_file_system(s3 faro_aws)
+faro_search_beside(faro_plugin_s3 $ORIGIN/../../aws)
+set_target_properties(faro_plugin_s3 PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF)
