@@ -5,6 +5,14 @@ if(NOT FARO_SPARK_HOME)
   set_property(CACHE FARO_SPARK_HOME PROPERTY VALUE "$ENV{SPARK_HOME}")
 endif()
 
+# The hdfs plugin needs only this header, and finds a JVM when it runs.
+find_program(FARO_JAVAC javac HINTS $ENV{JAVA_HOME}/bin)
+if(FARO_JAVAC)
+  file(REAL_PATH ${FARO_JAVAC} javac)
+  cmake_path(GET javac PARENT_PATH jdk_bin)
+  find_path(FARO_JNI_INCLUDE jni.h HINTS ${jdk_bin}/../include)
+endif()
+
 set(FARO_SPARK_JAR ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/faro-spark.jar)
 set(FARO_SPARK_FOUND OFF)
 # A JVM cannot load sanitized code.
@@ -13,7 +21,7 @@ if(FARO_SPARK_HOME AND PROJECT_IS_TOP_LEVEL AND NOT FARO_SANITIZE)
   find_package(Java 17 QUIET COMPONENTS Development)
   if(NOT FARO_SPARK_CORE)
     message(WARNING "faro-spark.jar is not built: ${FARO_SPARK_HOME}/jars holds no Spark 4.1")
-  elseif(NOT Java_FOUND)
+  elseif(NOT Java_FOUND OR NOT FARO_JNI_INCLUDE)
     message(WARNING "faro-spark.jar is not built: it needs a JDK, 17 or later")
   else()
     set(FARO_SPARK_FOUND ON)

@@ -60,3 +60,21 @@ conda_environment() (
   fi
   echo "$prefix"
 )
+
+# maven_jar GROUP:NAME:VERSION SHA256: prints the path of that jar, getting it the first time.
+maven_jar() (
+  local name=${1#*:}
+  local jar=$cache/jars/${name/:/-}.jar
+  mkdir -p "$cache/jars" && cd "$cache/jars" || exit
+  exec 9>"$jar.lock"
+  flock 9
+  if ! sha256sum --check --status <<<"$2 $jar" 2>/dev/null; then
+    command -v mvn >/dev/null || "$root/scripts/packages" maven || exit
+    rm -f "$jar"
+    mvn --quiet --batch-mode -Dmaven.repo.local="$cache/maven" \
+      org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy \
+      -Dartifact="$1" -DoutputDirectory="$cache/jars" </dev/null >&2
+    sha256sum --check --quiet <<<"$2 $jar" >&2 || exit
+  fi
+  echo "$jar"
+)

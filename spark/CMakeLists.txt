@@ -9,10 +9,6 @@ target_link_libraries(
   faro_spark_layers PRIVATE fmt::fmt spdlog::spdlog simdjson::simdjson PkgConfig::isal PkgConfig::zmq
                             PkgConfig::sodium CapnProto::capnp Threads::Threads ${CMAKE_DL_LIBS})
 
-file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac)
-cmake_path(GET javac PARENT_PATH jdk_bin)
-find_path(FARO_JNI_INCLUDE jni.h HINTS ${jdk_bin}/../include REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS jni/*.cpp)
 add_library(faro_jni MODULE ${sources})
 target_include_directories(faro_jni SYSTEM PRIVATE ${FARO_JNI_INCLUDE} ${FARO_JNI_INCLUDE}/linux)
