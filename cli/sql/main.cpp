@@ -8,6 +8,7 @@
 
 #include "faro/base/error.h"
 #include "faro/base/text.h"
+#include "faro/core/detail/deployment.h"
 #include "faro/core/detail/settings.h"
 #include "faro/core/run.h"
 #include "faro/sql/detail/shell.h"
@@ -68,6 +69,11 @@ void run_sql(const Call& call) {
   if (!file) throw_errno("open", call.value("-f"));
   Conf conf = call.conf;
   if (call.has("--master")) conf.set(kMaster.key, call.value("--master"), "--master");
+  if (must_deploy(conf) && !call.has("-e")) {
+    if (!call.has("-f") && isatty(STDIN_FILENO) != 0)
+      wrong_call("a driver on the cluster has no terminal; give -e or -f");
+    deploy_if_asked(conf, call.registry, call.has("-f") ? call.value("-f") : "/dev/stdin");
+  }
   run_driver(conf, {.registry = call.registry}, [&](Context& context) {
     const sql::Session session(context);
     const std::string text = call.value("-e");

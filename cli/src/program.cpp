@@ -3,9 +3,11 @@
 #include <cstdio>
 
 #include "arguments.h"
+#include "deploy_mode.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
 #include "faro/core/detail/file_system_settings.h"
+#include "faro/cluster/deployment.h"
 #include "faro/core/detail/settings.h"
 #include "faro/core/run.h"
 
@@ -18,7 +20,7 @@ void warn_of_ignored_keys(const Call& call) {
   // A Spark cluster gets the keys that faro does not read.
   const std::string master =
       call.has("--master") ? call.value("--master") : call.conf.text(kMaster);
-  if (to_lower(master).starts_with("spark://")) return;
+  if (to_lower(master).starts_with("spark://") || to_lower(master) == "yarn") return;
   const std::vector<Setting> settings = all_settings(call.registry);
   for (const Conf::Entry& entry : call.conf.entries()) {
     if (entry.source != "--conf" || is_read(entry, settings)) continue;
@@ -36,6 +38,8 @@ int run_program(int argc, char** argv, std::span<const Command> commands) {
     if (auto invocation = parse_arguments(argc, argv, commands)) {
       Call& call = invocation->call;
       call.argv = argv;
+      if (const std::string_view mode = kDeployModeOption.name; call.has(mode))
+        call.conf.set(kDeployMode.key, call.value(mode), mode);
       call.registry.load(call.conf);
       check_keys(call.conf, call.registry);
       if (invocation->command->warns_of_keys) warn_of_ignored_keys(call);

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "commands.h"
+#include "deploy_mode.h"
 #include "faro/base/disk.h"
 #include "faro/base/text.h"
 #include "jobs/jobs.h"
@@ -101,6 +102,7 @@ Command run_command() {
                        .required = true,
                        .many = true},
                       kMasterOption,
+                      kDeployModeOption,
                       {.name = "--partitions",
                        .help = "Partitions after a shuffle; by default as many as before",
                        .value = "N"},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "command.h"
+#include "deploy_mode.h"
 
 namespace faro::cli {
 
@@ -16,7 +17,8 @@ inline Command sql_command(void (*run)(const Call& call)) {
                       {.name = "--format",
                        .help = "Print rows as table (the default), csv or json",
                        .value = "FORMAT"},
-                      kMasterOption},
+                      kMasterOption,
+                      kDeployModeOption},
           .run = run};
 }
 

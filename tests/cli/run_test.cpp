@@ -292,7 +292,8 @@ TEST_F(Run, RefusesBadSettingsWithTheChoices) {
       {{"--conf", "spark.io.encryption.enabled=true"}, {"spark.io.encryption.enabled"}},
       {{"--conf", "spark.memory.storageFraction=-1"}, {"storageFraction", "from 0 to 1"}},
       {{"--master", "local[0]"}, {"local[0]", "local-cluster[N,cores,MB]"}},
-      {{"--master", "yarn"}, {"yarn", "local[*]"}},
+      {{"--master", "mesos"}, {"mesos", "local[*]"}},
+      {{"--deploy-mode", "cluster"}, {"--deploy-mode", "unless the master is yarn"}},
       {{"--partitions", "0"}, {"--partitions", "at least 1"}}};
   for (const auto& [options, words] : cases)
     expect_refusal(run_job("wordcount", input, options), 2, words);

@@ -21,17 +21,19 @@
 #include "faro/base/text.h"
 #include "faro/cluster/descriptors.h"
 #include "faro/net/detail/sealing.h"
+#include "managers/yarn.h"
 
 namespace faro {
 namespace {
 
-// For the second start: whether it is remote, and the descriptors of its input and bootstrap.
+// For the second start: its flag, and the descriptors of its input and bootstrap.
 constexpr const char* kHandover = "FARO_EXECUTOR_HANDOVER";
 
 struct ProgramStart {
   std::vector<std::string> command_line;
   std::vector<std::string> for_main;  // A copy that the program may write to.
   std::optional<ExecutorStart> executor;
+  std::optional<std::string> holder_socket;
 };
 
 // It is used before this library's other statics are made, and after they are destroyed.
@@ -79,7 +81,7 @@ std::string path_of_descriptor(int descriptor) {
 
 [[noreturn]] void start_again(char* program, char* flag) {
   hold_standard_descriptors();
-  const bool remote = std::string_view(flag) == kRemoteExecutorFlag;
+  const bool remote = std::string_view(flag) != kExecutorFlag;
   const Bytes bootstrap = remote ? read_sealed_bootstrap() : read_bootstrap();
   const int copy = memfd_create("faro-bootstrap", 0);
   if (copy < 0) throw_errno("keep", "the bootstrap");
@@ -87,7 +89,7 @@ std::string path_of_descriptor(int descriptor) {
   // The program's own code must not read the driver's socket.
   const int input = dup(STDIN_FILENO);
   if (std::freopen("/dev/null", "r", stdin) == nullptr) throw_errno("open", "/dev/null");
-  setenv(kHandover, fmt::format("{:d} {} {}", remote, input, copy).c_str(), 1);
+  setenv(kHandover, fmt::format("{} {} {}", flag, input, copy).c_str(), 1);
 
   char blank = '\0';
   std::vector<char*> words{program, flag};
@@ -97,18 +99,34 @@ std::string path_of_descriptor(int descriptor) {
   throw_errno("start", "the program again");
 }
 
+void become_deployed_driver(const Bootstrap& bootstrap, int spare_file) {
+  program_start().command_line = bootstrap.command_line;
+  // Its parent is the holder, whose folder has too long a path for a socket.
+  program_start().holder_socket = fmt::format("/proc/{}/cwd/faro.socket", getppid());
+  write_file(path_of_descriptor(spare_file), as_bytes(bootstrap.conf.find(kDeployedInput)->value));
+  dup2(spare_file, STDIN_FILENO);
+  // A relative path must not lead into the container's folder, which YARN removes with the output.
+  if (chdir(bootstrap.conf.find(kDeployedFolder)->value.c_str()) != 0 && chdir("/") != 0)
+    throw_errno("enter", "/");
+}
+
 void take_over(std::span<char*> words, const std::string& handover) {
   unsetenv(kHandover);
   const std::vector<std::string> values = split_list(handover, ' ');
   const int input = std::stoi(values.at(1));
   const int copy = std::stoi(values.at(2));
   ProgramStart& start = program_start();
-  start.executor = {decode_bootstrap(as_bytes(read_file(path_of_descriptor(copy)))), input,
-                    values[0] == "1"};
+  Bootstrap bootstrap = decode_bootstrap(as_bytes(read_file(path_of_descriptor(copy))));
+  start.for_main = bootstrap.command_line;
+  if (values[0] == kDeployedDriverFlag) {
+    become_deployed_driver(bootstrap, copy);
+    close(input);
+  } else {
+    start.executor = {std::move(bootstrap), input, values[0] == kRemoteExecutorFlag};
+    fcntl(input, F_SETFD, FD_CLOEXEC);
+  }
   close(copy);
-  fcntl(input, F_SETFD, FD_CLOEXEC);
   prctl(PR_SET_NAME, program_invocation_short_name);  // It would be "exe".
-  start.for_main = start.executor->bootstrap.command_line;
   for (std::size_t i = 0; i < std::min(words.size(), start.for_main.size()); ++i)
     words[i] = start.for_main[i].data();
 }
@@ -119,7 +137,8 @@ void take_over(std::span<char*> words, const std::string& handover) {
   try {
     if (const char* handover = std::getenv(kHandover)) return take_over(words, handover);
     const std::string_view flag = argc == 2 ? argv[1] : "";
-    if (flag == kExecutorFlag || flag == kRemoteExecutorFlag) start_again(argv[0], argv[1]);
+    if (flag == kExecutorFlag || flag == kRemoteExecutorFlag || flag == kDeployedDriverFlag)
+      start_again(argv[0], argv[1]);
     program_start().command_line.assign(words.begin(), words.end());
   } catch (...) {
     fail_as_executor();
@@ -134,6 +153,8 @@ const ExecutorStart* executor_start() {
 }
 
 const std::vector<std::string>& program_command_line() { return program_start().command_line; }
+
+const std::optional<std::string>& holder_socket() { return program_start().holder_socket; }
 
 void fail_as_executor() {
   std::fprintf(stderr, "%s: executor: %s\n", program_invocation_short_name, current_error().what());

@@ -11,6 +11,7 @@
 #include "faro/base/text.h"
 #include "faro/cluster/request.h"
 #include "managers/standalone.h"
+#include "managers/yarn.h"
 #include "process/cpu_quota.h"
 
 namespace faro {
@@ -49,7 +50,7 @@ std::vector<std::uint32_t> numbers_of(std::string_view text, std::string_view na
 
 Master Master::parse(const Conf& conf) {
   const std::string text = to_lower(conf.text(kMaster));
-  if (text == "slurm" || !standalone_masters(text).empty()) {
+  if (text == "slurm" || text == kYarn || !standalone_masters(text).empty()) {
     Request::parse(conf);
     return {.kind = text == "slurm" ? Kind::slurm : Kind::spark, .url = text};
   }
@@ -66,7 +67,7 @@ Master Master::parse(const Conf& conf) {
       master.memory.value_or(kExecutorMemory.min) <
           static_cast<std::uint64_t>(kExecutorMemory.min)) {
     conf.reject(kMaster,
-                "spark://HOST:PORT, slurm, local, local[N], local[*], local[N,failures] or "
+                "spark://HOST:PORT, yarn, slurm, local, local[N], local[*], local[N,failures] or "
                 "local-cluster[N,cores,MB], with 1 to " +
                     std::to_string(kMostCores) + " cores in all and at least " +
                     format_size(kExecutorMemory.min));

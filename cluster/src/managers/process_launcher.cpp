@@ -15,6 +15,7 @@
 #include "faro/net/node.h"
 #include "managers/bootstraps.h"
 #include "managers/cluster.h"
+#include "managers/yarn.h"
 
 namespace faro {
 namespace {
@@ -23,7 +24,8 @@ using namespace std::chrono_literals;
 
 std::unique_ptr<Cluster> open_cluster(const LaunchSpec& spec) {
   switch (spec.master.kind) {
-    case Master::Kind::spark: return open_standalone_cluster(spec);
+    case Master::Kind::spark:
+      return spec.master.url == kYarn ? open_yarn_cluster(spec) : open_standalone_cluster(spec);
     case Master::Kind::slurm: return open_slurm_cluster(spec);
     default: return open_local_cluster(spec);
   }

@@ -10,6 +10,7 @@
 
 #include "driver/driver.h"
 #include "faro/cluster/interrupts.h"
+#include "faro/core/detail/deployment.h"
 
 namespace faro {
 namespace {
@@ -19,6 +20,7 @@ Conf take_options(std::span<char*> words, std::vector<std::string>& rest) {
   std::vector<std::string> files;
   std::vector<std::string> assignments;
   std::vector<std::string> masters;
+  std::vector<std::string> modes;
   for (std::size_t i = 1; i < words.size(); ++i) {
     const std::string_view word = words[i];
     if (word == "--") {
@@ -30,6 +32,7 @@ Conf take_options(std::span<char*> words, std::vector<std::string>& rest) {
     if (name == "--properties-file") values = &files;
     if (name == "--conf") values = &assignments;
     if (name == "--master") values = &masters;
+    if (name == "--deploy-mode") values = &modes;
     if (values == nullptr) {
       rest.emplace_back(word);
     } else if (name.size() < word.size()) {
@@ -44,6 +47,7 @@ Conf take_options(std::span<char*> words, std::vector<std::string>& rest) {
   for (const std::string& file : files) conf.load_file(file);
   for (const std::string& assignment : assignments) conf.assign(assignment);
   for (const std::string& master : masters) conf.set(kMaster.key, master, "--master");
+  for (const std::string& mode : modes) conf.set(kDeployMode.key, mode, "--deploy-mode");
   return conf;
 }
 
@@ -65,6 +69,7 @@ int run(int argc, char** argv, const DriverFunction& driver, const SetupFunction
 }
 
 void run_driver(const Conf& conf, ContextOptions options, const DriverFunction& driver) {
+  deploy_if_asked(conf, options.registry);
   // The context stops before the watch ends, and is destroyed after it. A signal that comes while
   // it starts waits for the mutex.
   std::unique_ptr<Context> context;

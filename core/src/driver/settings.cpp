@@ -12,6 +12,7 @@
 #include "executor/executor.h"
 #include "faro/base/log.h"
 #include "faro/base/text.h"
+#include "faro/cluster/deployment.h"
 #include "faro/cluster/master.h"
 #include "faro/cluster/request.h"
 #include "faro/core/context.h"
@@ -56,7 +57,7 @@ std::vector<Setting> all_settings(const Registry& registry) {
              {kHeartbeatInterval, kHeartbeatTimeout, kLocalityWait, kRddCompress, kSpeculation,
               kSpeculationInterval, kSpeculationMinimum, kSpeculationMultiplier,
               kSpeculationQuantile, kStorageFraction, kTaskCpus, kExclusionTimeout});
-  all.insert(all.end(), {kClusterTimeout, kCoresMax, kExecutorCores, kExecutorInstances,
+  all.insert(all.end(), {kClusterTimeout, kCoresMax, kDeployMode, kExecutorCores, kExecutorInstances,
                          kMemoryOverhead, kSlurmOptions});
   all.insert(all.end(), {kBroadcastThreshold, kMaxPartitionBytes, kSqlDialect, kSqlPartitions,
                          kSqlSpread, kTimeZone});

@@ -3,7 +3,6 @@ package io.faro.spark.holder;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
@@ -28,24 +27,20 @@ final class ExecutorProcess {
   private final CountDownLatch outputEnded = new CountDownLatch(1);
   private volatile String lastWords = "";
 
-  private ExecutorProcess(String program) throws IOException {
-    Path folder = Shipment.prepare(program);
+  private ExecutorProcess(String program, String rack) throws IOException {
     ProcessBuilder builder =
-        new ProcessBuilder(folder.resolve(program).toString(), FLAG).redirectErrorStream(true);
-    builder.environment().merge(
-        "LD_LIBRARY_PATH", folder.resolve("lib").toString(), (old, own) -> own + ":" + old);
-    builder.environment().put("FARO_PLUGIN_PATH", folder.resolve("plugins").toString());
+        Shipment.command(Shipment.unpacked(), program, FLAG).redirectErrorStream(true);
+    builder.environment().putIfAbsent("FARO_EXECUTOR_RACK", rack);
     String[] folders = Utils$.MODULE$.getOrCreateLocalRootDirs(SparkEnv.get().conf());
     builder.environment().put("FARO_EXECUTOR_DIRS", String.join(",", folders));
-    builder.environment().remove("_SPARK_AUTH_SECRET"); // How a worker tells Spark's executor.
     process = builder.start();
     Holder.inBackground(this::copyOutput);
   }
 
   /** Returns the line with its key, or its end. */
-  static String[] start(String program)
+  static String[] start(String program, String rack)
       throws ExecutionException, IOException, InterruptedException {
-    ExecutorProcess started = replace(program);
+    ExecutorProcess started = replace(program, rack);
     String line = started.keyLine.get();
     return line != null ? new String[] {line} : started.awaitEnd();
   }
@@ -66,12 +61,12 @@ final class ExecutorProcess {
     return current;
   }
 
-  private static synchronized ExecutorProcess replace(String program)
+  private static synchronized ExecutorProcess replace(String program, String rack)
       throws IOException, InterruptedException {
     if (current != null) {
       current.end();
     }
-    current = new ExecutorProcess(program);
+    current = new ExecutorProcess(program, rack);
     return current;
   }
 

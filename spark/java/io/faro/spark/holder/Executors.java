@@ -53,7 +53,7 @@ public final class Executors extends SparkListener {
   }
 
   static void announceEnd() {
-    Line.say("failed", "the cluster has ended the application; its master's log says why");
+    Line.say("failed", "the cluster has ended the application; its manager's log says why");
   }
 
   @Override

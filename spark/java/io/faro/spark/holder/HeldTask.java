@@ -10,6 +10,8 @@ import java.util.concurrent.Future;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.scheduler.TaskSchedulerImpl;
+import scala.Option;
 import scala.Tuple2;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
@@ -58,7 +60,8 @@ final class HeldTask {
     String[] end;
     try {
       String name = program;
-      end = onExecutor(() -> ExecutorProcess.start(name));
+      String rack = rack();
+      end = onExecutor(() -> ExecutorProcess.start(name, rack));
       if (end.length == 1) {
         Line.say("output", id, end[0]);
         byte[] bytes = await(input);
@@ -72,6 +75,16 @@ final class HeldTask {
       Executors.announceEnd();
     }
     Line.say("ended", id, end[0], end[1]);
+  }
+
+  /** Only on YARN does Spark know one, from Hadoop's topology. Otherwise it is empty. */
+  private String rack() {
+    String host = Executors.hostOf(executor);
+    if (host == null || !(context.taskScheduler() instanceof TaskSchedulerImpl scheduler)) {
+      return "";
+    }
+    Option<String> rack = scheduler.getRackForHost(host);
+    return rack.isDefined() ? rack.get() : "";
   }
 
   private synchronized String[] failure(Exception error) {

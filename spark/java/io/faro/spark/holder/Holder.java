@@ -3,11 +3,13 @@ package io.faro.spark.holder;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.Reader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
@@ -19,14 +21,19 @@ import org.apache.spark.SparkContext;
  *
  * <pre>
  * From the driver                  To the driver
- *   set KEY VALUE                    submitted EXECUTOR_BYTES
- *   ship NAME PATH                   added EXECUTOR HOST CORES
- *   submit                           removed EXECUTOR
- *   start TASK EXECUTOR              output TASK LINE
- *   input TASK BYTES                 ended TASK CAUSE LAST_WORDS
- *   stop TASK                        failed MESSAGE
- *                                    refused WANTED LARGEST
+ *   set KEY VALUE                    submitted EXECUTOR_BYTES EXECUTORS
+ *   ship NAME PATH                   queued APPLICATION QUEUE REASON
+ *   submit                           added EXECUTOR HOST CORES
+ *   start TASK EXECUTOR              removed EXECUTOR
+ *   input TASK BYTES                 output TASK LINE
+ *   stop TASK                        ended TASK CAUSE LAST_WORDS
+ *                                    failed EXCEPTION
+ *                                    refused MESSAGE
  *                                    encrypts
+ * In cluster mode, in place of submit
+ *   deploy                           key LINE
+ *   begin BYTES                      stdout BYTES, stderr BYTES
+ *                                    exited STATUS
  * </pre>
  */
 public final class Holder {
@@ -38,22 +45,44 @@ public final class Holder {
   private final SparkConf conf = new SparkConf().setIfMissing("spark.ui.enabled", "false");
   private final Map<String, Path> files = new LinkedHashMap<>();
   private final Map<String, HeldTask> tasks = new ConcurrentHashMap<>();
+  private final CompletableFuture<byte[]> driverInput = new CompletableFuture<>();
+  private Path archive;
+  private String program;
   private volatile SparkContext context;
+
+  private interface Submission {
+    void run() throws Exception;
+  }
 
   private Holder() {}
 
+  /** In YARN's application master, which has been given the settings and the archive. */
+  Holder(Path archive, String program) {
+    this.archive = archive;
+    this.program = program;
+  }
+
   public static void main(String[] arguments) throws IOException {
-    Holder holder = new Holder();
-    BufferedReader input =
-        new BufferedReader(new InputStreamReader(System.in, StandardCharsets.US_ASCII));
+    new Holder().obey(new InputStreamReader(System.in, StandardCharsets.US_ASCII));
+    exit();
+  }
+
+  /** Returns when the lines end. */
+  void obey(Reader lines) throws IOException {
+    BufferedReader input = new BufferedReader(lines);
     try {
       for (String line = input.readLine(); line != null; line = input.readLine()) {
-        holder.obey(Line.parse(line));
+        obey(Line.parse(line));
       }
     } catch (RuntimeException error) {
       Line.say("failed", error.toString());
     }
-    exit();
+  }
+
+  void stop() {
+    if (context != null) {
+      context.stop();
+    }
   }
 
   private void obey(Line line) {
@@ -63,9 +92,13 @@ public final class Holder {
           conf.set(line.text(1), line.text(2));
         }
       }
-      case "ship" -> files.put(line.text(1), Path.of(line.text(2)));
-      // In the background, since the driver may die while the cluster keeps Spark waiting.
-      case "submit" -> inBackground(this::submit);
+      case "ship" -> {
+        program = files.isEmpty() ? line.text(1) : program;
+        files.put(line.text(1), Path.of(line.text(2)));
+      }
+      case "submit" -> attempt(this::submit);
+      case "deploy" -> attempt(() -> YarnSubmission.run(conf, files, driverInput));
+      case "begin" -> driverInput.complete(line.bytes(1));
       case "start" -> start(line.text(1), line.text(2));
       case "input" -> tasks.computeIfPresent(line.text(1), (id, task) -> task.feed(line.bytes(2)));
       case "stop" -> tasks.computeIfPresent(line.text(1), (id, task) -> task.stop());
@@ -73,7 +106,24 @@ public final class Holder {
     }
   }
 
-  private void submit() {
+  /** It runs in the background, since the driver may die while the cluster keeps Spark waiting. */
+  private void attempt(Submission submission) {
+    inBackground(() -> {
+      try {
+        if (conf.getBoolean("spark.io.encryption.enabled", false)) {
+          Line.say("encrypts");
+        } else {
+          submission.run();
+        }
+      } catch (YarnApplication.Refusal refusal) {
+        Line.say("refused", refusal.getMessage());
+      } catch (Exception error) { // Scala throws checked exceptions without declaring them.
+        Line.say("failed", error.toString());
+      }
+    });
+  }
+
+  private void submit() throws Exception {
     // A task stays on the executor that it is meant for, and faro decides when to run another.
     conf.set("spark.locality.wait", "365d")
         .set("spark.locality.wait.process", "365d")
@@ -83,25 +133,30 @@ public final class Holder {
         .set("spark.excludeOnFailure.enabled", "false")
         .set("spark.dynamicAllocation.enabled", "false")
         .set("spark.ui.showConsoleProgress", "false");
-    try {
-      if (conf.getBoolean("spark.io.encryption.enabled", false)) {
-        Line.say("encrypts");
-        return;
+    boolean onYarn = conf.get("spark.master").equals("yarn");
+    YarnApplication application = null;
+    if (archive == null) {
+      archive = Shipment.pack(files);
+      if (onYarn) {
+        YarnContainers.sizeExecutors(conf);
+        application = new YarnApplication(conf, "executor");
+        inBackground(application::announceWait);
       }
-      Path archive = Shipment.pack(files);
-      SparkContext started = new SparkContext(Executors.listenTo(conf));
-      started.addArchive(archive.toUri() + "#" + Shipment.FOLDER);
-      context = started;
-      Line.say("submitted", Long.toString(started.executorMemory() * (1L << 20)));
-      inBackground(() -> StandaloneWorkers.refuseIfTooSmall(started));
-      Executors.announce(this::stopTasksOn);
-    } catch (Exception error) { // Scala throws checked exceptions without declaring them.
-      Line.say("failed", error.toString());
     }
+    SparkContext started = new SparkContext(Executors.listenTo(conf));
+    if (application != null) {
+      application.expectOwnEnd();
+    }
+    started.addArchive(archive.toUri() + "#" + Shipment.FOLDER);
+    context = started;
+    long bytes = onYarn ? YarnContainers.executorBytes(conf) : (long) started.executorMemory() << 20;
+    Line.say("submitted", Long.toString(bytes),
+        Integer.toString(onYarn ? YarnContainers.executors(conf) : 0));
+    inBackground(() -> StandaloneWorkers.refuseIfTooSmall(started));
+    Executors.announce(this::stopTasksOn);
   }
 
   private void start(String id, String executor) {
-    String program = files.keySet().iterator().next();
     HeldTask task = new HeldTask(context, id, executor, program);
     tasks.put(id, task);
     inBackground(() -> {
@@ -125,6 +180,10 @@ public final class Holder {
       Runtime.getRuntime().halt(1);
     });
     System.exit(0);
+  }
+
+  static String size(int cores, long megabytes) {
+    return cores + (cores == 1 ? " core and " : " cores and ") + megabytes + " MiB";
   }
 
   static void inBackground(Runnable work) {

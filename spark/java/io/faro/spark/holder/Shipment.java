@@ -34,13 +34,28 @@ final class Shipment {
     return archive;
   }
 
-  /** Adds what an archive does not keep, and returns the folder. */
-  static Path prepare(String program) throws IOException {
-    Path folder = Path.of(SparkFiles.get(FOLDER)).toAbsolutePath().normalize();
+  /** Where Spark has unpacked it on this executor. */
+  static Path unpacked() {
+    return Path.of(SparkFiles.get(FOLDER)).toAbsolutePath().normalize();
+  }
+
+  /** Adds what an archive does not keep, and tells how to run the program that is in the folder. */
+  static ProcessBuilder command(Path folder, String program, String flag) throws IOException {
     Files.setPosixFilePermissions(
         folder.resolve(program), PosixFilePermissions.fromString("rwxr-xr-x"));
     // The built-in plugins are among the others, but faro expects their folder.
     Files.createDirectories(folder.resolve("lib/faro/plugins"));
-    return folder;
+    ProcessBuilder builder = new ProcessBuilder(folder.resolve(program).toString(), flag);
+    Map<String, String> variables = builder.environment();
+    variables.merge(
+        "LD_LIBRARY_PATH", folder.resolve("lib").toString(), (old, own) -> own + ":" + old);
+    variables.put("FARO_PLUGIN_PATH", folder.resolve("plugins").toString());
+    // For HDFS, faro uses the Java, the client and the configuration that this JVM has.
+    variables.put("JAVA_HOME", System.getProperty("java.home"));
+    variables.put("FARO_HADOOP_CLASSPATH", System.getProperty("java.class.path"));
+    variables.remove("HADOOP_CONF_DIR");
+    variables.remove("YARN_CONF_DIR");
+    variables.remove("_SPARK_AUTH_SECRET"); // How a worker tells Spark's executor.
+    return builder;
   }
 }

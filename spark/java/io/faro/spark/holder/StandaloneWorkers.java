@@ -29,7 +29,10 @@ final class StandaloneWorkers {
     workers.stream()
         .max(Comparator.comparingInt(WorkerInfo::cores).thenComparingInt(WorkerInfo::memory))
         .ifPresent(largest
-            -> Line.say("refused", size(cores, memory), size(largest.cores(), largest.memory())));
+            -> Line.say("refused",
+                "the Spark cluster can never grant an executor with " + Holder.size(cores, memory) +
+                    ": its largest worker has " + Holder.size(largest.cores(), largest.memory()) +
+                    "; lower spark.executor.cores or spark.executor.memory"));
   }
 
   private static List<WorkerInfo> of(SparkContext context) {
@@ -52,9 +55,5 @@ final class StandaloneWorkers {
       }
     }
     return List.of();
-  }
-
-  private static String size(int cores, int megabytes) {
-    return cores + (cores == 1 ? " core and " : " cores and ") + megabytes + " MiB";
   }
 }
