@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
@@ -22,7 +23,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
  *
  * <p>An empty file in orders/ asks for a fault, and is removed once that is there. Its name is
  * stop-datanode, start-datanodes, stop-namenode (the active one, after which the other takes over)
- * or start-namenodes.
+ * or start-namenodes. list-applications writes the queue and final status of each to the file
+ * "applications".
  */
 public final class Hadoop {
   private static final Path FOLDER = Path.of("").toAbsolutePath();
@@ -33,6 +35,7 @@ public final class Hadoop {
   private final List<MiniDFSCluster.DataNodeProperties> stoppedDataNodes = new ArrayList<>();
   private final List<Integer> stoppedNameNodes = new ArrayList<>();
   private MiniDFSCluster hdfs;
+  private ResourceManager manager;
 
   public static void main(String[] arguments) {
     try {
@@ -75,7 +78,7 @@ public final class Hadoop {
     conf.set("hadoop.tmp.dir", FOLDER + "/hadoop");
     MiniDFSNNTopology.NSConf service = new MiniDFSNNTopology.NSConf("faro");
     for (String name : List.of("nn0", "nn1")) {
-      service.addNN(new MiniDFSNNTopology.NNConf(name).setIpcPort(freePort()));
+      service.addNN(new MiniDFSNNTopology.NNConf(name).setIpcPort(freePort()).setHttpPort(freePort()));
     }
     hdfs = new MiniDFSCluster.Builder(conf, FOLDER.resolve("hdfs").toFile())
                .nnTopology(new MiniDFSNNTopology().addNameservice(service))
@@ -89,6 +92,8 @@ public final class Hadoop {
            "dfs.ha.namenodes.faro", "nn0,nn1",
            "dfs.namenode.rpc-address.faro.nn0", nameNode(0),
            "dfs.namenode.rpc-address.faro.nn1", nameNode(1),
+           "dfs.namenode.http-address.faro.nn0",
+           "127.0.0.1:" + hdfs.getNameNode(0).getHttpAddress().getPort(),
            "dfs.client.failover.proxy.provider.faro",
            "org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider")
         .forEach(clients::set);
@@ -98,7 +103,7 @@ public final class Hadoop {
     for (String service : List.of("", ".scheduler", ".resource-tracker", ".admin", ".webapp")) {
       clients.set("yarn.resourcemanager" + service + ".address", "127.0.0.1:" + freePort());
     }
-    ResourceManager manager = new ResourceManager();
+    manager = new ResourceManager();
     manager.init(yarnConf());
     manager.start();
     for (int node = 0; node < NODE_MANAGERS; ++node) {
@@ -168,6 +173,14 @@ public final class Hadoop {
         hdfs.waitClusterUp();
         hdfs.transitionToActive(0);
       }
+      case "list-applications" ->
+        Files.write(FOLDER.resolve("applications"),
+            new TreeMap<>(manager.getRMContext().getRMApps())
+                .values()
+                .stream()
+                .map(application
+                    -> application.getQueue() + " " + application.getFinalApplicationStatus())
+                .toList());
       default -> throw new IllegalArgumentException(order + " is no order");
     }
   }

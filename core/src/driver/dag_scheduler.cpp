@@ -43,7 +43,9 @@ void DagScheduler::fail_group(const std::string& group, const Error& error) {
 void DagScheduler::executor_added(ExecutorId executor, std::uint32_t cores, const Address& address,
                                   const std::string& host_name) {
   addresses_[executor] = address;
-  for (const std::string& name : {host_name_in(address), host_name})
+  const std::size_t slash = host_name.rfind('/');  // After its rack.
+  for (const std::string& name :
+       {host_name_in(address), host_name.substr(slash + 1), host_name.substr(0, slash)})
     by_host_name_.emplace(to_lower(name), executor);
   tasks_.add_executor(executor, cores, address);
   caches_.add_executor(executor, address);

@@ -24,6 +24,20 @@ std::vector<ParentPartition> parent_partitions(const RddNode& node, std::uint32_
   return same;
 }
 
+// A location that starts with a slash is a rack.
+std::vector<ExecutorId> executors_at(const std::vector<std::string>& locations, bool racks,
+                                     const ExecutorsByHostName& executors) {
+  std::vector<ExecutorId> found;
+  for (const std::string& location : locations) {
+    if (location.empty() || location.starts_with('/') != racks) continue;
+    const auto [first, end] = executors.equal_range(to_lower(location));
+    for (auto entry = first; entry != end; ++entry) {
+      if (std::ranges::count(found, entry->second) == 0) found.push_back(entry->second);
+    }
+  }
+  return found;
+}
+
 bool has_large_arguments(const RddNode& node) {
   std::size_t bytes = 0;
   for (const Bytes& argument : node.compute.arguments) bytes += argument.size();
@@ -51,12 +65,9 @@ std::vector<ExecutorId> preferred_executors(const RddNode& last, std::uint32_t p
         preferred.push_back(holder.executor);
     }
     if (preferred.empty() && node->preferred_locations) {
-      for (const std::string& host_name : node->preferred_locations(index)) {
-        const auto [first, end] = executors.equal_range(to_lower(host_name));
-        for (auto entry = first; entry != end; ++entry) {
-          if (std::ranges::count(preferred, entry->second) == 0) preferred.push_back(entry->second);
-        }
-      }
+      const std::vector<std::string> locations = node->preferred_locations(index);
+      preferred = executors_at(locations, false, executors);
+      if (preferred.empty()) preferred = executors_at(locations, true, executors);
     }
     for (const ParentPartition read : parent_partitions(*node, index)) {
       const NodePartition parent(node->parents.at(read.parent).get(), read.partition);

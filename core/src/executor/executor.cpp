@@ -55,7 +55,10 @@ void Executor::connect(Address own, Transport& transport) {
 void Executor::say_hello() {
   std::array<char, HOST_NAME_MAX + 1> host_name{};
   gethostname(host_name.data(), HOST_NAME_MAX);
-  link_->post(encode(Hello{id_, shuffles_.address(), program_fingerprint(), host_name.data()}));
+  // As in Hadoop's topology, a rack goes before the name: /rack1/node7.
+  const char* rack = secure_getenv("FARO_EXECUTOR_RACK");
+  const std::string place = std::string(rack != nullptr ? rack : "") + "/" + host_name.data();
+  link_->post(encode(Hello{id_, shuffles_.address(), program_fingerprint(), place}));
 }
 
 void Executor::handle(ByteView message) {

@@ -8,6 +8,7 @@
 #include "duck/sql_text.h"
 #include "faro/base/detail/byte_cursor.h"
 #include "faro/base/text.h"
+#include "files/locations.h"
 #include "run/stored_table.h"
 
 namespace faro::sql {
@@ -134,6 +135,17 @@ void bind_shares(const Compute& task, Runtime& runtime, Connection& connection) 
   }
 }
 
+void prefer_machines_with_files(const Fragment& fragment, const Context& context, RddNode& node) {
+  if (!Master::parse(context.conf()).remote()) return;
+  for (const Input& input : fragment.inputs) {
+    const auto* files = dynamic_cast<const FileTable*>(input.source.table.get());
+    if (files == nullptr || input.whole) continue;
+    node.preferred_locations = [all = share_locations(*files, fragment.tasks, context.file_systems())](
+                                   std::uint32_t task) { return all[task]; };
+    return;
+  }
+}
+
 // Its arguments are a RuntimeKey, the fragment, and the functions that it needs.
 void run_fragment(const Compute& task, Sink& out) {
   const auto runtime = Runtime::of(task, RuntimeKey::decode(task.arguments()[0]));
@@ -219,6 +231,7 @@ std::shared_ptr<RddNode> FragmentNodes::node(const Fragment& fragment) const {
     if (stored != nullptr && std::ranges::count(node->shuffles, stored->shuffle()) == 0)
       node->shuffles.push_back(stored->shuffle());
   }
+  prefer_machines_with_files(fragment, context, *node);
   std::vector<Bytes> shares;
   for (std::size_t task = 0; task < fragment.tasks; ++task) {
     Buffer share;
