@@ -24,7 +24,8 @@ struct Option {
 inline constexpr Option kMasterOption{
     .name = "--master",
     .help =
-        "local[N], local[*] (the default), local-cluster[N,cores,MB], spark://HOST:PORT or slurm",
+        "local[N], local[*] (the default), local-cluster[N,cores,MB], spark://HOST:PORT, "
+        "yarn or slurm",
     .value = "MASTER"};
 
 /// What a command is called with.

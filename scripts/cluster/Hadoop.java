@@ -84,6 +84,7 @@ public final class Hadoop {
                .nnTopology(new MiniDFSNNTopology().addNameservice(service))
                .numDataNodes(3)
                .storagesPerDatanode(1)
+               .hosts(new String[] {"data0.localhost", "data1.localhost", "data2.localhost"})
                .racks(new String[] {"/rack0", "/rack0", "/rack1"})
                .build();
     hdfs.transitionToActive(0);
@@ -133,8 +134,6 @@ public final class Hadoop {
     conf.set("yarn.nodemanager.resource.cpu-vcores", "4");
     conf.set("yarn.nodemanager.resource.memory-mb", "8192");
     conf.set("yarn.nodemanager.disk-health-checker.enable", "false");
-    // The containers' Spark would otherwise listen on every address.
-    conf.set("yarn.nodemanager.admin-env", "MALLOC_ARENA_MAX=4,SPARK_LOCAL_IP=127.0.0.1");
     conf.set("yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", "200");
     conf.set("yarn.scheduler.minimum-allocation-mb", "128");
     conf.set("yarn.scheduler.capacity.maximum-am-resource-percent", "0.5");

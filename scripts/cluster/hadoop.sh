@@ -38,6 +38,7 @@ start_hadoop() {
   cat >"$SPARK_CONF_DIR/spark-defaults.conf" <<END
 spark.yarn.jars local:$SPARK_HOME/jars/*
 spark.driver.host 127.0.0.1
+spark.yarn.appMasterEnv.SPARK_LOCAL_IP 127.0.0.1
 spark.driver.defaultJavaOptions ${options[*]}
 spark.executor.defaultJavaOptions ${options[*]}
 spark.yarn.am.defaultJavaOptions ${options[*]}
@@ -46,7 +47,7 @@ END
 
   start_daemon hadoop "JAVA_HOME=${java%/bin/java}" "$java" "${options[@]}" -Xmx1g \
     --add-opens=java.base/java.lang=ALL-UNNAMED "-Djava.io.tmpdir=$folder" \
-    -Dorg.apache.logging.log4j.level=INFO --class-path "${hadoop_class_path%:}" \
+    -Dorg.apache.logging.log4j.level=INFO --class-path "$hadoop_class_path$folder/conf" \
     "$scripts/cluster/Hadoop.java"
   await "HDFS and YARN were ready" test -s "$folder/url"
   FARO_CLUSTER_URL=$(<"$folder/url")

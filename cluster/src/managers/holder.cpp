@@ -179,9 +179,9 @@ void Holder::hear(std::string_view line) {
 void Holder::hear_remark(std::string_view line) {
   log_(LogLevel::debug, fmt::format("Spark: {}", line));
   const auto has = [&](std::string_view word) { return line.find(word) != line.npos; };
-  // Nearly every Spark warns that it lacks Hadoop's native code.
+  // Nearly every Spark warns that it lacks Hadoop's native code, and Java that Spark uses an incubator.
   if (trim(line).empty() || line.starts_with('\t') || has(" INFO ") || has("NativeCodeLoader") ||
-      has("log4j"))
+      has("log4j") || has("incubator modules"))
     return;
   const std::lock_guard lock(mutex_);
   last_remark_ = line;

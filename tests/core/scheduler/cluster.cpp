@@ -76,11 +76,12 @@ void Cluster::submit(JobSpec job, const Node& parent, const std::string& group) 
   scheduler.submit(JobId(next_id_++), std::move(job), done, group);
 }
 
-ExecutorId Cluster::add_executor(std::uint32_t cores, const std::string& host) {
+ExecutorId Cluster::add_executor(std::uint32_t cores, const std::string& host,
+                                 const std::string& rack) {
   const ExecutorId executor(next_executor_++);
   addresses_[executor] =
       (host.empty() ? "" : host + ":") + "executor-" + std::to_string(executor.value);
-  scheduler.executor_added(executor, cores, addresses_[executor]);
+  scheduler.executor_added(executor, cores, addresses_[executor], rack + "/");
   return executor;
 }
 

@@ -43,7 +43,8 @@ class Cluster final : Backend {
   void submit_one(const Node& parent, const std::string& name, std::uint32_t partition);
 
   /// Executors share a host only if it is named.
-  ExecutorId add_executor(std::uint32_t cores, const std::string& host = {});
+  ExecutorId add_executor(std::uint32_t cores, const std::string& host = {},
+                          const std::string& rack = {});
   void lose(ExecutorId executor);
   void pass(std::chrono::milliseconds time);
 

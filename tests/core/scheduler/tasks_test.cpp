@@ -62,6 +62,22 @@ TEST(Locality, ATaskGoesToThePreferredLocationOfItsSourceUnlessItIsCachedElsewhe
   cluster.finish_all();
 }
 
+TEST(Locality, ATaskGoesToTheRackOfItsSourceIfNoExecutorIsOnItsMachines) {
+  Cluster cluster(0, 1, {.locality_wait = 3s});
+  cluster.add_executor(4, "tcp://a", "/left");
+  cluster.add_executor(1, "tcp://b", "/right");
+  const ExecutorId third = cluster.add_executor(1, "tcp://c", "/left");
+  const Node source = cluster.source(2);
+  source->preferred_locations = [](std::uint32_t partition) {
+    return partition == 0 ? std::vector<std::string>{"d", "/right"}
+                          : std::vector<std::string>{"c", "/left"};
+  };
+  cluster.submit(source, "job");
+  EXPECT_EQ(cluster.attempt("job0").executor, kSecond);
+  EXPECT_EQ(cluster.attempt("job1").executor, third);
+  cluster.finish_all();
+}
+
 TEST(Locality, ATaskWaitsForItsBlockButNotForEver) {
   Cluster cluster(2, 1, {.locality_wait = 3s});
   const Node cached = cluster.source(3);

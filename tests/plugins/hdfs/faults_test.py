@@ -8,7 +8,6 @@ import subprocess
 import unittest
 from collections import Counter
 from pathlib import Path
-from typing import Optional
 
 from hadoop_case import (
     BUILD,
@@ -32,6 +31,7 @@ from hadoop_case import (
 TEXT = words(400_000)
 BLOCK = 1 << 20
 MODES = ("client", "cluster")
+PAUSE = " -XX:+UnlockDiagnosticVMOptions -XX:+PauseAtStartup"
 READ_WITH_SPARK = """
 import sys
 from pyspark.sql import SparkSession
@@ -43,16 +43,9 @@ for path in sys.argv[1:]:
 """
 
 
-def reading_executor() -> Optional[Path]:
-    """One that has begun its first task on HDFS, which takes a JVM's start."""
-    for process in in_containers():
-        try:
-            command = (process / "cmdline").read_bytes()
-            if b"--faro-remote-executor" in command and "libjvm" in (process / "maps").read_text():
-                return process
-        except OSError:
-            pass  # It has ended.
-    return None
+def held_executors() -> list[Path]:
+    """With PAUSE, a JVM makes a file in its process's folder, and starts once that is removed."""
+    return list(CLUSTER.glob("node*/local/usercache/*/appcache/*/container_*/vm.paused.*"))
 
 
 class Hdfs(HadoopCase):
@@ -118,18 +111,28 @@ class Yarn(HadoopCase):
         return self.start(*words, "--master", "yarn", "--deploy-mode", mode)
 
     def survives_faults(self, mode: str, *words: str) -> None:
+        """The faults come while an executor is in its first task, about to read."""
+        self.conf["spark.faro.hdfs.javaOptions"] += PAUSE
         job = self.on_yarn(mode, *words)
-        eventually(lambda: job.poll() is not None or reading_executor())
-        executor = reading_executor()
-        assert executor, job.communicate()
-        self.assertIn("/container_", os.readlink(executor / "cwd"))
-        self.assertTrue(list(CLUSTER.glob("node*/local/usercache/*/appcache/*/faro-*")))
-        os.killpg(os.getpgid(int(executor.name)), signal.SIGKILL)
+        self.addCleanup(job.kill)
+
+        def goes_on_until(held: bool) -> bool:
+            for file in [*self.folder.glob("vm.paused.*"), *([] if held else held_executors())]:
+                file.unlink(missing_ok=True)
+            return job.poll() is not None or (held and bool(held_executors()))
+
+        eventually(lambda: goes_on_until(held=True))
+        if job.poll() is not None:
+            self.fail(job.communicate()[1])
+        victim = held_executors()[0]
+        self.assertTrue(list(victim.parents[1].glob("faro-*")), "no scratch is in YARN's folder")
+        os.killpg(os.getpgid(int(victim.suffix[1:])), signal.SIGKILL)
         order("stop-datanode")
         try:
-            _, remarks = job.communicate()
+            eventually(lambda: goes_on_until(held=False))
         finally:
             order("start-datanodes")
+        _, remarks = job.communicate()
         self.assertEqual(job.returncode, 0, remarks)
         self.assertIn("was lost", remarks)
         self.assert_all_is_given_back("SUCCEEDED")

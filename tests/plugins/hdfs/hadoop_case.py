@@ -8,12 +8,12 @@ import os
 import sys
 import time
 import urllib.parse
-import urllib.request
 from collections import Counter
 from collections.abc import Callable
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any, Optional, TypeVar
-from urllib.error import HTTPError
 from xml.etree import ElementTree
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "filesystem"))
@@ -28,7 +28,6 @@ SITE = {
     for entry in ElementTree.parse(CLUSTER / "conf/core-site.xml").iter("property")
 }
 USER = CLUSTER.owner()
-WEB = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 T = TypeVar("T")
 
 
@@ -50,15 +49,20 @@ def order(fault: str) -> None:
 
 def hdfs(method: str, path: str, op: str, data: Optional[bytes] = None, **options: Any) -> bytes:
     query = urllib.parse.urlencode({"op": op, "user.name": USER, **options})
-    origin = SITE["dfs.namenode.http-address.faro.nn0"]
-    url = f"http://{origin}/webhdfs/v1{urllib.parse.quote(path)}?{query}"
-    try:
-        return bytes(WEB.open(urllib.request.Request(url, method=method)).read())
-    except HTTPError as reply:
-        if reply.code != 307:
-            raise
-        to_data_node = urllib.request.Request(reply.headers["location"], data, method=method)
-        return bytes(WEB.open(to_data_node).read())
+    port = urllib.parse.urlsplit(f"//{SITE['dfs.namenode.http-address.faro.nn0']}").port
+    target = f"/webhdfs/v1{urllib.parse.quote(path)}?{query}"
+    body = None
+    while True:
+        with closing(HTTPConnection("127.0.0.1", port)) as connection:
+            connection.request(method, target, body)
+            reply = connection.getresponse()
+            content = reply.read()
+        if reply.status != 307:
+            assert reply.status < 300, content
+            return content
+        # It leads to a DataNode, whose name is made up.
+        place = urllib.parse.urlsplit(reply.headers["location"])
+        port, target, body = place.port, f"{place.path}?{place.query}", data
 
 
 def names(folder: str) -> list[str]:

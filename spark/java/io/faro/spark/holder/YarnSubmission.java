@@ -45,13 +45,13 @@ final class YarnSubmission {
     String[] arguments = {"--jar", jar, "--class", YarnDriver.class.getName(), "--arg",
         application.folder.toString(), "--arg", files.keySet().iterator().next()};
     new Client(new ClientArguments(arguments), conf, null).submitApplication();
-    application.announceWait();
+    Holder.inBackground(application::announceWait);
   }
 
   private void follow(CompletableFuture<byte[]> input, boolean toItsEnd) throws Exception {
     boolean started = false;
     ApplicationReport report = application.report();
-    for (; !YarnApplication.hasEnded(report); report = application.report()) {
+    for (; report == null || !YarnApplication.hasEnded(report); report = application.report()) {
       if (!started && mailbox.has(Mailbox.KEY)) {
         Line.say("key", mailbox.text(Mailbox.KEY));
         mailbox.put(Mailbox.START, input.get());
