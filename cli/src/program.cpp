@@ -6,8 +6,8 @@
 #include "deploy_mode.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
-#include "faro/core/detail/file_system_settings.h"
 #include "faro/cluster/deployment.h"
+#include "faro/core/detail/file_system_settings.h"
 #include "faro/core/detail/settings.h"
 #include "faro/core/run.h"
 

@@ -78,7 +78,8 @@ public final class Hadoop {
     conf.set("hadoop.tmp.dir", FOLDER + "/hadoop");
     MiniDFSNNTopology.NSConf service = new MiniDFSNNTopology.NSConf("faro");
     for (String name : List.of("nn0", "nn1")) {
-      service.addNN(new MiniDFSNNTopology.NNConf(name).setIpcPort(freePort()).setHttpPort(freePort()));
+      service.addNN(
+          new MiniDFSNNTopology.NNConf(name).setIpcPort(freePort()).setHttpPort(freePort()));
     }
     hdfs = new MiniDFSCluster.Builder(conf, FOLDER.resolve("hdfs").toFile())
                .nnTopology(new MiniDFSNNTopology().addNameservice(service))
@@ -88,12 +89,9 @@ public final class Hadoop {
                .racks(new String[] {"/rack0", "/rack0", "/rack1"})
                .build();
     hdfs.transitionToActive(0);
-    Map.of("fs.defaultFS", "hdfs://faro",
-           "dfs.nameservices", "faro",
-           "dfs.ha.namenodes.faro", "nn0,nn1",
-           "dfs.namenode.rpc-address.faro.nn0", nameNode(0),
-           "dfs.namenode.rpc-address.faro.nn1", nameNode(1),
-           "dfs.namenode.http-address.faro.nn0",
+    Map.of("fs.defaultFS", "hdfs://faro", "dfs.nameservices", "faro", "dfs.ha.namenodes.faro",
+           "nn0,nn1", "dfs.namenode.rpc-address.faro.nn0", nameNode(0),
+           "dfs.namenode.rpc-address.faro.nn1", nameNode(1), "dfs.namenode.http-address.faro.nn0",
            "127.0.0.1:" + hdfs.getNameNode(0).getHttpAddress().getPort(),
            "dfs.client.failover.proxy.provider.faro",
            "org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider")

@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2153
 # HDFS and YARN, in the one JVM of Hadoop.java. It builds on daemons.sh.
 
+# The daemons, and the libraries that their jar leaves out, with each one's SHA-256.
 declare -A hadoop_jars=(
   [org.apache.hadoop:hadoop-client-minicluster:3.4.2]=ae2406c544825b7734b8aad4f87eff60d9ec422284f0b16c2856032083b63c77
   [javax.activation:activation:1.1.1]=ae475120e9fcd99b4b00b38329bd61cdc5eb754eee03fe66c01f50e137724f99
@@ -12,7 +13,7 @@ declare -A hadoop_jars=(
 
 prepare_hadoop() {
   local artifact
-  compgen -G "${SPARK_HOME-}/jars/hadoop-client-api-3.4.2.jar" >/dev/null ||
+  [[ -e ${SPARK_HOME-}/jars/hadoop-client-api-3.4.2.jar ]] ||
     skip "SPARK_HOME does not name a Spark 4.1. The folder of conda-forge's pyspark 4.1.2 is one."
   need "Run scripts/packages spark." "${JAVA_HOME:+$JAVA_HOME/bin/}javac"
   SPARK_HOME=$(realpath "$SPARK_HOME")

@@ -221,7 +221,8 @@ TEST(Masters, SayWhatIsMissing) {
   EXPECT_TRUE(
       start_fails(at_home, "Spark://" + nobody, 1, "cannot reach the Spark master at " + nobody));
   EXPECT_TRUE(start_fails("PATH=" + home.path(), "SLURM", 1, "needs Slurm's commands in PATH"));
-  for (const char* master : {"spark://localhost", "spark://localhost:99999", "spark://:1", "yarn://"})
+  for (const char* master :
+       {"spark://localhost", "spark://localhost:99999", "spark://:1", "yarn://"})
     EXPECT_TRUE(start_fails(at_home, master, 2, "spark://HOST:PORT, slurm"));
   close(port);
 }

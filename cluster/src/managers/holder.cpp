@@ -98,7 +98,8 @@ class SocketLink final : public Holder::Link {
           TEMP_FAILURE_RETRY(read(fileno(socket_.get()), bytes.data(), bytes.size()));
       if (count <= 0) return;
       pending.append(bytes.data(), static_cast<std::size_t>(count));
-      for (std::size_t end = pending.find('\n'); end != std::string::npos; end = pending.find('\n')) {
+      for (std::size_t end = pending.find('\n'); end != std::string::npos;
+           end = pending.find('\n')) {
         on_line(std::string_view(pending).substr(0, end));
         pending.erase(0, end + 1);
       }
@@ -131,7 +132,8 @@ Holder::Holder(const LaunchSpec& spec, Listener listener)
 void Holder::prepare(const LaunchSpec& spec, const Conf& defaults) {
   if (holder_socket()) return;  // It has all that from the submission.
   for (const auto& [key, value] : settings_for_spark(spec, defaults)) say({"set", key, value});
-  for (const auto& [name, path] : files_to_ship(spec.registry, spec.conf)) say({"ship", name, path});
+  for (const auto& [name, path] : files_to_ship(spec.registry, spec.conf))
+    say({"ship", name, path});
 }
 
 void Holder::say(std::initializer_list<std::string_view> words) {
@@ -167,7 +169,8 @@ void Holder::hear(std::string_view line) {
                           words[3].empty() ? "" : ", of which YARN says " + quote(words[3], 400));
   }
   if (!failure_) {
-    if (verb == "failed") failure_.emplace(ErrorCode::failed, "Spark failed: " + quote(words[1], 1000));
+    if (verb == "failed")
+      failure_.emplace(ErrorCode::failed, "Spark failed: " + quote(words[1], 1000));
     if (verb == "refused") failure_.emplace(ErrorCode::failed, words[1]);
     if (verb == "encrypts") failure_.emplace(ErrorCode::invalid_argument, kCannotEncrypt);
   }
@@ -179,7 +182,8 @@ void Holder::hear(std::string_view line) {
 void Holder::hear_remark(std::string_view line) {
   log_(LogLevel::debug, fmt::format("Spark: {}", line));
   const auto has = [&](std::string_view word) { return line.find(word) != line.npos; };
-  // Nearly every Spark warns that it lacks Hadoop's native code, and Java that Spark uses an incubator.
+  // Nearly every Spark warns that it lacks Hadoop's native code, and Java that Spark uses an
+  // incubator.
   if (trim(line).empty() || line.starts_with('\t') || has(" INFO ") || has("NativeCodeLoader") ||
       has("log4j") || has("incubator modules"))
     return;
@@ -195,8 +199,8 @@ std::string Holder::after_last_remark() const {
 void Holder::ended(const std::string& how) {
   std::unique_lock lock(mutex_);
   if (!failure_) {
-    failure_.emplace(ErrorCode::failed, fmt::format("{}{}; spark.log.level=DEBUG shows its log", how,
-                                                    after_last_remark()));
+    failure_.emplace(ErrorCode::failed, fmt::format("{}{}; spark.log.level=DEBUG shows its log",
+                                                    how, after_last_remark()));
   }
   const std::string cause = failure_->what();
   lock.unlock();

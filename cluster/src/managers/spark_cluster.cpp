@@ -118,7 +118,8 @@ class SparkCluster final : public Cluster {
         Request{.cores = request_.cores.value_or(1), .memory = memory_}.describe();
     if (const std::optional<std::string> queued = holder_.queued())
       return fmt::format("YARN to grant {} to {}", executor, *queued);
-    return fmt::format("{} to grant {}, which needs a worker with that much free", master, executor);
+    return fmt::format("{} to grant {}, which needs a worker with that much free", master,
+                       executor);
   }
 
   // Standalone mode does not say how many executors will come, and YARN may not have room for all.

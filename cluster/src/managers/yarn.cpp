@@ -50,7 +50,8 @@ std::vector<std::string> deployed_command_line(const Conf& given, const std::str
     takes_settings |= is_setting || name == "--deploy-mode";
     if (is_setting && name == words[i]) ++i;
     if (!is_setting)
-      deployed.push_back(i > 0 && !carried.empty() && words[i] == carried ? "/dev/stdin" : words[i]);
+      deployed.push_back(i > 0 && !carried.empty() && words[i] == carried ? "/dev/stdin"
+                                                                          : words[i]);
   }
   for (const Conf::Entry& entry : takes_settings ? conf.entries() : std::vector<Conf::Entry>())
     deployed.insert(deployed.end(), {"--conf", entry.key + "=" + entry.value});

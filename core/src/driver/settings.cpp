@@ -57,8 +57,8 @@ std::vector<Setting> all_settings(const Registry& registry) {
              {kHeartbeatInterval, kHeartbeatTimeout, kLocalityWait, kRddCompress, kSpeculation,
               kSpeculationInterval, kSpeculationMinimum, kSpeculationMultiplier,
               kSpeculationQuantile, kStorageFraction, kTaskCpus, kExclusionTimeout});
-  all.insert(all.end(), {kClusterTimeout, kCoresMax, kDeployMode, kExecutorCores, kExecutorInstances,
-                         kMemoryOverhead, kSlurmOptions});
+  all.insert(all.end(), {kClusterTimeout, kCoresMax, kDeployMode, kExecutorCores,
+                         kExecutorInstances, kMemoryOverhead, kSlurmOptions});
   all.insert(all.end(), {kBroadcastThreshold, kMaxPartitionBytes, kSqlDialect, kSqlPartitions,
                          kSqlSpread, kTimeZone});
   const std::vector<Setting> hadoop = hadoop_settings();

@@ -30,8 +30,9 @@ BlockPlaces::Block BlockPlaces::block_of(const Java& java, jobject location) {
 
 void BlockPlaces::locate(Client& client, const std::string& url, std::uint64_t start,
                          std::uint64_t end, const kit::AddLocation& add) {
-  constexpr Method kLocations{"getFileBlockLocations",
-                              "(Lorg/apache/hadoop/fs/Path;JJ)[Lorg/apache/hadoop/fs/BlockLocation;"};
+  constexpr Method kLocations{
+      "getFileBlockLocations",
+      "(Lorg/apache/hadoop/fs/Path;JJ)[Lorg/apache/hadoop/fs/BlockLocation;"};
   const std::lock_guard lock(mutex_);
   if (url != url_ || std::chrono::steady_clock::now() > expiry_) {
     url_.clear();

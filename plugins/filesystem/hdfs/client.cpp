@@ -20,8 +20,8 @@ constexpr std::array<std::pair<const char*, const char*>, 4> kShorterWaits{{
 }};
 
 bool has_only_default(const Java& java, jobject conf, const char* key) {
-  jobject sources = java.call(conf, {"getPropertySources", "(Ljava/lang/String;)[Ljava/lang/String;"},
-                              java.string(key));
+  jobject sources = java.call(
+      conf, {"getPropertySources", "(Ljava/lang/String;)[Ljava/lang/String;"}, java.string(key));
   bool is_default = true;
   if (sources == nullptr) return is_default;
   java.for_each(sources,
@@ -37,7 +37,8 @@ jobject make_configuration(const Java& java, const kit::Connection& connection) 
   }
   for (const auto& [key, value] : connection.options) {
     // S3's keys are of no use here, and hold its credentials.
-    if (!key.starts_with("fs.s3a.")) java.call<void>(conf, kSet, java.string(key), java.string(value));
+    if (!key.starts_with("fs.s3a."))
+      java.call<void>(conf, kSet, java.string(key), java.string(value));
   }
   return conf;
 }
@@ -67,8 +68,9 @@ Client::Client(const kit::Connection& connection) {
                            {"setConfiguration", "(Lorg/apache/hadoop/conf/Configuration;)V"}, conf);
     // FileSystem.get would first load every other file system that Hadoop has.
     jobject files = java.make("org/apache/hadoop/hdfs/DistributedFileSystem", "()V");
-    java.call<void>(files, {"initialize", "(Ljava/net/URI;Lorg/apache/hadoop/conf/Configuration;)V"},
-                    uri, conf);
+    java.call<void>(files,
+                    {"initialize", "(Ljava/net/URI;Lorg/apache/hadoop/conf/Configuration;)V"}, uri,
+                    conf);
     files_.keep(java, files);
     root_ = java.text(java.call(files, {"getUri", "()Ljava/net/URI;"}));
   });

@@ -50,7 +50,8 @@ class Reader final : public kit::FileReader {
                            "(Lorg/apache/hadoop/fs/Path;)Lorg/apache/hadoop/fs/FSDataInputStream;"};
     client_->at(url_, [&](const Java& java, jobject files, jobject path) {
       stream_.keep(java, java.call(files, kOpen, path));
-      length_ = static_cast<std::uint64_t>(java.call<jlong>(stream_.get(), {"getVisibleLength", "()J"}));
+      length_ =
+          static_cast<std::uint64_t>(java.call<jlong>(stream_.get(), {"getVisibleLength", "()J"}));
     });
   }
 
@@ -150,8 +151,8 @@ class Writer final : public kit::FileWriter {
     client.at(url, [&](const Java& java, jobject files, jobject path) {
       const auto replicas = java.call<jshort>(files, {"getDefaultReplication", "()S"});
       const auto block = java.call<jlong>(files, {"getDefaultBlockSize", "()J"});
-      stream_.keep(java,
-                   java.call(files, kCreate, path, JNI_TRUE, kWriteSize, replicas, block, jobject()));
+      stream_.keep(
+          java, java.call(files, kCreate, path, JNI_TRUE, kWriteSize, replicas, block, jobject()));
       array_.keep(java, java.checked(java->NewByteArray(kWriteSize)));
       if (!is_log) return;
       java.call<void>(files, kSetPermission, path,

@@ -140,8 +140,10 @@ void prefer_machines_with_files(const Fragment& fragment, const Context& context
   for (const Input& input : fragment.inputs) {
     const auto* files = dynamic_cast<const FileTable*>(input.source.table.get());
     if (files == nullptr || input.whole) continue;
-    node.preferred_locations = [all = share_locations(*files, fragment.tasks, context.file_systems())](
-                                   std::uint32_t task) { return all[task]; };
+    node.preferred_locations = [all = share_locations(*files, fragment.tasks,
+                                                      context.file_systems())](std::uint32_t task) {
+      return all[task];
+    };
     return;
   }
 }

@@ -84,7 +84,9 @@ class Hdfs(HadoopCase):
         for _ in range(3):
             order("stop-datanode")
         self.conf["spark.hadoop.dfs.client.retry.window.base"] = "10"
-        self.fails([self.url("in"), "Could not obtain block"], FARO, "run", "lines", self.url("in"), "o")
+        self.fails(
+            [self.url("in"), "Could not obtain block"], FARO, "run", "lines", self.url("in"), "o"
+        )
         self.assertFalse((self.folder / "o").exists())
 
     def test_a_standby_takes_over_and_then_none_is_left(self) -> None:
@@ -158,7 +160,10 @@ class Yarn(HadoopCase):
         sales = [(n % 1000, n % 13) for n in range(300_000)]
         self.put("sales", "".join(f"{a},{b}\n" for a, b in sales), blocksize=BLOCK)
         self.put("shops", "".join(f"{n},town {n % 50}\n" for n in range(900)))
-        self.conf |= {"spark.faro.sql.spread": "always", "spark.sql.autoBroadcastJoinThreshold": "-1"}
+        self.conf |= {
+            "spark.faro.sql.spread": "always",
+            "spark.sql.autoBroadcastJoinThreshold": "-1",
+        }
         statements = [
             view("sales", "csv", self.url("sales"), "(shop INT, price INT)"),
             view("shops", "csv", self.url("shops"), "(shop INT, town STRING)"),
@@ -172,7 +177,9 @@ class Yarn(HadoopCase):
         for shop, price in sales:
             totals[shop % 50] += price if shop < 900 else 0
         expected = sorted(f"town {town}|{total}" for town, total in totals.items())
-        self.assertEqual(self.read_with_spark(*(f"joined-{mode}" for mode in MODES)), [expected] * 2)
+        self.assertEqual(
+            self.read_with_spark(*(f"joined-{mode}" for mode in MODES)), [expected] * 2
+        )
 
     @needs_sql
     def test_a_deployed_driver_gives_back_its_output_and_status(self) -> None:
@@ -197,7 +204,9 @@ class Yarn(HadoopCase):
     def test_a_deployed_driver_can_be_left_alone(self) -> None:
         self.put("in", "a b a\n")
         self.conf["spark.yarn.submit.waitAppCompletion"] = "false"
-        self.finish(self.on_yarn("cluster", FARO, "run", "wordcount", self.url("in"), self.url("o")))
+        self.finish(
+            self.on_yarn("cluster", FARO, "run", "wordcount", self.url("in"), self.url("o"))
+        )
         eventually(lambda: not in_containers())
         self.assertEqual(sorted(self.lines("o")), ["a\t2", "b\t1"])
         self.assert_all_is_given_back("SUCCEEDED")

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
-from typing import Any, Optional, TypeVar
+from typing import Any, TypeVar
 from xml.etree import ElementTree
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "filesystem"))
@@ -47,7 +47,7 @@ def order(fault: str) -> None:
     eventually(lambda: not note.exists())
 
 
-def hdfs(method: str, path: str, op: str, data: Optional[bytes] = None, **options: Any) -> bytes:
+def hdfs(method: str, path: str, op: str, data: bytes | None = None, **options: Any) -> bytes:
     query = urllib.parse.urlencode({"op": op, "user.name": USER, **options})
     port = urllib.parse.urlsplit(f"//{SITE['dfs.namenode.http-address.faro.nn0']}").port
     target = f"/webhdfs/v1{urllib.parse.quote(path)}?{query}"

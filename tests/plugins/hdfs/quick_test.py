@@ -27,7 +27,9 @@ class Hdfs(HadoopCase):
         self.assertEqual(len(places), 2)
         for place in places:
             self.assertEqual(place[:3], ["/rack0", "/rack1", "127.0.0.1"])
-        self.assertTrue(report[0].startswith("a JVM before: 0\na JVM after: 1\nthe same process: 1"))
+        self.assertTrue(
+            report[0].startswith("a JVM before: 0\na JVM after: 1\nthe same process: 1")
+        )
         self.assertTrue(report[0].endswith("pairs: 20000"))
         self.assertIn("a forked child cannot use its parent's JVM", child)
 

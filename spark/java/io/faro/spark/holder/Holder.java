@@ -149,7 +149,8 @@ public final class Holder {
     }
     started.addArchive(archive.toUri() + "#" + Shipment.FOLDER);
     context = started;
-    long bytes = onYarn ? YarnContainers.executorBytes(conf) : (long) started.executorMemory() << 20;
+    long bytes =
+        onYarn ? YarnContainers.executorBytes(conf) : (long) started.executorMemory() << 20;
     Line.say("submitted", Long.toString(bytes),
         Integer.toString(onYarn ? YarnContainers.executors(conf) : 0));
     inBackground(() -> StandaloneWorkers.refuseIfTooSmall(started));

@@ -57,9 +57,9 @@ final class YarnApplication {
     yarn.start();
 
     String given = conf.get("spark.yarn.stagingDir", "");
-    Path home = given.isEmpty() ?
-        FileSystem.get(hadoop).getHomeDirectory() :
-        new Path(given, UserGroupInformation.getCurrentUser().getShortUserName());
+    Path home = given.isEmpty()
+        ? FileSystem.get(hadoop).getHomeDirectory()
+        : new Path(given, UserGroupInformation.getCurrentUser().getShortUserName());
     files = home.getFileSystem(hadoop);
     folder = files.makeQualified(new Path(home, ".sparkStaging/" + tag));
     FileSystem.mkdirs(files, folder, new FsPermission("700"));

@@ -21,7 +21,8 @@ import org.apache.spark.deploy.SparkHadoopUtil;
 
 /**
  * Cluster mode, in YARN's application master. It runs the faro driver as its child, and is the
- * holder for it. The driver's output goes to faro-stdout and faro-stderr among the container's logs.
+ * holder for it. The driver's output goes to faro-stdout and faro-stderr among the container's
+ * logs.
  */
 public final class YarnDriver {
   private static final String FLAG = "--faro-deployed-driver";
@@ -106,7 +107,7 @@ public final class YarnDriver {
       Thread.sleep(YarnApplication.PAUSE_MILLISECONDS);
     }
     try (InputStream message = mailbox.open(Mailbox.START);
-         OutputStream input = driver.getOutputStream()) {
+        OutputStream input = driver.getOutputStream()) {
       message.transferTo(input);
     }
   }
@@ -126,7 +127,8 @@ public final class YarnDriver {
   /** A stream on the channel would wait for the thread that reads from it. */
   private static synchronized void write(SocketChannel driver, String line) {
     try {
-      for (ByteBuffer bytes = StandardCharsets.US_ASCII.encode(line + "\n"); bytes.hasRemaining();) {
+      for (ByteBuffer bytes = StandardCharsets.US_ASCII.encode(line + "\n");
+          bytes.hasRemaining();) {
         driver.write(bytes);
       }
     } catch (IOException error) {
