@@ -29,7 +29,8 @@ class EventLog final : public Report {
     const std::string id = fmt::format("faro-{}-{}-{}", now(), getpid(), applications++);
     FileSystem& files = spec.file_systems.of(folder);
     files.make_folder(folder);
-    const std::string path = files.absolute(folder) + (folder.ends_with('/') ? "" : "/") + id;
+    std::string path = files.absolute(folder);
+    path += (path.ends_with('/') ? "" : "/") + id;
     writer_.emplace(files.create(path, WriteMode::log));
 
     const std::string name = spec.conf.text(kAppName);

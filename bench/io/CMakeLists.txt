@@ -1,0 +1,5 @@
+if(FARO_AWS)
+  add_executable(s3_read s3_read.cpp)
+  target_link_libraries(s3_read PRIVATE faro::io faro_aws)
+  add_dependencies(s3_read faro)
+endif()
