@@ -82,8 +82,11 @@ int deploy_driver(const LaunchSpec& spec, const std::string& carried) {
   const auto hear = [&](const Holder::Words& words) {
     if (words[0] == "key") has_key = driver.heard(words[1]);
     if (words[0] == "exited") status = leading_number<int>(words[1]);
-    if (words[0] == "stdout" || words[0] == "stderr")
-      std::fwrite(words[1].data(), 1, words[1].size(), words[0] == "stdout" ? stdout : stderr);
+    if (words[0] == "stdout") std::fwrite(words[1].data(), 1, words[1].size(), stdout);
+    if (words[0] == "stderr") {
+      std::fflush(stdout);
+      std::fwrite(words[1].data(), 1, words[1].size(), stderr);
+    }
   };
   Holder holder(spec, {hear, [&](const std::string& cause) { driver.ended(cause); }});
   holder.prepare(spec, {});

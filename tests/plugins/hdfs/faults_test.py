@@ -114,7 +114,8 @@ class Yarn(HadoopCase):
 
     def survives_faults(self, mode: str, *words: str) -> None:
         """The faults come while an executor is in its first task, about to read."""
-        self.conf["spark.faro.hdfs.javaOptions"] += PAUSE
+        options = self.conf["spark.faro.hdfs.javaOptions"]
+        self.conf["spark.faro.hdfs.javaOptions"] = options.removesuffix(PAUSE) + PAUSE
         job = self.on_yarn(mode, *words)
         self.addCleanup(job.kill)
 
@@ -127,7 +128,8 @@ class Yarn(HadoopCase):
         if job.poll() is not None:
             self.fail(job.communicate()[1])
         victim = held_executors()[0]
-        self.assertTrue(list(victim.parents[1].glob("faro-*")), "no scratch is in YARN's folder")
+        scratch = list(victim.parents[1].glob("*/faro-*-executor-*"))
+        self.assertTrue(scratch, "no scratch is in YARN's folder")
         os.killpg(os.getpgid(int(victim.suffix[1:])), signal.SIGKILL)
         order("stop-datanode")
         try:
@@ -237,7 +239,7 @@ class Yarn(HadoopCase):
             site = self.folder / "conf/yarn-site.xml"
             address = str(SITE["yarn.resourcemanager.address"])
             site.write_text(site.read_text().replace(address, f"127.0.0.1:{port}"))
-            self.variables["HADOOP_CONF_DIR"] = str(site.parent)
+            self.variables = dict.fromkeys(["HADOOP_CONF_DIR", "SPARK_CONF_DIR"], str(site.parent))
             self.fails(["cannot reach YARN's ResourceManager", port], *job)
         self.assertEqual(names(f"/user/{CLUSTER.owner()}/.sparkStaging"), [])
 
