@@ -15,6 +15,8 @@ namespace faro::sql {
 struct Query {
   std::string text;
   std::vector<std::shared_ptr<Table>> tables;  ///< Keeps alive those that the text names.
+  /// Its columns as Spark names and types them. If it is empty, DuckDB's are right.
+  Schema schema{};
 };
 
 /// A function of the program's that SQL can call. It is shipped to the tasks whose SQL has its

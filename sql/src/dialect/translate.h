@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+
+#include "duck/table.h"
+#include "functions/functions.h"
+#include "syntax/tokens.h"
+
+namespace faro::sql::dialect {
+
+/// A query of Spark's, translated.
+struct Relation {
+  /// One SELECT in DuckDB's dialect. Its columns are the schema's by position, under any names.
+  std::string sql;
+  Schema schema;
+  std::vector<std::shared_ptr<Table>> tables{};  ///< Keeps alive those that the text names.
+};
+
+/// What a session knows by name. Each throws for what it lacks, and the caller adds the place.
+class Names {
+ public:
+  virtual ~Names() = default;
+
+  /// A table, a view or format.`path`.
+  virtual Relation table(std::span<const std::string> name) = 0;
+  /// The session's own functions: the program's, and such as current_database(). Nothing for any
+  /// other name.
+  virtual std::optional<Term> call(const Call& call) = 0;
+};
+
+bool starts_a_query(const Tokens& tokens);
+/// Takes a query off the tokens.
+Relation translate_query(Tokens& tokens, Names& names);
+
+/// Finds a column by its name, perhaps after an alias and before fields.
+using FindColumn = std::function<Term(std::span<const std::string> path)>;
+/// Takes an expression off the tokens, such as a partition's value.
+Term translate_expression(Tokens& tokens, Names& names, const FindColumn& find);
+
+}  // namespace faro::sql::dialect
