@@ -28,7 +28,7 @@ struct Token {
     name,  ///< In backticks.
     string,
     number,    ///< With its suffix, such as 1.5D.
-    symbol,    ///< An operator or a punctuation mark.
+    symbol,    ///< An operator or a punctuation mark. >> is two, since it may end two types.
     unclosed,  ///< A quote or a comment that lasts to the end.
   };
 
@@ -66,9 +66,14 @@ class Tokens {
   std::vector<std::string> qualified_name();
   /// Strings that follow one another are one.
   std::string string();
-  DataType type();
+  /// CHAR(n) and VARCHAR(n) are refused, except in a cast, where Spark takes them as STRING.
+  DataType type(bool in_cast = false);
 
  private:
+  DataType nested_type(bool in_cast, std::size_t depth);
+  DataType record_type(bool in_cast, std::size_t depth);
+  int type_size();
+
   std::vector<Token> tokens_;
   std::size_t next_ = 0;
 };
