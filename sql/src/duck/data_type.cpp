@@ -35,6 +35,9 @@ constexpr auto kSimpleTypes =
                                                       {"TIMESTAMP_LTZ", Kind::timestamp},
                                                       {"TIMESTAMP_NTZ", Kind::timestamp_ntz}});
 
+constexpr std::array<std::string_view, 7> kUnitNames{"",     "YEAR",   "MONTH", "DAY",
+                                                     "HOUR", "MINUTE", "SECOND"};
+
 bool is_word_character(char c) {
   return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
          (c & 0x80) != 0;
@@ -83,6 +86,10 @@ class DdlParser {
       if (take_word(word)) return {kind};
     }
     if (take_word("DECIMAL") || take_word("DEC") || take_word("NUMERIC")) return decimal();
+    if (take_word("INTERVAL")) {
+      const DataType::Unit first = unit();
+      return DataType::interval(first, take_word("TO") ? unit() : first);
+    }
     if (take_word("VARCHAR") || take_word("CHAR"))
       refuse("STRING, since faro would not enforce a length");
     DataType nested;
@@ -115,6 +122,13 @@ class DdlParser {
     const int scale = take(",") ? number() : 0;
     expect(")");
     return DataType::decimal(precision, scale);
+  }
+
+  DataType::Unit unit() {
+    for (std::size_t i = 1; i < kUnitNames.size(); ++i) {
+      if (take_word(kUnitNames[i])) return static_cast<DataType::Unit>(i);
+    }
+    return DataType::Unit::none;
   }
 
   std::string_view next_word() {
@@ -197,6 +211,18 @@ DataType DataType::decimal(int precision, int scale) {
   return type;
 }
 
+DataType DataType::interval(Unit first, Unit last) {
+  if (last < first || (first == Unit::none) != (last == Unit::none) ||
+      (first < Unit::day) != (last < Unit::day)) {
+    throw Error(ErrorCode::invalid_argument,
+                "an interval goes from YEAR to MONTH, or from DAY to SECOND, or has a part of that");
+  }
+  DataType type = other("INTERVAL");
+  type.first_unit = first;
+  type.last_unit = last;
+  return type;
+}
+
 DataType DataType::array(DataType element) {
   return nested_type(Kind::array, {{"element", std::move(element)}});
 }
@@ -229,7 +255,12 @@ std::string DataType::text() const {
     case Kind::map:
       return fmt::format("MAP<{}, {}>", children.at(0).type.text(), children.at(1).type.text());
     case Kind::record: return fmt::format("STRUCT<{}>", fields_text(children, ": "));
-    case Kind::other: return other_name;
+    case Kind::other: {
+      std::string text = other_name;
+      if (first_unit != Unit::none) (text += ' ') += kUnitNames[static_cast<int>(first_unit)];
+      if (last_unit != first_unit) (text += " TO ") += kUnitNames[static_cast<int>(last_unit)];
+      return text;
+    }
     default:
       return std::string(
           std::ranges::find(kSimpleTypes, kind, &decltype(kSimpleTypes)::value_type::second)

@@ -22,6 +22,8 @@ Term interval_literal(std::span<const std::string> parts);
 
 /// CAST, or with `or_null` TRY_CAST.
 Term cast(Term term, const DataType& to, bool or_null = false);
+/// A CAST that Spark adds by itself, so the term keeps its name.
+Term coerce(Term term, const DataType& to);
 /// The cast of an INSERT, which allows less.
 Term assign(Term term, const DataType& to);
 /// The type to which Spark brings the columns of a UNION or VALUES, or the branches of a CASE.

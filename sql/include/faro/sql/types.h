@@ -31,18 +31,24 @@ struct DataType {
     array,          ///< Its one child is "element".
     map,            ///< Its children are "key" and "value".
     record,         ///< A STRUCT.
-    other,          ///< One that only DuckDB has, such as UUID.
+    other,          ///< An interval, or one that only DuckDB has, such as UUID.
   };
+  enum class Unit : std::uint8_t { none, year, month, day, hour, minute, second };
 
   Kind kind = Kind::null;
   std::uint8_t precision = 0;  ///< These two are a decimal's.
   std::uint8_t scale = 0;
   std::vector<Field> children;
   std::string other_name;  ///< DuckDB's, for Kind::other.
+  /// The fields of an interval, which DuckDB calls INTERVAL whatever they are. One without fields
+  /// is Spark's calendar interval, which may have both months and days.
+  Unit first_unit = Unit::none;
+  Unit last_unit = Unit::none;
 
   DataType(Kind of = Kind::null);
   static DataType other(std::string duckdb_name);
   static DataType decimal(int precision, int scale);
+  static DataType interval(Unit first = Unit::none, Unit last = Unit::none);
   static DataType array(DataType element);
   static DataType map(DataType key, DataType value);
   static DataType record(std::vector<Field> fields);
@@ -51,6 +57,10 @@ struct DataType {
 
   /// As Spark's DDL.
   std::string text() const;
+
+  bool is_interval() const { return kind == Kind::other && other_name == "INTERVAL"; }
+  bool is_year_month() const { return first_unit == Unit::year || first_unit == Unit::month; }
+  bool is_day_time() const { return first_unit >= Unit::day; }
 
   bool operator==(const DataType& other) const;
 };
