@@ -176,6 +176,16 @@ bool Token::is(std::string_view keyword) const {
          equal_ignoring_case(place.spelling(), keyword);
 }
 
+bool Token::is_one_of(std::string_view keywords) const {
+  if (kind != Kind::word && kind != Kind::symbol) return false;
+  for (std::size_t start = 0; start < keywords.size();) {
+    const std::size_t end = std::min(keywords.find(' ', start), keywords.size());
+    if (is(keywords.substr(start, end - start))) return true;
+    start = end + 1;
+  }
+  return false;
+}
+
 std::string Token::value() const {
   const std::string_view spelling = place.spelling();
   if (kind != Kind::name && kind != Kind::string) return std::string(spelling);

@@ -45,8 +45,7 @@ void refuse_at(const Place& place, std::string_view message) {
   const std::string_view cut = from > line_start ? "..." : "";
   const std::size_t indent = cut.size() + count_characters(before.substr(from));
   const std::size_t marks = count_characters(place.spelling().substr(0, to - place.start));
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("line {}, column {}: {}\n  {}{}{}\n  {}{}",
+  throw PlacedError(fmt::format("line {}, column {}: {}\n  {}{}{}\n  {}{}",
                           std::ranges::count(before, '\n') + 1,
                           count_characters(before.substr(line_start)) + 1, message, cut,
                           printable_line(text.substr(from, to - from)), to < line_end ? "..." : "",
@@ -121,7 +120,7 @@ void Tokens::refuse(std::string_view wanted) const {
 }
 
 std::string Tokens::name() {
-  if (peek().kind != Token::Kind::word && peek().kind != Token::Kind::name) refuse("a name");
+  if (!peek().is_name()) refuse("a name");
   return take().value();
 }
 
@@ -140,7 +139,7 @@ std::string Tokens::string() {
 
 DataType Tokens::type(bool in_cast) { return nested_type(in_cast, 0); }
 
-int Tokens::type_size() {
+int Tokens::whole_number() {
   const std::string_view digits = peek().place.spelling();
   int size = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), size);
@@ -178,7 +177,7 @@ DataType Tokens::nested_type(bool in_cast, std::size_t depth) {
   }
   if (accept("VARCHAR") || accept("CHAR") || accept("CHARACTER")) {
     expect("(");
-    type_size();
+    whole_number();
     expect(")");
     if (!in_cast) refuse_at(since(first), "faro would not enforce a length; write STRING");
     return DataType::Kind::string;
@@ -186,9 +185,11 @@ DataType Tokens::nested_type(bool in_cast, std::size_t depth) {
   if (accept("TIMESTAMP WITHOUT TIME ZONE")) return DataType::Kind::timestamp_ntz;
   if (first.kind != Token::Kind::word) refuse("a type, such as INT, STRING or ARRAY<DATE>");
   std::string ddl = take().value();
-  if (accept("(")) {
-    ddl += fmt::format("({}", type_size());
-    if (accept(",")) ddl += fmt::format(",{}", type_size());
+  if (first.is("INTERVAL")) {
+    while (peek().is_one_of("YEAR MONTH DAY HOUR MINUTE SECOND TO")) ddl += " " + take().value();
+  } else if (accept("(")) {
+    ddl += fmt::format("({}", whole_number());
+    if (accept(",")) ddl += fmt::format(",{}", whole_number());
     expect(")");
     ddl += ")";
   }

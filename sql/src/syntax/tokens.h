@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "faro/base/error.h"
 #include "faro/sql/types.h"
 
 namespace faro::sql::dialect {
@@ -18,7 +19,12 @@ struct Place {
   std::string_view spelling() const { return text.substr(start, end - start); }
 };
 
-/// Throws `invalid_argument`, with the place's line and column, and shows that line.
+/// An error that names its place already.
+struct PlacedError : Error {
+  explicit PlacedError(const std::string& message) : Error(ErrorCode::invalid_argument, message) {}
+};
+
+/// Throws a PlacedError, with the place's line and column, and shows that line.
 [[noreturn]] void refuse_at(const Place& place, std::string_view message);
 
 struct Token {
@@ -37,6 +43,9 @@ struct Token {
 
   /// Whether it is this keyword, in any case, or this symbol.
   bool is(std::string_view keyword) const;
+  /// The same for any of several, given with spaces between them.
+  bool is_one_of(std::string_view keywords) const;
+  bool is_name() const { return kind == Kind::word || kind == Kind::name; }
   /// Without its quotes and escapes.
   std::string value() const;
 };
@@ -66,13 +75,13 @@ class Tokens {
   std::vector<std::string> qualified_name();
   /// Strings that follow one another are one.
   std::string string();
+  int whole_number();
   /// CHAR(n) and VARCHAR(n) are refused, except in a cast, where Spark takes them as STRING.
   DataType type(bool in_cast = false);
 
  private:
   DataType nested_type(bool in_cast, std::size_t depth);
   DataType record_type(bool in_cast, std::size_t depth);
-  int type_size();
 
   std::vector<Token> tokens_;
   std::size_t next_ = 0;
