@@ -20,6 +20,8 @@ struct Term {
   std::optional<std::string> literal{};
   bool constant = false;  ///< It is the same for all rows.
   bool once = false;      ///< It is random or costly, so its SQL must not be repeated.
+  /// What `struct` and `arrays_zip` call its field. Only a column, a field or an alias has this.
+  std::string field{};
 
   /// Only for a lambda, which has no SQL until its function says what its variables are.
   std::function<Term(std::span<const Term> variables)> body{};
