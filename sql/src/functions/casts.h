@@ -20,6 +20,9 @@ Term typed_literal(std::string_view keyword, std::string_view value);
 /// {"1", "DAY", "-2", "HOURS"} and {"3 days"} are such.
 Term interval_literal(std::span<const std::string> parts);
 
+/// Whether it is "today" or one of the other words that a literal may have for a date.
+bool is_special_day(std::string_view text);
+
 /// CAST, or with `or_null` TRY_CAST.
 Term cast(Term term, const DataType& to, bool or_null = false);
 /// A CAST that Spark adds by itself, so the term keeps its name.
@@ -30,6 +33,9 @@ Term assign(Term term, const DataType& to);
 DataType wider_type(const DataType& a, const DataType& b);
 /// Casts the two sides as `=` does.
 void make_comparable(Term& left, Term& right);
+/// A value that DuckDB orders as Spark orders this one, with the NULLs inside arrays and structs
+/// first. Only its SQL is of use.
+Term order_key(const Term& term);
 /// The condition of a WHERE, HAVING or ON.
 Term condition(Term term);
 

@@ -15,6 +15,27 @@ class TimeZone;
 
 namespace faro::sql::dialect {
 
+__extension__ using Int128 = __int128;
+
+/// A chunk's values of one argument.
+struct NativeColumn {
+  duckdb_vector vector = nullptr;
+  const void* data = nullptr;
+  const std::uint64_t* validity = nullptr;
+  // The rest is known only for a parameter that is "any".
+  duckdb_type type = DUCKDB_TYPE_INVALID;
+  int precision = 0;
+  int scale = 0;
+  std::vector<NativeColumn> children{};  ///< A list's elements, a map's entries, or the fields.
+
+  template <class T>
+  const T& at(std::size_t row) const {
+    return static_cast<const T*>(data)[row];
+  }
+  /// An integer of any width, or a decimal's digits.
+  Int128 digits(std::size_t row) const;
+};
+
 /// One row's arguments and result, for a function in C++ that DuckDB calls. One thread has it at a
 /// time, and it lasts from chunk to chunk.
 class NativeRow {
@@ -39,6 +60,7 @@ class NativeRow {
   /// The zone that this argument names.
   TimeZone& zone(std::size_t i) { return zone_named(text(i)); }
   TimeZone& zone_named(std::string_view name);
+  Database& database() const { return *database_; }
   /// What the constructor of T makes of this argument's text. It is kept until the text changes.
   template <class T>
   T& compiled(std::size_t i) {
@@ -70,6 +92,7 @@ class NativeRow {
 
   /// For what the calls above cannot read or write.
   duckdb_vector vector(std::size_t i) const { return inputs_[i].vector; }
+  const NativeColumn& column(std::size_t i) const { return inputs_[i]; }
   duckdb_vector output() const { return output_; }
   std::size_t row() const { return row_; }
   /// The function's own, for what it keeps from row to row.
@@ -77,14 +100,9 @@ class NativeRow {
 
  private:
   friend class RegisteredNative;
-  struct Input {
-    duckdb_vector vector;
-    const void* data;
-    const std::uint64_t* validity;
-  };
 
   Database* database_;
-  std::vector<Input> inputs_;
+  std::vector<NativeColumn> inputs_;
   duckdb_vector output_ = nullptr;
   void* result_ = nullptr;
   std::size_t row_ = 0;

@@ -13,6 +13,8 @@ namespace faro::sql::dialect {
 // Where it repeats a term that is long or must run once, variables hold the terms, so all of them
 // are computed. That cannot be done in a pattern with $w, which repeats them.
 
+inline constexpr std::size_t kLongestRepeated = 300;
+
 /// For SQL that becomes a part of a pattern.
 std::string escaped(std::string_view sql);
 

@@ -15,6 +15,7 @@ namespace faro::sql::dialect {
 /// `parameters` has a word for each:
 ///   boolean byte short int long float double string binary date timestamp ntz    that type
 ///   number integral decimal      one of those, which keeps its type; a string becomes a DOUBLE
+///   operand                      a number, a string or a NULL, as it is
 ///   ym dt calendar               an interval: year-month, day-time or calendar
 ///   array map struct lambda      one of those
 ///   any ordered                  any value; one that can be compared, so without a map in it

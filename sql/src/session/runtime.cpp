@@ -5,6 +5,7 @@
 #include "faro/base/detail/byte_cursor.h"
 #include "faro/cluster/request.h"
 #include "faro/core/detail/table_settings.h"
+#include "functions/native.h"
 
 namespace faro::sql {
 namespace {
@@ -56,6 +57,7 @@ Runtime::Runtime(RuntimeKey key, const Conf& conf, const Registry& registry,
       scratch_(scratch_parents),
       database_(options_for(conf, scratch_.folder(0), key_.time_zone)),
       environment_{conf_, registry_, file_systems_, database_, key_.time_zone, scratch_.folder(0)} {
+  dialect::add_natives(database_);
   // The executors' machines may be set to other zones than the driver's.
   key_.time_zone = Connection(database_).texts("SELECT current_setting('TimeZone')").at(0).at(0);
 }
