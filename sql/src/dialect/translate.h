@@ -14,6 +14,9 @@ struct Relation {
   std::string sql;
   Schema schema;
   std::vector<std::shared_ptr<Table>> tables{};  ///< Keeps alive those that the text names.
+  /// A table's whole name, such as {"spark_catalog", "default", "t"}, which may qualify its columns.
+  /// If it is empty, the name as it was written does.
+  std::vector<std::string> name{};
 };
 
 /// What a session knows by name. Each throws for what it lacks, and the caller adds the place.
@@ -34,7 +37,8 @@ Relation translate_query(Tokens& tokens, Names& names);
 
 /// Finds a column by its name, perhaps after an alias and before fields.
 using FindColumn = std::function<Term(std::span<const std::string> path)>;
-/// Takes an expression off the tokens, such as a partition's value.
+/// Takes an expression off the tokens, such as a partition's value. It may have an alias. Its
+/// aggregates and windows stay where they are, and a generator gives its array.
 Term translate_expression(Tokens& tokens, Names& names, const FindColumn& find);
 
 }  // namespace faro::sql::dialect
