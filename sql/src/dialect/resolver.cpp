@@ -67,6 +67,7 @@ Value Resolver::evaluate(const Expr& expr, Use use) {
   check_size(result.term.sql, expr.place);
   check_size(result.term.name, expr.place);
   use_key(result);
+  result.term.field = own_name(expr).value_or("");
   return result;
 }
 
