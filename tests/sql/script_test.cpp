@@ -13,11 +13,20 @@ TEST(Scripts, OnlyABareSemicolonEndsAStatement) {
         "a $1 b$c$", "a -- ;\n", "a /* ; /* ; */ ; */", "type'\\'", ""}) {
     const std::string text = std::string(statement) + "; b";
     std::string_view script = text;
-    EXPECT_EQ(take_statement(script), statement);
+    EXPECT_EQ(take_statement(script, Dialect::duckdb), statement);
     EXPECT_EQ(script, " b");
   }
   for (std::string_view unfinished : {"a ';", "a /* /* */ ;", "a $x$ ;", "a -- ;", "a"})
-    EXPECT_EQ(take_statement(unfinished), std::nullopt);
+    EXPECT_EQ(take_statement(unfinished, Dialect::duckdb), std::nullopt);
+}
+
+TEST(Scripts, SparksDialectHasOtherQuotes) {
+  for (const std::string_view statement : {R"(a '\';')", R"(a "\";")", R"(a r'\')", "a $$", "`;`"}) {
+    const std::string text = std::string(statement) + "; b";
+    std::string_view script = text;
+    EXPECT_EQ(take_statement(script, Dialect::spark), statement);
+    EXPECT_EQ(script, " b");
+  }
 }
 
 TEST(Scripts, ABareStatementHasNoCommentsAroundIt) {

@@ -56,8 +56,7 @@ std::vector<Setting> all_settings(const Registry& registry) {
               kSpeculationQuantile, kStorageFraction, kTaskCpus, kExclusionTimeout});
   all.insert(all.end(), {kClusterTimeout, kCoresMax, kExecutorCores, kExecutorInstances,
                          kMemoryOverhead, kSlurmOptions});
-  all.insert(all.end(), {kBroadcastThreshold, kMaxPartitionBytes, kSqlDialect, kSqlPartitions,
-                         kSqlSpread, kTimeZone});
+  all.insert(all.end(), kTableSettings.begin(), kTableSettings.end());
   const std::vector<Setting> hadoop = hadoop_settings();
   all.insert(all.end(), hadoop.begin(), hadoop.end());
   all.insert(all.end(), net_settings().begin(), net_settings().end());

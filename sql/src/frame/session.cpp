@@ -5,7 +5,7 @@
 #include "faro/sql/files.h"
 #include "frame/frame.h"
 #include "frame/internals.h"
-#include "run/statement.h"
+#include "commands/statement.h"
 #include "session/script.h"
 
 namespace faro::sql {

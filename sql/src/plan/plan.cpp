@@ -77,10 +77,11 @@ class LeafBinder {
   NameSet used_;
 };
 
-CutOptions options_for(const Context& context, std::uint64_t input_bytes) {
+CutOptions options_for(const SessionState& session, std::uint64_t input_bytes) {
   constexpr std::uint64_t kLeastTaskBytes = 256 * kKiB;
   constexpr std::uint64_t kMostTasks = 2000;
-  const Conf& conf = context.conf();
+  const Context& context = session.context();
+  const Conf& conf = session.conf();
   const std::int64_t broadcast = conf.number(kBroadcastThreshold);
   if (const auto fixed = static_cast<std::uint32_t>(conf.number(kSqlPartitions)); fixed > 0)
     return {fixed, [fixed](std::uint64_t) { return fixed; }, broadcast};
@@ -133,7 +134,7 @@ Fragment plan_query(SessionState& session, const std::string& query, Stages& sta
   visit_leaves(tree, functions, LeafBinder(connection, syntax, stages, inputs, columns_in(tree)));
   std::uint64_t bytes = 0;
   for (const Input& input : inputs.in(tree)) bytes += input.source.bytes % Source::kUnknownBytes;
-  Cutter cutter(syntax, functions, inputs, stages, options_for(session.context(), bytes));
+  Cutter cutter(syntax, functions, inputs, stages, options_for(session, bytes));
 
   if (const auto stored =
           only_id ? stages.stored(connection.database().table(*only_id)) : std::nullopt) {

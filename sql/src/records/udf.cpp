@@ -116,7 +116,7 @@ class RegisteredUdf {
   std::vector<std::unique_ptr<UdfCaller>> idle_;
 };
 
-void register_udf(Connection& connection, const Udf& udf, Plans& plans) {
+Schema register_udf(Connection& connection, const Udf& udf, Plans& plans) {
   FunctionId load;
   std::memcpy(&load, udf.code.arguments.at(0).data(), sizeof load);
   detail::UdfBody body =
@@ -144,6 +144,7 @@ void register_udf(Connection& connection, const Udf& udf, Plans& plans) {
       [](void* gone) { delete static_cast<RegisteredUdf*>(gone); });
   if (duckdb_register_scalar_function(connection.get(), function) != DuckDBSuccess)
     throw Error(ErrorCode::failed, "DuckDB refuses the function " + quote(udf.name));
+  return signature;
 }
 
 }  // namespace

@@ -61,7 +61,7 @@ class PrunedTables {
 };
 
 std::string spread_of(const SessionState& session) {
-  return to_lower(session.context().conf().text(kSqlSpread));
+  return to_lower(session.conf().text(kSqlSpread));
 }
 
 // Whether a task can use the driver's database. It cannot read a stored table there, since that

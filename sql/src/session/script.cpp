@@ -7,6 +7,7 @@
 
 #include "faro/base/error.h"
 #include "faro/base/text.h"
+#include "syntax/tokens.h"
 
 namespace faro::sql {
 namespace {
@@ -68,6 +69,14 @@ std::pair<Token::Kind, std::size_t> measure_token(std::string_view text) {
   const auto* const after =
       std::ranges::find_if(text, [](char c) { return !is_word_part(c) && c != '$'; });
   return {word, after - text.begin()};
+}
+
+std::optional<std::string_view> take_spark_statement(std::string_view& script) {
+  for (std::size_t at = 0; at < script.size();) {
+    if (dialect::take_token(script, at).is(";"))
+      return std::exchange(script, script.substr(at)).substr(0, at - 1);
+  }
+  return std::nullopt;
 }
 
 class ViewParser {
@@ -172,7 +181,8 @@ Token take_token(std::string_view& text) {
   return token;
 }
 
-std::optional<std::string_view> take_statement(std::string_view& script) {
+std::optional<std::string_view> take_statement(std::string_view& script, Dialect dialect) {
+  if (dialect == Dialect::spark) return take_spark_statement(script);
   for (std::string_view rest = script; !rest.empty();) {
     const Token token = take_token(rest);
     if (!token.is(";")) continue;

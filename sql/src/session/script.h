@@ -8,7 +8,7 @@
 
 namespace faro::sql {
 
-// The little of SQL text that faro reads itself. DuckDB parses the rest.
+// Scripts, and the little of DuckDB's dialect that faro reads itself. DuckDB parses the rest.
 
 struct Token {
   enum class Kind : std::uint8_t {
@@ -32,8 +32,9 @@ struct Token {
 /// Takes the next token off the front, and the spaces and comments before it.
 Token take_token(std::string_view& text);
 
-/// Takes the next statement and its semicolon off the front, if there is a semicolon.
-std::optional<std::string_view> take_statement(std::string_view& script);
+/// Takes the next statement and its semicolon off the front, if there is a semicolon. Ask the
+/// session for its dialect each time, since a statement may change it.
+std::optional<std::string_view> take_statement(std::string_view& script, Dialect dialect);
 
 /// From its first token to its last, so it is empty if there are only comments.
 std::string_view bare_statement(std::string_view statement);

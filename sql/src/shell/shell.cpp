@@ -5,7 +5,7 @@
 #include "duck/sql_text.h"
 #include "faro/base/text.h"
 #include "run/run.h"
-#include "run/statement.h"
+#include "commands/statement.h"
 #include "session/script.h"
 #include "shell/row_printer.h"
 
@@ -56,7 +56,7 @@ void run_script(const Session& session, std::string_view& script, bool to_the_en
                 ResultFormat format, const Print& print) {
   SessionState& state = *shared_state(session);
   while (!script.empty()) {
-    std::optional<std::string_view> statement = take_statement(script);
+    std::optional<std::string_view> statement = take_statement(script, state.dialect());
     if (!statement && !to_the_end) return;
     if (!statement) statement = std::exchange(script, "");
     if (const std::optional<Query> query = run_statement(state, *statement))

@@ -5,7 +5,7 @@
 
 #include "application.h"
 #include "run/run.h"
-#include "run/statement.h"
+#include "commands/statement.h"
 #include "session/load.h"
 #include "support/errors.h"
 #include "support/eventually.h"

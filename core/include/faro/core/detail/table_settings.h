@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "faro/base/conf.h"
 #include "faro/shuffle/ids.h"
 
@@ -14,7 +16,7 @@ inline constexpr Setting kSqlDialect{.key = "spark.faro.sql.dialect",
                                      .kind = SettingKind::choice,
                                      .fallback = "duckdb",
                                      .doc = "The dialect of SQL text.",
-                                     .choices = "duckdb"};
+                                     .choices = "spark,duckdb"};
 inline constexpr Setting kSqlSpread{
     .key = "spark.faro.sql.spread",
     .kind = SettingKind::choice,
@@ -41,6 +43,30 @@ inline constexpr Setting kMaxPartitionBytes{.key = "spark.sql.files.maxPartition
 inline constexpr Setting kTimeZone{
     .key = "spark.sql.session.timeZone",
     .doc = "The time zone of timestamps, such as UTC or Europe/Lisbon. By default the driver's."};
+inline constexpr Setting kWarehouse{.key = "spark.sql.warehouse.dir",
+                                    .fallback = "spark-warehouse",
+                                    .doc = "The folder of the databases and the managed tables."};
+inline constexpr Setting kCatalogFolder{
+    .key = "spark.faro.sql.catalog.dir",
+    .doc = "The local folder of the tables' metadata. By default .faro-catalog in the warehouse."};
+inline constexpr Setting kDefaultFormat{.key = "spark.sql.sources.default",
+                                        .fallback = "parquet",
+                                        .doc = "The format of a table that is made without USING."};
+inline constexpr Setting kPartitionOverwrite{
+    .key = "spark.sql.sources.partitionOverwriteMode",
+    .kind = SettingKind::choice,
+    .fallback = "static",
+    .doc = "With dynamic, INSERT OVERWRITE replaces only the partitions that get rows.",
+    .choices = "static,dynamic"};
+inline constexpr Setting kSubstitution{.key = "spark.sql.variable.substitute",
+                                       .kind = SettingKind::flag,
+                                       .fallback = "true",
+                                       .doc = "Whether a statement may refer to settings."};
+
+inline constexpr std::array kTableSettings{
+    kBroadcastThreshold, kCatalogFolder, kDefaultFormat, kMaxPartitionBytes, kPartitionOverwrite,
+    kSqlDialect,         kSqlPartitions, kSqlSpread,     kSubstitution,      kTimeZone,
+    kWarehouse};
 
 }  // namespace faro
 

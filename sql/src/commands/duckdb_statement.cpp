@@ -1,4 +1,4 @@
-#include "run/statement.h"
+#include "commands/duckdb_statement.h"
 
 #include <fmt/core.h>
 
@@ -64,18 +64,17 @@ Query pivoted_table(Connection& connection, const std::string& query) {
 
 }  // namespace
 
-std::optional<Query> run_statement(SessionState& session, std::string_view text) {
+std::optional<Query> run_duckdb_statement(SessionState& session, std::string_view text) {
   if (text.find('\0') != std::string_view::npos || !is_utf8(text)) {
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("the statement {} has a NUL or is not UTF-8", quote(text)));
   }
   const std::string statement(bare_statement(text));
   if (statement.empty()) return std::nullopt;
-  if (std::string_view all = statement; take_statement(all)) {
+  if (std::string_view all = statement; take_statement(all, Dialect::duckdb)) {
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("{} has several statements; give one at a time", quote(text)));
   }
-  const auto locked = session.lock();
   if (std::optional<FileView> view = parse_file_view(statement)) {
     create_file_view(session, std::move(*view));
     return std::nullopt;
