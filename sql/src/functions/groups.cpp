@@ -3,6 +3,19 @@
 
 namespace faro::sql::dialect {
 
+// Those of nested/.
+extern const Group kAggregates;
+extern const Group kStatistics;
+extern const Group kWindows;
+extern const Group kGenerators;
+extern const Group kArrays;
+extern const Group kMaps;
+extern const Group kLambdas;
+extern const Group kJson;
+extern const Natives kArrayNatives;
+extern const Natives kJsonNatives;
+
+// Those of scalar/.
 extern const Group kArithmetic;
 extern const Group kConditionals;
 extern const Group kPredicates;
@@ -15,12 +28,22 @@ std::span<const Group* const> function_groups() {
       &kArithmetic,
       &kPredicates,
       &kConditionals,
+      &kAggregates,
+      &kStatistics,
+      &kWindows,
+      &kGenerators,
+      &kArrays,
+      &kMaps,
+      &kLambdas,
+      &kJson,
   };
   return kAll;
 }
 
 std::span<const Natives* const> native_groups() {
   static constexpr const Natives* kAll[]{
+      &kArrayNatives,
+      &kJsonNatives,
       &kArithmeticNatives,
       &kCastNatives,
   };

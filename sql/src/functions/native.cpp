@@ -6,6 +6,7 @@
 #include "faro/base/error.h"
 #include "faro/base/text.h"
 #include "formats/text/time_zone.h"
+#include "functions/nested/native_aggregates.h"
 #include "functions/parameters.h"
 #include "functions/type_rules.h"
 
@@ -206,6 +207,7 @@ void add_natives(Database& database) {
       if ((native.traits & kHasTry) != 0) RegisteredNative::add(native, connection, true);
     }
   }
+  add_native_aggregates(connection);
   connection.run("COMMIT");
 }
 

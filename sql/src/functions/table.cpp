@@ -105,6 +105,7 @@ Term translate_call(Call call) {
       row.build != nullptr ? row.build(call) : fill_as(row.pattern, call, result_type(row, call));
   if (term.name.empty() || std::ranges::count(names, term.name) > 0) term.name = std::move(name);
   term.literal.reset();
+  term.field.clear();
   term.once = term.once || once;
   term.constant = constant && !term.once;
   return term;

@@ -1,9 +1,10 @@
 #include "formats/text/json_cursor.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
 
-#include "faro/base/detail/hex.h"
 #include "formats/text/numbers.h"
 
 namespace faro::sql {
@@ -163,9 +164,7 @@ void append_json_string(Buffer& out, std::string_view text) {
     if (const std::size_t known = kEscapeMeanings.find(*special); known != std::string_view::npos) {
       out.append_le(kEscapeLetters[known]);
     } else {
-      out.append(as_bytes("u00"));
-      write_hex(reinterpret_cast<char*>(out.room(2)), as_bytes({special, 1}));
-      out.commit(2);
+      out.append(as_bytes(fmt::format("u{:04X}", int{*special})));
     }
     text = {special + 1, text.end()};
   }
