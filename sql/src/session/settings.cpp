@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "faro/base/error.h"
 #include "faro/base/text.h"
 #include "faro/core/detail/table_settings.h"
 #include "formats/text/times.h"
