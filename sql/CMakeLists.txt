@@ -7,6 +7,10 @@ set_target_properties(faro_duckdb PROPERTIES IMPORTED_LOCATION ${duckdb_library}
 
 faro_layer(sql PUBLIC faro::core PRIVATE faro_duckdb nlohmann_json::nlohmann_json simdjson::simdjson)
 
+# The catalog's metadata.
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
+target_link_libraries(faro_sql PRIVATE PkgConfig::sqlite)
+
 # Avro's codecs.
 pkg_check_modules(lzma REQUIRED IMPORTED_TARGET GLOBAL liblzma)
 target_link_libraries(faro_sql PRIVATE BZip2::BZip2 PkgConfig::isal PkgConfig::lzma PkgConfig::snappy

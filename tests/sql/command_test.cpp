@@ -7,7 +7,7 @@ namespace {
 
 std::string printed(const std::string& format, const std::string& script) {
   const Outcome outcome =
-      run_faro({"sql", "--format", format, "-e", script, "--conf=spark.sql.session.timeZone=UTC"});
+      run_faro({"sql", "--format", format, "-e", script, "--conf=spark.sql.session.timeZone=UTC", "--conf=spark.faro.sql.dialect=duckdb"});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   return outcome.out;
 }
@@ -43,7 +43,7 @@ TEST(SqlCommand, ReadsAFileOrStdinAndStopsAtAnError) {
   const TempDir folder;
   const std::string script =
       "\xef\xbb\xbf"
-      "CREATE VIEW v USING csv OPTIONS (path '" +
+      "CREATE TEMP VIEW v USING csv OPTIONS (path '" +
       folder.write("a.csv", "n\n1\n") +
       "', header true);\r\nSELECT n || ';\n' AS n FROM v; SELECT nope;\nFROM v";
   for (const Outcome& outcome :

@@ -10,13 +10,14 @@
 
 namespace faro::sql {
 
-/// A session in Berlin's time zone, on two threads.
+/// A session in Berlin's time zone, on two threads, whose SQL is in DuckDB's dialect.
 class FrameFixture : public testing::Test {
  protected:
   static Conf settings() {
     Conf conf;
     conf.set("spark.master", "local[2]");
     conf.set("spark.sql.session.timeZone", "Europe/Berlin");
+    conf.set("spark.faro.sql.dialect", "duckdb");
     return conf;
   }
 

@@ -27,10 +27,10 @@ class CountedFile final : public WritableFile {
 // The node's last two arguments are the folder and the job's name, and a task's result is its
 // receipts.
 void save_output(Context& context, const std::string& folder, IfExists if_exists,
-                 const std::function<std::shared_ptr<RddNode>()>& make_last) {
+                 const std::function<std::shared_ptr<RddNode>()>& make_last, std::string job) {
   const std::string path = context.file_systems().resolve(folder);
   FileSystem& files = context.file_systems().of(path);
-  const std::string job = random_hex(12);
+  if (job.empty()) job = random_hex(16);
   const std::shared_ptr<OutputCommitter> committer = files.committer(path, job);
   Driver& driver = driver_of(context);
   driver.add_temporary(

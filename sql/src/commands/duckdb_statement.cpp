@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 
+#include "commands/answers.h"
+#include "commands/commands.h"
 #include "duck/sql_text.h"
 #include "faro/base/text.h"
 #include "run/run.h"
@@ -26,16 +27,6 @@ void create_file_view(SessionState& session, FileView view) {
   session.set_view(view.name, load_files(session, std::move(view.files)));
 }
 
-Query plan_lines(const std::string& plan) {
-  std::vector<std::string> rows;
-  for (std::string_view rest = plan; !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rows.push_back("(" + quote_text(line) + ")");
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-  }
-  return {fmt::format("SELECT * FROM (VALUES {}) AS plans(plan)", join(rows))};
-}
-
 bool starts_a_query(std::string_view text) {
   constexpr auto kFirstWords = std::to_array<std::string_view>(
       {"SELECT", "WITH", "FROM", "VALUES", "TABLE", "PIVOT", "UNPIVOT"});
@@ -54,12 +45,63 @@ Query explain_statement(SessionState& session, const std::string& statement,
 }
 
 // DuckDB makes several statements of a PIVOT whose columns come from its rows. Only a table can
-// give such a query a text that may be nested.
-Query pivoted_table(Connection& connection, const std::string& query) {
-  static std::atomic<std::uint64_t> last = 0;
-  const std::string name = fmt::format("faro_pivot_{}", ++last);
-  connection.run(fmt::format("CREATE TEMP TABLE {} AS {}", name, query));
-  return {"SELECT * FROM " + name};
+// give such a query a text that may be nested. It is stored, so that it goes with its last reader.
+Query pivoted_table(SessionState& session, const std::string& query) {
+  Connection& connection = session.connection();
+  connection.run("CREATE TEMP TABLE faro_pivot AS " + query);
+  const auto drop = [&] { connection.run("DROP TABLE temp.main.faro_pivot"); };
+  std::optional<Query> stored;
+  try {
+    const Query rows{"SELECT * FROM temp.main.faro_pivot"};
+    stored = store(session, chunk_node(session, rows), session.describe(rows));
+    write_stored_tables(session, stored->text);
+  } catch (...) {
+    drop();
+    throw;
+  }
+  drop();
+  return *std::move(stored);
+}
+
+bool has_failed(Connection& connection) {
+  try {
+    connection.run("SELECT 1");
+    return false;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
+// A ROLLBACK brings old views back, so their tables must live until the transaction ends. So does
+// the COMMIT of a transaction that has failed.
+void run_transaction_statement(SessionState& session, std::string_view statement) {
+  const std::string text(statement);
+  const Token verb = take_token(statement);
+  const bool undoes = verb.is("ROLLBACK") || verb.is("ABORT") || has_failed(session.connection());
+  session.connection().run(text);
+  auto before = std::exchange(session.views_before_transaction, std::nullopt);
+  if (verb.is("BEGIN") || verb.is("START")) {
+    session.views_before_transaction = session.views().all();
+  } else if (undoes && before) {
+    session.views().assign(*std::move(before));
+  }
+}
+
+// The session forgets those of its views that the statement drops or replaces.
+void run_definition(SessionState& session, const std::string& statement) {
+  const std::string views = "SELECT view_name, sql FROM duckdb_views() WHERE database_name = 'temp'";
+  const auto before = session.connection().texts(views);
+  session.connection().run(statement);
+  const auto after = session.connection().texts(views);
+  for (const auto& view : before) {
+    if (std::ranges::find(after, view) == after.end()) session.views().set(to_lower(view[0]), nullptr);
+  }
+}
+
+bool names_a_spark_setting(std::string_view statement) {
+  const Token verb = take_token(statement);
+  return (verb.is("SET") || verb.is("RESET")) && take_token(statement).is("spark") &&
+         take_token(statement).is(".");
 }
 
 }  // namespace
@@ -75,6 +117,8 @@ std::optional<Query> run_duckdb_statement(SessionState& session, std::string_vie
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("{} has several statements; give one at a time", quote(text)));
   }
+  if (Answer answer; names_a_spark_setting(statement) && run_setting(session, statement, answer))
+    return answer;
   if (std::optional<FileView> view = parse_file_view(statement)) {
     create_file_view(session, std::move(*view));
     return std::nullopt;
@@ -87,8 +131,15 @@ std::optional<Query> run_duckdb_statement(SessionState& session, std::string_vie
   if (type == DUCKDB_STATEMENT_TYPE_SELECT) return Query{statement};
   write_stored_tables(session, statement);
   if (type == DUCKDB_STATEMENT_TYPE_MULTI && starts_a_query(statement))
-    return pivoted_table(connection, statement);
-  connection.run(statement);
+    return pivoted_table(session, statement);
+  if (type == DUCKDB_STATEMENT_TYPE_TRANSACTION) {
+    run_transaction_statement(session, statement);
+  } else if ((type == DUCKDB_STATEMENT_TYPE_CREATE || type == DUCKDB_STATEMENT_TYPE_DROP) &&
+             !session.views().all().empty()) {
+    run_definition(session, statement);
+  } else {
+    connection.run(statement);
+  }
   return std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "commands/frame_writes.h"
 #include "duck/sql_text.h"
 #include "faro/base/text.h"
 #include "faro/sql/files.h"
@@ -44,6 +45,14 @@ DataFrame lazy_rows(const Session& session, Connection& connection, const std::s
   return names == rows.columns() ? rows : rows.to_df(names);
 }
 
+DataFrame translated_rows(const Session& session, Query query) {
+  query.lease = nullptr;  // A DataFrame may live long, and writers must not wait for it.
+  std::vector<std::string> names;
+  for (const Field& field : query.schema) names.push_back(field.name);
+  const DataFrame rows = detail::data_frame_of(session, std::move(query));
+  return names == rows.columns() ? rows : rows.to_df(names);
+}
+
 }  // namespace
 
 const std::shared_ptr<SessionState>& detail::shared_state(const Session& session) {
@@ -59,13 +68,17 @@ Context& Session::context() const { return state_->context(); }
 DataFrame Session::sql(const std::string& text) const {
   const auto locked = state_->lock();
   const std::optional<Query> query = run_statement(*state_, text);
-  return query ? lazy_rows(*this, state_->connection(), query->text) : wrap({state_});
+  if (!query) return wrap({state_});
+  return query->schema.empty() ? lazy_rows(*this, state_->connection(), query->text)
+                               : translated_rows(*this, *query);
 }
 
 DataFrameReader Session::read() const { return DataFrameReader(*this); }
 
 DataFrame Session::table(const std::string& name) const {
-  return sql("SELECT * FROM " + quote_name(name));
+  const auto locked = state_->lock();
+  if (state_->dialect() == Dialect::duckdb) return sql("SELECT * FROM " + quote_name(name));
+  return translated_rows(*this, whole_table(*state_, name));
 }
 
 DataFrame Session::range(std::int64_t start, std::int64_t end, std::int64_t step) const {

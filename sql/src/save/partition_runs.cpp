@@ -36,6 +36,7 @@ bool PartitionRuns::next_run() {
     values_.emplace_back(value(values_.size(), row_));
     folder_ += partition_folder(name, values_.back()) + "/";
   }
+  if (has_buckets_) values_.emplace_back(value(values_.size(), row_));
   return true;
 }
 

@@ -11,15 +11,17 @@ namespace faro::sql {
 /// and are left out of what it gives.
 class PartitionRuns final : public ChunkSource {
  public:
-  /// `data` describes the other columns. The references outlive it.
+  /// `data` describes the other columns. The references outlive it. With `has_buckets`, one more
+  /// column at the end is the bucket.
   PartitionRuns(ChunkSource& rows, const Columns& data,
-                const std::vector<std::string>& partition_names)
-      : rows_(&rows), data_(&data), names_(&partition_names) {}
+                const std::vector<std::string>& partition_names, bool has_buckets)
+      : rows_(&rows), data_(&data), names_(&partition_names), has_buckets_(has_buckets) {}
 
   /// Moves to the next run, after all of the last was read. Returns false if there is none.
   bool next_run();
   /// Such as "day=1/hour=2/".
   const std::string& folder() const { return folder_; }
+  std::string bucket() const { return values_.empty() ? "00000" : values_.back(); }
   const Chunk* next() override;
   std::uint64_t rows_given() const { return rows_given_; }
 
@@ -32,6 +34,7 @@ class PartitionRuns final : public ChunkSource {
   ChunkSource* rows_;
   const Columns* data_;
   const std::vector<std::string>* names_;
+  bool has_buckets_;
   const Chunk* input_ = nullptr;
   std::size_t row_ = 0;  // The next of `input_`.
   bool ended_ = false;

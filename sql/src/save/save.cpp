@@ -10,6 +10,7 @@
 #include "faro/core/detail/batch_puller.h"
 #include "faro/core/detail/saving.h"
 #include "files/shipping.h"
+#include "functions/functions.h"
 #include "run/run.h"
 #include "save/partition_runs.h"
 
@@ -20,17 +21,20 @@ namespace {
 struct PartWriter {
   std::string format;
   Options options;
-  std::string name_end;     ///< Of each file, after "part-00000".
+  std::string job;          ///< In each file's name.
+  std::string name_end;     ///< Such as ".snappy.parquet".
   std::string input;        ///< An empty query with the rows' columns.
   std::string data;         ///< The same with the files' columns.
   std::string arrangement;  ///< Sorts faro_table(0), and moves the partition values to its end. It
                             ///< may be empty.
   std::vector<std::string> partition_names;
+  bool has_buckets = false;  ///< Whether the arrangement gives the bucket after those values.
 
   Bytes encode() const {
     Buffer out;
     append_options(out, options);
-    for (const std::string* text : {&format, &name_end, &input, &data, &arrangement})
+    out.append_le(has_buckets);
+    for (const std::string* text : {&format, &job, &name_end, &input, &data, &arrangement})
       append_sized(out, *text);
     for (const std::string& name : partition_names) append_sized(out, name);
     return to_bytes(out.view());
@@ -38,9 +42,9 @@ struct PartWriter {
 
   static PartWriter decode(ByteView bytes) {
     ByteCursor in(bytes, "a save's description is cut short");
-    PartWriter writer{.options = take_options(in)};
+    PartWriter writer{.options = take_options(in), .has_buckets = in.le<bool>()};
     for (std::string* text :
-         {&writer.format, &writer.name_end, &writer.input, &writer.data, &writer.arrangement})
+         {&writer.format, &writer.job, &writer.name_end, &writer.input, &writer.data, &writer.arrangement})
       *text = in.sized();
     while (!in.empty()) writer.partition_names.emplace_back(in.sized());
     return writer;
@@ -79,12 +83,13 @@ void write_parts(const Compute& task, Sink&) {
   }
 
   PartitionRuns runs(arranged ? static_cast<ChunkSource&>(*arranged) : parent, data,
-                     writer.partition_names);
+                     writer.partition_names, writer.has_buckets);
   // The first task leaves a file even without rows, so that the folder has a schema.
   for (bool first = task.partition() == 0 && writer.partition_names.empty();
        runs.next_run() || first; first = false) {
+    const std::string bucket = writer.has_buckets ? fmt::format("_{}.c000", runs.bucket()) : "";
     detail::write_output_file(
-        task, fmt::format("{}part-{:05}{}", runs.folder(), task.partition(), writer.name_end),
+        task, fmt::format("{}part-{:05}-{}{}{}", runs.folder(), task.partition(), writer.job, bucket, writer.name_end),
         [&](WritableFile& file) {
           format_named(writer.format)
               .write(runs, data, writer.options, file, runtime->environment().with(scope));
@@ -114,14 +119,18 @@ const Field& column_named(const Schema& schema, const std::string& name) {
   return *std::ranges::find_if(schema, is_it);
 }
 
-// As Spark prints it in a folder's name. A null and an empty text share a folder, so they must sort
-// alike.
-std::string partition_text(const Field& column) {
-  if (!column.type.children.empty() || column.type.kind == DataType::Kind::binary)
-    refuse_save(fmt::format("the column {} is {}, which cannot name a folder", quote(column.name),
-                            column.type.text()));
-  return fmt::format("nullif(t.{}{}::VARCHAR, '')", quote_name(column.name),
-                     column.type.kind == DataType::Kind::timestamp ? "::TIMESTAMP" : "");
+// The bucket's number, as Spark puts it into a file's name.
+std::string bucket_text(const Schema& data, const Buckets& buckets) {
+  constexpr int kMostBuckets = 100'000;
+  if (buckets.count < 1 || buckets.count > kMostBuckets)
+    refuse_save(fmt::format("a table can have 1 to {} buckets", kMostBuckets));
+  dialect::Call hash{"hash", {}};
+  for (const std::string& name : buckets.columns) {
+    const Field& column = column_named(data, name);
+    hash.arguments.push_back({"t." + quote_name(column.name), column.type});
+  }
+  return fmt::format("printf('%05d', ({0}::BIGINT % {1} + {1}) % {1})",
+                     dialect::translate_call(std::move(hash)).sql, buckets.count);
 }
 
 PartWriter describe_save(const Schema& schema, const WriteRequest& request) {
@@ -134,13 +143,15 @@ PartWriter describe_save(const Schema& schema, const WriteRequest& request) {
   std::vector<std::string> values;
   for (const std::string& name : request.partition_by) {
     const Field column = column_named(data, name);
-    values.push_back(partition_text(column));
+    values.push_back(partition_text(column, "t." + quote_name(column.name)));
     writer.partition_names.push_back(column.name);
     std::erase(data, column);
   }
   if (data.empty()) refuse_save("the files would have no column, since all are partition columns");
-  writer.name_end =
-      fmt::format("-{}{}", random_hex(16), format.prepare_write(data, writer.options));
+  writer.has_buckets = !request.buckets.columns.empty();
+  if (writer.has_buckets) values.push_back(bucket_text(data, request.buckets));
+  writer.job = request.job.empty() ? random_hex(16) : request.job;
+  writer.name_end = format.prepare_write(data, writer.options);
   writer.input = empty_query(schema);
   writer.data = empty_query(data);
 
@@ -158,24 +169,44 @@ PartWriter describe_save(const Schema& schema, const WriteRequest& request) {
 
 }  // namespace
 
+SaveMode save_mode(const std::string& name) {
+  static const std::map<std::string, SaveMode> kModes{{"error", SaveMode::error},
+                                                      {"errorifexists", SaveMode::error},
+                                                      {"ignore", SaveMode::ignore},
+                                                      {"append", SaveMode::append},
+                                                      {"overwrite", SaveMode::overwrite}};
+  const auto found = kModes.find(to_lower(name));
+  if (found != kModes.end()) return found->second;
+  refuse_save(
+      fmt::format("{} is no mode; choose append, overwrite, ignore or errorifexists", quote(name)));
+}
+
+// A null and an empty text share a folder, so they must sort alike.
+std::string partition_text(const Field& column, const std::string& value) {
+  if (!column.type.children.empty() || column.type.kind == DataType::Kind::binary)
+    refuse_save(fmt::format("the column {} is {}, which cannot name a folder", quote(column.name),
+                            column.type.text()));
+  return fmt::format("nullif({}{}::VARCHAR, '')", value,
+                     column.type.kind == DataType::Kind::timestamp ? "::TIMESTAMP" : "");
+}
+
+void check_save(const Schema& schema, const WriteRequest& request) {
+  describe_save(schema, request);
+}
+
 void save_files(SessionState& session, const Query& query, const WriteRequest& request) {
-  static const std::map<std::string, IfExists> kModes{{"error", IfExists::refuse},
-                                                      {"errorifexists", IfExists::refuse},
-                                                      {"ignore", IfExists::refuse},
-                                                      {"append", IfExists::add},
-                                                      {"overwrite", IfExists::replace}};
-  const std::string mode = to_lower(request.mode);
-  if (!kModes.contains(mode))
-    refuse_save(fmt::format("{} is no mode; choose append, overwrite, ignore or errorifexists",
-                            quote(request.mode)));
+  const SaveMode mode = save_mode(request.mode);
   const PartWriter writer = describe_save(schema_of(session.describe(query)), request);
   Context& context = session.context();
-  if (mode == "ignore" && context.file_systems().exists(request.path)) return;
-  detail::save_output(context, request.path, kModes.at(mode), [&] {
+  if (mode == SaveMode::ignore && context.file_systems().exists(request.path)) return;
+  IfExists if_exists = mode == SaveMode::append ? IfExists::add : IfExists::refuse;
+  if (mode == SaveMode::overwrite) if_exists = IfExists::replace;
+  const auto last_node = [&] {
     return context.new_child(
         chunk_node(session, query), "save " + to_lower(request.format),
         {function_id<write_parts>(), {session.runtime().key().encode(), writer.encode()}});
-  });
+  };
+  detail::save_output(context, request.path, if_exists, last_node, request.job);
 }
 
 }  // namespace faro::sql

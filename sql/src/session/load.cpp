@@ -58,11 +58,15 @@ void add_file(Listing& listing, const FileSystems& systems, const std::string& p
 }
 
 Listing list_table(const Context& context, const std::vector<std::string>& paths,
-                   const std::string& given_base) {
+                   const std::string& given_base, bool listed) {
   const FileSystems& systems = context.file_systems();
   InputRules rules = InputRules::parse(context.conf());
   rules.recursive = true;
   Listing listing;
+  if (listed) {
+    for (const std::string& path : paths) add_file(listing, systems, path, given_base + "/");
+    return listing;
+  }
   for (const std::string& path : paths) {
     const std::vector<InputFile> files = list_input_files(systems, {path}, rules);
     const std::string base = base_folder(systems, given_base.empty() ? path : given_base);
@@ -142,8 +146,8 @@ Query load_files(SessionState& session, ReadRequest request) {
                        checked_options(request.options, request.format, std::move(known))};
   if (spec.options.contains("path")) request.paths.push_back(take_option(spec.options, "path"));
   if (request.paths.empty()) throw Error(ErrorCode::invalid_argument, "there is no path to read");
-  Listing listing =
-      list_table(session.context(), request.paths, take_option(spec.options, "basepath"));
+  Listing listing = list_table(session.context(), request.paths,
+                               take_option(spec.options, "basepath"), request.listed);
   if (listing.files.empty() && request.schema.empty())
     throw Error(ErrorCode::bad_data, fmt::format("{} has no files to infer a schema from; give one",
                                                  quote_if_needed(join(request.paths))));

@@ -12,6 +12,7 @@ struct ReadRequest {
   Options options;
   Schema schema;                   ///< If it is empty, the schema is inferred.
   std::vector<std::string> paths;  ///< Files, folders and globs.
+  bool listed = false;             ///< Whether they are files, and just those to read.
 };
 
 /// Lists the files, and settles their schema.

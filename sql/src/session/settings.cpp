@@ -99,7 +99,7 @@ void check_session_settings(const Conf& conf) {
 // DuckDB would drop the minutes of "UTC+05:30" in silence.
 std::string duckdb_time_zone(const std::string& zone) {
   const std::optional<int> offset = zone.empty() ? std::nullopt : parse_offset(zone);
-  if (!offset) return zone;
+  if (!offset) return zone == "Etc/UTC" ? "UTC" : zone;
   if (*offset == 0) return "UTC";
   if (*offset % 60 != 0)
     throw Error(ErrorCode::invalid_argument, "a time zone's offset must be whole minutes");

@@ -17,6 +17,7 @@ Conf conf_of(const std::string& master, const std::vector<std::string>& settings
   Conf conf;
   conf.set("spark.master", master)
       .set("spark.faro.sql.spread", "always")
+      .set("spark.faro.sql.dialect", "duckdb")
       .set("spark.local.dir", scratch)
       .set("spark.log.level", "error");
   for (const std::string& setting : settings) conf.assign(setting, "code");

@@ -7,6 +7,11 @@
 
 #include "faro/sql/session.h"
 
+// Private, and not exported.
+namespace faro::sql {
+struct WriteRequest;
+}  // namespace faro::sql
+
 #pragma GCC visibility push(default)
 
 namespace faro::sql {
@@ -67,6 +72,14 @@ class [[nodiscard]] DataFrameWriter {
   DataFrameWriter partition_by(Texts columns) const;
   /// These columns order the rows of each file.
   DataFrameWriter sort_by(Texts columns) const;
+  /// For a table: each file has one of so many buckets, by Spark's hash of these columns.
+  DataFrameWriter bucket_by(int buckets, Texts columns) const;
+
+  /// Makes a table of the catalog, such as "sales" or "shop.sales". With the option `path` it is
+  /// unmanaged. The mode append matches columns by name.
+  void save_as_table(const std::string& name) const;
+  /// Adds the rows to a table, by the columns' positions. The mode overwrite replaces its rows.
+  void insert_into(const std::string& name) const;
 
   /// The folder appears whole or not at all.
   void save(const std::string& folder) const;
@@ -78,12 +91,16 @@ class [[nodiscard]] DataFrameWriter {
   void avro(const std::string& folder) const { format("avro").save(folder); }
 
  private:
+  WriteRequest request() const;
+
   DataFrame rows_;
-  std::string format_ = "parquet";
+  std::string format_;
   std::map<std::string, std::string> options_;
   std::string mode_ = "errorifexists";
   std::vector<std::string> partition_by_;
   std::vector<std::string> sort_by_;
+  int buckets_ = 0;
+  std::vector<std::string> bucket_by_;
 };
 
 }  // namespace faro::sql

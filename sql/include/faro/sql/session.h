@@ -42,7 +42,7 @@ class Session {
   /// One statement. A query is lazy. Any other runs at once, and gives no columns.
   DataFrame sql(const std::string& text) const;
   DataFrameReader read() const;
-  /// A view or a table by its exact name.
+  /// A view or a table, such as "sales" or "shop.sales". Its files are listed now.
   DataFrame table(const std::string& name) const;
   /// The column `id`, with the numbers from `start` up to but without `end`.
   DataFrame range(std::int64_t start, std::int64_t end, std::int64_t step = 1) const;

@@ -14,7 +14,7 @@ namespace faro {
 
 inline constexpr Setting kSqlDialect{.key = "spark.faro.sql.dialect",
                                      .kind = SettingKind::choice,
-                                     .fallback = "duckdb",
+                                     .fallback = "spark",
                                      .doc = "The dialect of SQL text.",
                                      .choices = "spark,duckdb"};
 inline constexpr Setting kSqlSpread{
