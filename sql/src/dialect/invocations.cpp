@@ -79,7 +79,7 @@ Value Resolver::call(const Expr& expr) {
     return windowed(expr);
   }
   if (role == Role::window) refuse_at(expr.place, expr.text + " needs an OVER clause");
-  if (role == Role::generator && !clause_.in_place) {
+  if (role == Role::generator) {
     refuse_at(expr.place, expr.text + " gives rows, so it can only be a whole item of a SELECT "
                                       "list, or stand in FROM or LATERAL VIEW");
   }

@@ -25,7 +25,7 @@ class Resolver {
     /// The rows that each aggregate takes, in a PIVOT.
     std::optional<Term> only_where{};
     bool skips_nulls = false;  ///< It makes first and last ignore NULLs, as some PIVOTs do.
-    /// Aggregates, windows and generators stay where they are.
+    /// Aggregates and windows stay where they are.
     bool in_place = false;
   };
 

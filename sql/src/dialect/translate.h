@@ -38,7 +38,24 @@ Relation translate_query(Tokens& tokens, Names& names);
 /// Finds a column by its name, perhaps after an alias and before fields.
 using FindColumn = std::function<Term(std::span<const std::string> path)>;
 /// Takes an expression off the tokens, such as a partition's value. It may have an alias. Its
-/// aggregates and windows stay where they are, and a generator gives its array.
+/// aggregates and windows stay where they are.
 Term translate_expression(Tokens& tokens, Names& names, const FindColumn& find);
+
+/// A column that a DataFrame has, with its SQL and the DataFrame's alias.
+struct GivenColumn {
+  Term term;
+  std::string alias;
+};
+/// One item of a SELECT list, translated.
+struct Item {
+  std::vector<Term> terms;  ///< Several for a star.
+  /// The one term is a generator's array, and these are the names of its columns.
+  std::vector<std::string> generated{};
+  std::vector<std::shared_ptr<Table>> tables{};  ///< Those of its subqueries.
+};
+/// Like translate_expression, with stars and subqueries over these columns. `find` is asked for any
+/// other name.
+Item translate_item(Tokens& tokens, Names& names, std::span<const GivenColumn> columns,
+                    const FindColumn& find);
 
 }  // namespace faro::sql::dialect

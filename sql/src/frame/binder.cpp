@@ -8,11 +8,16 @@
 #include "duck/sql_text.h"
 #include "faro/base/text.h"
 #include "frame/formula.h"
+#include "functions/casts.h"
+#include "functions/type_rules.h"
 
 namespace faro::sql {
 namespace {
 
 using Reach = Attribute::Reach;
+
+// A mark without a number.
+constexpr std::string_view kGeneratorMark("\0\0", 2);
 
 template <class Text>
 std::string replace_marks(std::string_view sql, Text text_of) {
@@ -20,7 +25,8 @@ std::string replace_marks(std::string_view sql, Text text_of) {
   for (std::size_t start = 0; (start = sql.find('\0')) != std::string_view::npos;) {
     const std::size_t end = sql.find('\0', start + 1);
     out += sql.substr(0, start);
-    out += text_of(std::stoul(std::string(sql.substr(start + 1, end - start - 1))));
+    if (end > start + 1)
+      out += text_of(std::stoul(std::string(sql.substr(start + 1, end - start - 1))));
     sql.remove_prefix(end + 1);
   }
   return out += sql;
@@ -57,26 +63,37 @@ std::string full_name(const Attribute& column) {
   return quote_if_needed(column.alias.empty() ? column.name : column.alias + "." + column.name);
 }
 
+Term named_field(const Term& whole, const std::string& name) {
+  Term term = dialect::field_of(whole, name);
+  term.name = name;
+  return term;
+}
+
 std::string stub_name(std::size_t column) { return fmt::format("faro_column_{}_", column); }
 
 }  // namespace
 
 void refuse_use(const std::string& message) { throw Error(ErrorCode::invalid_argument, message); }
 
-Term field_of(const Term& record, std::string_view name) {
-  const DataType& type = record.type.value();
-  if (type.kind != DataType::Kind::record)
-    refuse_use(fmt::format("{} is {}, which has no field {}", quote(record.name), type.text(),
-                           quote(name)));
-  const auto field = std::ranges::find_if(
-      type.children, [&](const Field& one) { return equal_ignoring_case(one.name, name); });
-  if (field == type.children.end())
-    refuse_use(
-        fmt::format("{} has no field {}; it is {}", quote(record.name), quote(name), type.text()));
-  Term term = fill("struct_extract($0, " + escaped(quote_text(field->name)) + ")", {&record, 1});
-  term.name = name;
-  term.type = field->type;
+Term as_generator(Term term) {
+  term.sql.insert(0, kGeneratorMark);
   return term;
+}
+
+bool is_generator(const Term& term) { return term.sql.starts_with(kGeneratorMark); }
+
+bool may_have_window(const Term& term) { return term.sql.find(" OVER ") != std::string::npos; }
+
+std::string direction_of(const dialect::SortKey& key) {
+  return fmt::format(" {} NULLS {}", key.descending ? "DESC" : "ASC",
+                     key.nulls_first ? "FIRST" : "LAST");
+}
+
+void Binder::keep(const std::vector<std::shared_ptr<Table>>& tables) const {
+  if (tables.empty()) return;
+  if (tables_ == nullptr)
+    refuse_use("a subquery cannot stand here; make it a column first, with with_column");
+  tables_->insert(tables_->end(), tables.begin(), tables.end());
 }
 
 std::vector<Term> Binder::bind_all(std::span<const Column> columns) const {
@@ -89,16 +106,35 @@ std::vector<Term> Binder::bind_all(std::span<const Column> columns) const {
 
 Term Binder::bind(const Column& column) const {
   std::vector<Term> terms = bind_all({&column, 1});
-  if (terms.size() != 1 || terms[0].generator)
+  if (terms.size() != 1 || is_generator(terms[0]))
     refuse_use("a star or an explode can only stand by itself in a select");
   return std::move(terms[0]);
 }
 
+std::vector<dialect::SortKey> Binder::bind_keys(std::span<const Column> columns) const {
+  std::vector<dialect::SortKey> keys;
+  for (const Column& one : columns) {
+    for (const Term& term : bind_all({&one, 1})) {
+      if (is_generator(term) || !dialect::is_ordered(term.type))
+        refuse_use(fmt::format("cannot order by {}, which is an explode or has a map", quote(term.name)));
+      keys.push_back({dialect::order_key(term), one.formula().descending, one.formula().nulls_first});
+    }
+  }
+  return keys;
+}
+
 Term Binder::column(std::size_t index) const {
   return {.sql = '\0' + std::to_string(index) + '\0',
-          .name = columns_[index].name,
           .type = columns_[index].type,
-          .column = index};
+          .name = columns_[index].name,
+          .field = columns_[index].name};
+}
+
+std::optional<std::size_t> Binder::passed_column(const Term& term) const {
+  if (!term.sql.starts_with('\0') || is_generator(term)) return {};
+  const std::size_t index = std::stoul(term.sql.substr(1));
+  if (term.sql != column(index).sql || term.name != columns_[index].name) return {};
+  return index;
 }
 
 std::vector<std::size_t> Binder::find(std::string_view alias, std::string_view name,
@@ -153,7 +189,7 @@ Term Binder::at_path(std::span<const std::string> path) const {
     if (found.empty() && reach != Reach::join_key) found = find("", path[0], reach);
     if (found.empty()) continue;
     Term term = column(only(found, join(path.first(used), ".")));
-    for (const std::string& field : path.subspan(used)) term = field_of(term, field);
+    for (const std::string& field : path.subspan(used)) term = named_field(term, field);
     return term;
   }
   return column(only({}, join(path, ".")));
@@ -169,9 +205,9 @@ std::vector<Term> Binder::star(std::span<const std::string> path) const {
   }
   if (path.empty() || !terms.empty()) return terms;
   const Term record = at_path(path);
-  if (record.type.value().kind != DataType::Kind::record) return {field_of(record, "*")};
-  for (const Field& field : record.type.value().children)
-    terms.push_back(field_of(record, field.name));
+  if (record.type.kind != DataType::Kind::record)
+    refuse_use(fmt::format("{} is {}, which has no fields", quote(record.name), record.type.text()));
+  for (const Field& field : record.type.children) terms.push_back(named_field(record, field.name));
   return terms;
 }
 
@@ -199,15 +235,14 @@ Term Binder::same_as(const Attribute& wanted, std::uint64_t frame) const {
   return column(only(found, wanted.name));
 }
 
-const DataType& Binder::type_of(Term& term) const {
-  if (term.type) return *term.type;
+DataType Binder::type_of(const std::string& sql) const {
   // Grouped by all that it names, the query is valid with aggregates and without.
   std::string keys = "GROUP BY faro_row";
-  replace_marks(term.sql, [&](std::size_t i) {
+  replace_marks(sql, [&](std::size_t i) {
     keys += ", " + column(i).sql;
     return "";
   });
-  return term.type.emplace(data_type_of(probe({&term, 1}, keys).types.at(0)));
+  return data_type_of(probe(std::vector{Term{sql}}, keys).types.at(0));
 }
 
 Columns Binder::probe(std::span<const Term> items, std::string_view tail) const {

@@ -1,38 +1,47 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include "frame/frame.h"
+#include "functions/functions.h"
 
 namespace faro::sql {
 
-/// A Column whose names have been found among a frame's columns.
-struct Term {
-  /// The frame's column N stands in it as NUL, N, NUL, so it can still be put over any `from`.
-  std::string sql;
-  std::string name{};
-  std::optional<DataType> type{};       ///< If it is known yet.
-  std::optional<std::size_t> column{};  ///< The column that it only passes on.
-  std::string order{};                  ///< Such as " DESC NULLS LAST".
-  bool literal = false;
-  bool once = false;       ///< It is random or costly, so its SQL must not be repeated.
-  bool windowed = false;   ///< It has a window.
-  bool generator = false;  ///< It gives several rows.
-};
+/// A Column whose names have been found among a frame's columns. The frame's column N stands in its
+/// SQL as NUL, N, NUL, so it can still be put over any `from`.
+using dialect::Term;
 
-/// Finds names and types for the expressions over some columns. Both outlive it.
+/// The term, as one that gives several rows. Its SQL has an `unnest`.
+Term as_generator(Term term);
+bool is_generator(const Term& term);
+/// It may also say so of a term that only has a text like a window.
+bool may_have_window(const Term& term);
+
+/// Finds names and types for the expressions over a frame's columns, which outlive it.
 class Binder {
  public:
-  Binder(SessionState& session, std::span<const Attribute> columns, bool finds_dropped = false)
-      : session_(&session), columns_(columns), finds_dropped_(finds_dropped) {}
+  explicit Binder(const Frame& frame, bool finds_dropped = false)
+      : session_(frame.session.get()), columns_(frame.columns), finds_dropped_(finds_dropped) {}
+  /// This one also takes subqueries, whose tables the frame then keeps alive.
+  explicit Binder(Frame& frame, bool finds_dropped = false)
+      : Binder(std::as_const(frame), finds_dropped) {
+    tables_ = &frame.tables;
+  }
 
   SessionState& session() const { return *session_; }
+  std::span<const Attribute> columns() const { return columns_; }
+  void keep(const std::vector<std::shared_ptr<Table>>& tables) const;
 
   /// A star or an exploded map gives several terms.
   std::vector<Term> bind_all(std::span<const Column> columns) const;
   Term bind(const Column& column) const;
+  /// With the directions that `asc` and `desc` gave.
+  std::vector<dialect::SortKey> bind_keys(std::span<const Column> columns) const;
 
   Term column(std::size_t index) const;
+  /// The column that the term only passes on, under its name.
+  std::optional<std::size_t> passed_column(const Term& term) const;
   /// As `col` says.
   std::vector<Term> named(const std::string& name) const;
   /// A column's name, perhaps after an alias and before fields.
@@ -46,7 +55,8 @@ class Binder {
   /// The column that the DataFrame with the id `frame` had.
   Term same_as(const Attribute& wanted, std::uint64_t frame) const;
 
-  const DataType& type_of(Term& term) const;
+  /// Asks DuckDB, for SQL that the table of functions has not made.
+  DataType type_of(const std::string& sql) const;
   /// The types of "SELECT items FROM the columns `tail`". Throws with the users' names.
   Columns probe(std::span<const Term> items, std::string_view tail = "") const;
 
@@ -63,10 +73,11 @@ class Binder {
   SessionState* session_;
   std::span<const Attribute> columns_;
   bool finds_dropped_;
+  std::vector<std::shared_ptr<Table>>* tables_ = nullptr;
 };
 
-/// A field of a term whose type is known.
-Term field_of(const Term& record, std::string_view name);
+/// Such as " DESC NULLS LAST".
+std::string direction_of(const dialect::SortKey& key);
 /// Throws `invalid_argument`.
 [[noreturn]] void refuse_use(const std::string& message);
 

@@ -3,109 +3,31 @@
 #include "duck/sql_text.h"
 #include "faro/base/text.h"
 #include "faro/sql/functions.h"
-#include "frame/casts.h"
 #include "frame/formula.h"
+#include "functions/casts.h"
 
 namespace faro::sql {
 namespace {
 
-// The same column, with something about its term changed.
-Column adjusted(const Column& column, std::function<void(const Binder&, Term&)> change) {
-  const auto bind = [column, change = std::move(change)](const Binder& binder, const std::string&) {
-    Term term = binder.bind(column);
-    change(binder, term);
-    return std::vector{std::move(term)};
-  };
-  return make_column({bind}, {&column, 1});
-}
-
-Column ordered(const Column& column, const char* order) {
-  return adjusted(column, [order](const Binder&, Term& term) { term.order = order; });
+Column ordered(const Column& column, bool descending, bool nulls_first) {
+  detail::Formula formula = column.formula();
+  formula.descending = descending;
+  formula.nulls_first = nulls_first;
+  return make_column(std::move(formula));
 }
 
 Column casted(const Column& column, const DataType& type, bool or_null) {
-  return adjusted(column, [type, or_null](const Binder& binder, Term& term) {
-    if (!term.column)
-      term.name = fmt::format("{}CAST({} AS {})", or_null ? "TRY_" : "", term.name, type.text());
-    term = cast_term(binder, term, type, or_null);
-    term.literal = false;
-  });
-}
-
-Column comparison(std::string_view label, std::string_view sign, const Column& left,
-                  const Column& right) {
-  return function(fmt::format("($0 {} $1)", label), {left, right},
-                  [pattern = fmt::format("($0 {} $1)", sign)](Call& call) {
-                    call.unify();
-                    return pattern;
-                  });
-}
-
-Column logical(const std::string& pattern, std::vector<Column> operands) {
-  return function(pattern, std::move(operands), [pattern](Call& call) {
-    for (std::size_t i = 0; i < call.terms.size(); ++i) {
-      if (call.kind(i) != DataType::Kind::boolean && call.kind(i) != DataType::Kind::null)
-        call.refuse(i, "a BOOLEAN");
-    }
-    return pattern;
-  });
-}
-
-Column arithmetic(char sign, const Column& left, const Column& right) {
-  return function(fmt::format("($0 {} $1)", sign), {left, right}, [sign](Call& call) {
-    using enum DataType::Kind;
-    std::string pattern = fmt::format("($0 {} $1)", sign);
-    const bool never_zero = call.terms[1].literal && is_number(call.type(1)) &&
-                            call.terms[1].name.find_first_of("123456789") != std::string::npos;
-    if (call.kind(0) == date || call.kind(1) == date) {
-      // DuckDB would give a number or a timestamp where Spark gives an interval or a date.
-      const std::size_t days = call.kind(0) == date ? 1 : 0;
-      if (!is_integer(call.type(days)))
-        call.refuse(days, "a number of days; see datediff and add_months, or cast to TIMESTAMP");
-      call.cast(days, {int32});
-    } else if (call.kind(0) != other && call.kind(1) != other) {
-      call.unify();
-    }
-    if (sign != '/' && sign != '%') return pattern;
-    for (const std::size_t i : {0U, 1U}) {
-      call.to_number(i);
-      if (sign == '/') call.cast(i, {float64});
-    }
-    if (never_zero) return pattern;
-    return fmt::format("(CASE WHEN $1 = 0 AND $0 IS NOT NULL THEN error({}) ELSE {} END)",
-                       escaped(quote_text("division by zero in " + quote_if_needed(call.name))),
-                       pattern);
-  });
-}
-
-Column text_test(const std::string& label, const Column& text, const Column& other,
-                 const char* pattern) {
-  return function(label, {text, other}, [pattern](Call& call) {
-    call.to_strings();
-    return pattern;
+  return adjusted(column, [type, or_null](const Binder& binder, const Term& term) {
+    Term result = dialect::cast(term, type, or_null);
+    if (binder.passed_column(term)) result.name = term.name;
+    result.field.clear();
+    return result;
   });
 }
 
 Column choice(const std::vector<Column>& branches) {
-  std::string pattern = "CASE";
-  for (std::size_t i = 0; i + 1 < branches.size(); i += 2)
-    pattern += fmt::format(" WHEN ${} THEN ${}", i, i + 1);
-  const bool closed = branches.size() % 2 == 1;
-  pattern += closed ? fmt::format(" ELSE ${} END", branches.size() - 1) : " END";
-  const Column whole = function(pattern, branches, [pattern](Call& call) {
-    std::vector<Term*> values;
-    for (std::size_t i = 0; i < call.terms.size(); ++i) {
-      if (i % 2 == 1 || i + 1 == call.terms.size()) {
-        values.push_back(&call.terms[i]);
-      } else if (call.kind(i) != DataType::Kind::boolean) {
-        call.refuse(i, "a BOOLEAN");
-      }
-    }
-    unify_terms(call.binder, values);
-    return "(" + pattern + ")";
-  });
-  detail::Formula formula = whole.formula();
-  if (!closed) formula.branches = branches;
+  detail::Formula formula = function("when", branches).formula();
+  if (branches.size() % 2 == 0) formula.branches = branches;
   return make_column(std::move(formula));
 }
 
@@ -144,8 +66,7 @@ Column Column::alias(const std::string& name) const {
     if (terms.size() != 1)
       refuse_use(fmt::format("{} cannot be the name of {} columns", quote(name), terms.size()));
     terms[0].name = name;
-    terms[0].column.reset();
-    terms[0].literal = false;  // A literal's name is its value.
+    terms[0].field = name;
     return terms;
   };
   return make_column({bind}, {this, 1});
@@ -154,66 +75,36 @@ Column Column::alias(const std::string& name) const {
 Column Column::cast(const DataType& type) const { return casted(*this, type, false); }
 Column Column::try_cast(const DataType& type) const { return casted(*this, type, true); }
 
-Column Column::is_null() const { return function("($0 IS NULL)", {*this}, "($0 IS NULL)"); }
-Column Column::is_not_null() const {
-  return function("($0 IS NOT NULL)", {*this}, "($0 IS NOT NULL)");
-}
-
-Column Column::is_nan() const {
-  return function("isnan($0)", {*this}, [](Call& call) {
-    call.to_number(0);
-    return "(isnan($0) IS TRUE)";
-  });
-}
-
-Column Column::eq_null_safe(const Operand& other) const {
-  return comparison("<=>", "IS NOT DISTINCT FROM", *this, other);
-}
+Column Column::is_null() const { return function("isnull", {*this}); }
+Column Column::is_not_null() const { return function("isnotnull", {*this}); }
+Column Column::is_nan() const { return function("isnan", {*this}); }
+Column Column::eq_null_safe(const Operand& other) const { return function("<=>", {*this, other}); }
 
 Column Column::between(const Operand& lowest, const Operand& highest) const {
   return *this >= lowest && *this <= highest;
 }
 
 Column Column::isin(const std::vector<Operand>& values) const {
-  if (values.empty()) return function("($0 IN ())", {*this}, "(false AND $0 IS NULL)");
-  std::string pattern = "($0 IN ($1";
-  for (std::size_t i = 2; i <= values.size(); ++i) pattern += fmt::format(", ${}", i);
-  pattern += "))";
-  return function(pattern, ColumnList(*this, values), [pattern](Call& call) {
-    call.unify();
-    return pattern;
+  if (!values.empty()) return function("in", ColumnList(*this, values));
+  return adjusted(*this, [](const Binder&, const Term& term) {
+    return Term{"(false AND " + term.sql + " IS NULL)", DataType::Kind::boolean,
+                "(" + term.name + " IN ())"};
   });
 }
 
-Column Column::like(const Operand& pattern) const {
-  return text_test("$0 LIKE $1", *this, pattern, "($0 LIKE $1 ESCAPE '\\')");
-}
-Column Column::ilike(const Operand& pattern) const {
-  return text_test("ilike($0, $1)", *this, pattern, "($0 ILIKE $1 ESCAPE '\\')");
-}
-Column Column::rlike(const Operand& regex) const {
-  return text_test("RLIKE($0, $1)", *this, regex, "regexp_matches($0, $1)");
-}
-Column Column::contains(const Operand& text) const {
-  return text_test("contains($0, $1)", *this, text, "contains($0, $1)");
-}
-Column Column::starts_with(const Operand& text) const {
-  return text_test("startswith($0, $1)", *this, text, "starts_with($0, $1)");
-}
-Column Column::ends_with(const Operand& text) const {
-  return text_test("endswith($0, $1)", *this, text, "ends_with($0, $1)");
-}
+Column Column::like(const Operand& pattern) const { return function("like", {*this, pattern}); }
+Column Column::ilike(const Operand& pattern) const { return function("ilike", {*this, pattern}); }
+Column Column::rlike(const Operand& regex) const { return function("rlike", {*this, regex}); }
+Column Column::contains(const Operand& text) const { return function("contains", {*this, text}); }
+Column Column::starts_with(const Operand& text) const { return function("startswith", {*this, text}); }
+Column Column::ends_with(const Operand& text) const { return function("endswith", {*this, text}); }
 Column Column::substr(const Operand& position, const Operand& length) const {
   return substring(*this, position, length);
 }
 
+Column Column::get_item(const Operand& key) const { return function("[]", {*this, key}); }
 Column Column::get_field(const std::string& name) const {
-  return adjusted(*this, [name](const Binder& binder, Term& term) {
-    binder.type_of(term);
-    const std::string whole = term.name + "." + name;
-    term = field_of(term, name);
-    term.name = whole;
-  });
+  return adjusted(*this, [name](const Binder&, const Term& term) { return dialect::field_of(term, name); });
 }
 
 Column when(const Column& condition, const Operand& value) { return choice({condition, value}); }
@@ -222,10 +113,10 @@ Column Column::when(const Column& condition, const Operand& value) const {
 }
 Column Column::otherwise(const Operand& value) const { return choice_with(*this, {value}); }
 
-Column Column::asc() const { return ordered(*this, " ASC NULLS FIRST"); }
-Column Column::desc() const { return ordered(*this, " DESC NULLS LAST"); }
-Column Column::asc_nulls_last() const { return ordered(*this, " ASC NULLS LAST"); }
-Column Column::desc_nulls_first() const { return ordered(*this, " DESC NULLS FIRST"); }
+Column Column::asc() const { return ordered(*this, false, true); }
+Column Column::desc() const { return ordered(*this, true, false); }
+Column Column::asc_nulls_last() const { return ordered(*this, false, false); }
+Column Column::desc_nulls_first() const { return ordered(*this, true, true); }
 Column asc(const ColumnOrName& column) { return column.asc(); }
 Column desc(const ColumnOrName& column) { return column.desc(); }
 
@@ -238,7 +129,8 @@ WindowSpec WindowSpec::range_between(std::int64_t first, std::int64_t last) cons
 }
 
 Column Column::over(const WindowSpec& window) const {
-  if (formula().role == Role::scalar)
+  using dialect::Role;
+  if (formula().role != Role::aggregate && formula().role != Role::window)
     refuse_use("over must directly follow an aggregate or a window function, such as sum or rank");
   if (formula().role == Role::window && window.order_.empty())
     refuse_use("a function such as row_number or lag needs a window with an order_by");
@@ -246,8 +138,8 @@ Column Column::over(const WindowSpec& window) const {
     std::vector<std::string> partition;
     std::vector<std::string> order;
     for (const Term& term : binder.bind_all(window.partition_)) partition.push_back(term.sql);
-    for (const Term& term : binder.bind_all(window.order_))
-      order.push_back(term.sql + (term.order.empty() ? " ASC NULLS FIRST" : term.order));
+    for (const dialect::SortKey& key : binder.bind_keys(window.order_))
+      order.push_back(key.term.sql + direction_of(key));
     std::vector<Term> terms = column.formula().bind(
         binder,
         fmt::format(" OVER ({}{}{}{}{})", partition.empty() ? "" : "PARTITION BY ", join(partition),
@@ -258,41 +150,20 @@ Column Column::over(const WindowSpec& window) const {
   return make_column({bind}, ColumnList(*this, window.partition_, window.order_));
 }
 
-Column operator+(const Column& left, const Column& right) { return arithmetic('+', left, right); }
-Column operator-(const Column& left, const Column& right) { return arithmetic('-', left, right); }
-Column operator*(const Column& left, const Column& right) { return arithmetic('*', left, right); }
-Column operator/(const Column& left, const Column& right) { return arithmetic('/', left, right); }
-Column operator%(const Column& left, const Column& right) { return arithmetic('%', left, right); }
-Column operator==(const Column& left, const Column& right) {
-  return comparison("=", "=", left, right);
-}
-Column operator!=(const Column& left, const Column& right) {
-  return comparison("!=", "<>", left, right);
-}
-Column operator<(const Column& left, const Column& right) {
-  return comparison("<", "<", left, right);
-}
-Column operator<=(const Column& left, const Column& right) {
-  return comparison("<=", "<=", left, right);
-}
-Column operator>(const Column& left, const Column& right) {
-  return comparison(">", ">", left, right);
-}
-Column operator>=(const Column& left, const Column& right) {
-  return comparison(">=", ">=", left, right);
-}
-Column operator&&(const Column& left, const Column& right) {
-  return logical("($0 AND $1)", {left, right});
-}
-Column operator||(const Column& left, const Column& right) {
-  return logical("($0 OR $1)", {left, right});
-}
-Column operator!(const Column& operand) { return logical("(NOT $0)", {operand}); }
-Column operator-(const Column& operand) {
-  return function("(- $0)", {operand}, [](Call& call) {
-    call.to_number(0);
-    return "(- $0)";
-  });
-}
+Column operator+(const Column& left, const Column& right) { return function("+", {left, right}); }
+Column operator-(const Column& left, const Column& right) { return function("-", {left, right}); }
+Column operator*(const Column& left, const Column& right) { return function("*", {left, right}); }
+Column operator/(const Column& left, const Column& right) { return function("/", {left, right}); }
+Column operator%(const Column& left, const Column& right) { return function("%", {left, right}); }
+Column operator==(const Column& left, const Column& right) { return function("=", {left, right}); }
+Column operator!=(const Column& left, const Column& right) { return function("!=", {left, right}); }
+Column operator<(const Column& left, const Column& right) { return function("<", {left, right}); }
+Column operator<=(const Column& left, const Column& right) { return function("<=", {left, right}); }
+Column operator>(const Column& left, const Column& right) { return function(">", {left, right}); }
+Column operator>=(const Column& left, const Column& right) { return function(">=", {left, right}); }
+Column operator&&(const Column& left, const Column& right) { return function("and", {left, right}); }
+Column operator||(const Column& left, const Column& right) { return function("or", {left, right}); }
+Column operator!(const Column& operand) { return function("not", {operand}); }
+Column operator-(const Column& operand) { return function("negative", {operand}); }
 
 }  // namespace faro::sql

@@ -1,216 +1,140 @@
-// Functions of numbers and strings.
+// The functions of columns. Each is a call of the table in functions/.
 
 #include "faro/sql/functions.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "faro/base/text.h"
-#include "frame/casts.h"
 #include "frame/formula.h"
 
 namespace faro::sql {
 namespace {
 
-Column of_alike(const std::string& name, const ColumnList& columns) {
-  if (columns.empty()) refuse_use(name + " needs at least one column");
-  return function(name, columns, [name](Call& call) {
-    call.unify();
-    return name + "($*)";
-  });
-}
-
-Column of_reals(std::string label, std::vector<Column> arguments, const char* pattern) {
-  return function(std::move(label), std::move(arguments), [pattern](Call& call) {
-    for (std::size_t i = 0; i < call.terms.size(); ++i) {
-      call.to_number(i);
-      call.cast(i, {DataType::Kind::float64});
-    }
-    return pattern;
-  });
-}
-
-Column of_strings(std::string label, std::vector<Column> arguments, const char* pattern,
-                  std::size_t strings = SIZE_MAX) {
-  return function(std::move(label), std::move(arguments), [pattern, strings](Call& call) {
-    call.to_strings(0, strings);
-    return pattern;
-  });
-}
-
-Column to_whole(const std::string& name, const Column& column) {
-  return function(name + "($0)", {column}, [name](Call& call) {
-    call.to_number(0);
-    if (call.kind(0) == DataType::Kind::decimal) return name + "($0)";
-    return fmt::format("CAST({}($0) AS BIGINT)", is_integer(call.type(0)) ? "" : name);
-  });
-}
-
-// Java writes a group as $1 and escapes with a backslash. RE2 writes \1.
-std::string re2_replacement(std::string_view java) {
-  std::string out;
-  for (std::size_t i = 0; i < java.size(); ++i) {
-    const char next = i + 1 < java.size() ? java[i + 1] : '\0';
-    if ((java[i] == '$' && (next < '0' || next > '9')) || (java[i] == '\\' && i + 1 == java.size()))
-      refuse_use("the replacement " + quote(java) +
-                 " needs a digit after each $, or a backslash before it");
-    if (java[i] == '$' || (java[i] == '\\' && next == '\\')) out += '\\';
-    out += java[i] == '$' || java[i] == '\\' ? java[++i] : java[i];
-  }
-  return out;
-}
-
-Column padded(const std::string& name, const Column& column, int length, const std::string& pad) {
-  const char* pattern = name == "lpad" ? "lpad($0, $2, $1)" : "rpad($0, $2, $1)";
-  return of_strings(name + "($0, $2, $1)", {column, lit(pad), lit(std::max(length, 0))},
-                    pad.empty() ? "left($0, $2)" : pattern, 2);
+// A function applies its lambda while it is bound, so the binder is still there.
+Column lambda_of(std::size_t variables, std::function<Column(const std::vector<Column>&)> body) {
+  return make_column({[variables, body = std::move(body)](const Binder& binder, const std::string&) {
+    const auto bind_body = [body, &binder](std::span<const Term> values) {
+      std::vector<Column> columns;
+      for (const Term& value : values) columns.push_back(constant_column(value));
+      return binder.bind(body(columns));
+    };
+    return std::vector{
+        Term{.sql = "", .name = "lambdafunction()", .body = bind_body, .variables = variables}};
+  }});
 }
 
 }  // namespace
 
-Column detail::coalesce_of(const ColumnList& columns) { return of_alike("coalesce", columns); }
-Column detail::greatest_of(const ColumnList& columns) { return of_alike("greatest", columns); }
-Column detail::least_of(const ColumnList& columns) { return of_alike("least", columns); }
-
-Column abs(const ColumnOrName& column) {
-  return function("abs($0)", {column}, [](Call& call) {
-    call.to_number(0);
-    return "abs($0)";
-  });
+Column detail::call_of(const std::string& name, const ColumnList& columns) {
+  const std::string lowered = to_lower(name);
+  if (lowered == "count" && columns.size() == 1) return count(columns[0]);
+  return function(lowered, columns);
 }
 
-Column ceil(const ColumnOrName& column) { return to_whole("CEIL", column); }
-Column floor(const ColumnOrName& column) { return to_whole("FLOOR", column); }
-
-Column round(const ColumnOrName& column, int scale) {
-  return function("round($0, $1)", {column, lit(scale)}, [scale](Call& call) -> std::string {
-    call.to_number(0);
-    if (call.kind(0) != DataType::Kind::float64 || scale <= 0 || scale > 17) return "round($0, $1)";
-    // Spark rounds the digits that it would print, so 1.005 goes up, though the double lies below.
-    return fmt::format(
-        "coalesce(CAST(CAST(TRY_CAST(CAST($0 AS VARCHAR) AS DECIMAL(38, {})) AS VARCHAR) AS "
-        "DOUBLE), $0)",
-        scale);
-  });
+Column lambda(std::function<Column(const Column&)> body) {
+  return lambda_of(1, [body = std::move(body)](const auto& all) { return body(all[0]); });
+}
+Column lambda(std::function<Column(const Column&, const Column&)> body) {
+  return lambda_of(2, [body = std::move(body)](const auto& all) { return body(all[0], all[1]); });
+}
+Column lambda(std::function<Column(const Column&, const Column&, const Column&)> body) {
+  return lambda_of(3, [body = std::move(body)](const auto& all) { return body(all[0], all[1], all[2]); });
 }
 
-Column sqrt(const ColumnOrName& column) {
-  return of_reals("SQRT($0)", {column}, "(CASE WHEN $0 < 0 THEN 'NaN'::DOUBLE ELSE sqrt($0) END)");
+Column count(const ColumnOrName& column) {
+  return function("count", {column.formula().name == "*" ? ColumnOrName(lit(1)) : column});
 }
-Column exp(const ColumnOrName& column) { return of_reals("EXP($0)", {column}, "exp($0)"); }
-Column log(const ColumnOrName& column) {
-  return of_reals("ln($0)", {column}, "(CASE WHEN $0 > 0 THEN ln($0) END)");
+Column detail::count_distinct_of(const ColumnList& columns) {
+  return called({.name = "count", .arguments = {}, .distinct = true}, columns);
 }
-Column log10(const ColumnOrName& column) {
-  return of_reals("LOG10($0)", {column}, "(CASE WHEN $0 > 0 THEN log10($0) END)");
-}
-Column pow(const ColumnOrName& base, const Operand& exponent) {
-  return of_reals("POWER($0, $1)", {base, exponent}, "pow($0, $1)");
-}
+Column approx_count_distinct(const ColumnOrName& column) { return function("approx_count_distinct", {column}); }
+Column count_if(const ColumnOrName& condition) { return function("count_if", {condition}); }
+Column sum(const ColumnOrName& column) { return function("sum", {column}); }
+Column avg(const ColumnOrName& column) { return function("avg", {column}); }
+Column min(const ColumnOrName& column) { return function("min", {column}); }
+Column max(const ColumnOrName& column) { return function("max", {column}); }
+Column min_by(const ColumnOrName& column, const ColumnOrName& order) { return function("min_by", {column, order}); }
+Column max_by(const ColumnOrName& column, const ColumnOrName& order) { return function("max_by", {column, order}); }
+Column first(const ColumnOrName& column, bool ignore_nulls) { return function("first", {column, lit(ignore_nulls)}); }
+Column last(const ColumnOrName& column, bool ignore_nulls) { return function("last", {column, lit(ignore_nulls)}); }
+Column median(const ColumnOrName& column) { return function("median", {column}); }
+Column percentile(const ColumnOrName& column, double fraction) { return function("percentile", {column, lit(fraction)}); }
+Column stddev(const ColumnOrName& column) { return function("stddev", {column}); }
+Column stddev_pop(const ColumnOrName& column) { return function("stddev_pop", {column}); }
+Column variance(const ColumnOrName& column) { return function("variance", {column}); }
+Column var_pop(const ColumnOrName& column) { return function("var_pop", {column}); }
+Column collect_list(const ColumnOrName& column) { return function("collect_list", {column}); }
+Column collect_set(const ColumnOrName& column) { return function("collect_set", {column}); }
 
-Column rand() {
-  return make_column({[](const Binder&, const std::string&) {
-    return std::vector{Term{.sql = "random()",
-                            .name = "rand()",
-                            .type = DataType{DataType::Kind::float64},
-                            .once = true}};
-  }});
-}
+Column row_number() { return function("row_number", {}); }
+Column rank() { return function("rank", {}); }
+Column dense_rank() { return function("dense_rank", {}); }
+Column percent_rank() { return function("percent_rank", {}); }
+Column cume_dist() { return function("cume_dist", {}); }
+Column ntile(int buckets) { return function("ntile", {lit(buckets)}); }
+Column lag(const ColumnOrName& column, int offset, const Operand& otherwise) { return function("lag", {column, lit(offset), otherwise}); }
+Column lead(const ColumnOrName& column, int offset, const Operand& otherwise) { return function("lead", {column, lit(offset), otherwise}); }
 
-Column detail::concat_of(const ColumnList& columns) {
-  if (columns.empty()) return lit("").alias("concat()");
-  return function("concat", columns, [](Call& call) {
-    bool binary = true;
-    for (std::size_t i = 0; i < call.terms.size(); ++i)
-      binary = binary && call.kind(i) == DataType::Kind::binary;
-    if (call.kind(0) == DataType::Kind::array) {
-      call.unify();
-    } else if (!binary) {
-      call.to_strings();
-    }
-    std::string pattern = "($0";
-    for (std::size_t i = 1; i < call.terms.size(); ++i) pattern += fmt::format(" || ${}", i);
-    return pattern + ")";
-  });
-}
+Column abs(const ColumnOrName& column) { return function("abs", {column}); }
+Column ceil(const ColumnOrName& column) { return function("ceil", {column}); }
+Column floor(const ColumnOrName& column) { return function("floor", {column}); }
+Column round(const ColumnOrName& column, int scale) { return function("round", {column, lit(scale)}); }
+Column sqrt(const ColumnOrName& column) { return function("sqrt", {column}); }
+Column exp(const ColumnOrName& column) { return function("exp", {column}); }
+Column log(const ColumnOrName& column) { return function("ln", {column}); }
+Column log10(const ColumnOrName& column) { return function("log10", {column}); }
+Column pow(const ColumnOrName& base, const Operand& exponent) { return function("power", {base, exponent}); }
+Column rand() { return function("rand", {}); }
 
-Column detail::concat_ws_of(const std::string& separator, const ColumnList& columns) {
-  return function("concat_ws", ColumnList(lit(separator), columns), [](Call& call) {
-    std::string pattern = "concat_ws($0, NULL";
-    for (std::size_t i = 1; i < call.terms.size(); ++i) {
-      const bool is_array = call.kind(i) == DataType::Kind::array;
-      const DataType text{DataType::Kind::string};
-      call.cast(i, is_array ? DataType::array(text) : text);
-      pattern += is_array ? fmt::format(", list_aggregate(${}, 'string_agg', $0)", i)
-                          : fmt::format(", ${}", i);
-    }
-    return pattern + ")";
-  });
-}
+Column length(const ColumnOrName& column) { return function("length", {column}); }
+Column lower(const ColumnOrName& column) { return function("lower", {column}); }
+Column upper(const ColumnOrName& column) { return function("upper", {column}); }
+Column trim(const ColumnOrName& column) { return function("trim", {column}); }
+Column ltrim(const ColumnOrName& column) { return function("ltrim", {column}); }
+Column rtrim(const ColumnOrName& column) { return function("rtrim", {column}); }
+Column lpad(const ColumnOrName& column, int length, const std::string& pad) { return function("lpad", {column, lit(length), lit(pad)}); }
+Column rpad(const ColumnOrName& column, int length, const std::string& pad) { return function("rpad", {column, lit(length), lit(pad)}); }
+Column substring(const ColumnOrName& column, const Operand& position, const Operand& length) { return function("substring", {column, position, length}); }
+Column instr(const ColumnOrName& column, const Operand& text) { return function("instr", {column, text}); }
+Column replace(const ColumnOrName& column, const Operand& text, const Operand& replacement) { return function("replace", {column, text, replacement}); }
+Column split(const ColumnOrName& column, const std::string& regex) { return function("split", {column, lit(regex)}); }
+Column regexp_extract(const ColumnOrName& column, const std::string& regex, int group) { return function("regexp_extract", {column, lit(regex), lit(group)}); }
+Column regexp_replace(const ColumnOrName& column, const std::string& regex, const std::string& replacement) { return function("regexp_replace", {column, lit(regex), lit(replacement)}); }
+Column md5(const ColumnOrName& column) { return function("md5", {column}); }
 
-Column length(const ColumnOrName& column) {
-  return function("length($0)", {column}, [](Call& call) {
-    if (call.kind(0) == DataType::Kind::binary) return "CAST(octet_length($0) AS INTEGER)";
-    call.to_strings();
-    return "CAST(length($0) AS INTEGER)";
-  });
-}
+Column current_date() { return function("current_date", {}); }
+Column current_timestamp() { return function("current_timestamp", {}); }
+Column to_date(const ColumnOrName& column) { return function("to_date", {column}); }
+Column to_date(const ColumnOrName& column, const std::string& pattern) { return function("to_date", {column, lit(pattern)}); }
+Column to_timestamp(const ColumnOrName& column) { return function("to_timestamp", {column}); }
+Column to_timestamp(const ColumnOrName& column, const std::string& pattern) { return function("to_timestamp", {column, lit(pattern)}); }
+Column date_format(const ColumnOrName& column, const std::string& pattern) { return function("date_format", {column, lit(pattern)}); }
+Column unix_timestamp(const ColumnOrName& column) { return function("unix_timestamp", {column}); }
+Column timestamp_seconds(const ColumnOrName& column) { return function("timestamp_seconds", {column}); }
+Column year(const ColumnOrName& column) { return function("year", {column}); }
+Column quarter(const ColumnOrName& column) { return function("quarter", {column}); }
+Column month(const ColumnOrName& column) { return function("month", {column}); }
+Column weekofyear(const ColumnOrName& column) { return function("weekofyear", {column}); }
+Column dayofyear(const ColumnOrName& column) { return function("dayofyear", {column}); }
+Column dayofmonth(const ColumnOrName& column) { return function("dayofmonth", {column}); }
+Column dayofweek(const ColumnOrName& column) { return function("dayofweek", {column}); }
+Column hour(const ColumnOrName& column) { return function("hour", {column}); }
+Column minute(const ColumnOrName& column) { return function("minute", {column}); }
+Column second(const ColumnOrName& column) { return function("second", {column}); }
+Column date_add(const ColumnOrName& column, const Operand& days) { return function("date_add", {column, days}); }
+Column date_sub(const ColumnOrName& column, const Operand& days) { return function("date_sub", {column, days}); }
+Column add_months(const ColumnOrName& column, const Operand& months) { return function("add_months", {column, months}); }
+Column datediff(const ColumnOrName& end, const ColumnOrName& start) { return function("datediff", {end, start}); }
+Column date_trunc(const std::string& unit, const ColumnOrName& column) { return function("date_trunc", {lit(unit), column}); }
 
-Column lower(const ColumnOrName& column) { return of_strings("lower($0)", {column}, "lower($0)"); }
-Column upper(const ColumnOrName& column) { return of_strings("upper($0)", {column}, "upper($0)"); }
-Column trim(const ColumnOrName& column) {
-  return of_strings("trim($0)", {column}, "trim($0, ' ')");
-}
-Column ltrim(const ColumnOrName& column) {
-  return of_strings("ltrim($0)", {column}, "ltrim($0, ' ')");
-}
-Column rtrim(const ColumnOrName& column) {
-  return of_strings("rtrim($0)", {column}, "rtrim($0, ' ')");
-}
-
-Column lpad(const ColumnOrName& column, int length, const std::string& pad) {
-  return padded("lpad", column, length, pad);
-}
-Column rpad(const ColumnOrName& column, int length, const std::string& pad) {
-  return padded("rpad", column, length, pad);
-}
-
-// DuckDB counts a position 0 before the first character, and a negative length backwards.
-Column substring(const ColumnOrName& column, const Operand& position, const Operand& length) {
-  return function("substring($0, $1, $2)", {column, position, length}, [](Call& call) {
-    if (call.kind(0) == DataType::Kind::binary) call.refuse(0, "a string");
-    call.to_strings(0, 1);
-    call.cast(1, {DataType::Kind::int64});
-    call.cast(2, {DataType::Kind::int64});
-    return "substring($0, if($1 = 0, 1, $1), if($2 < 0, 0, $2))";
-  });
-}
-
-Column instr(const ColumnOrName& column, const Operand& text) {
-  return of_strings("instr($0, $1)", {column, text}, "CAST(instr($0, $1) AS INTEGER)");
-}
-
-Column replace(const ColumnOrName& column, const Operand& text, const Operand& replacement) {
-  return of_strings("replace($0, $1, $2)", {column, text, replacement}, "replace($0, $1, $2)");
-}
-
-Column split(const ColumnOrName& column, const std::string& regex) {
-  return of_strings("split($0, $1, -1)", {column, lit(regex)}, "string_split_regex($0, $1)");
-}
-
-Column regexp_extract(const ColumnOrName& column, const std::string& regex, int group) {
-  return of_strings("regexp_extract($0, $1, $2)", {column, lit(regex), lit(group)},
-                    "regexp_extract($0, $1, $2)", 2);
-}
-
-Column regexp_replace(const ColumnOrName& column, const std::string& regex,
-                      const std::string& replacement) {
-  return of_strings("regexp_replace($0, $1, $2, 1)",
-                    {column, lit(regex), lit(replacement), lit(re2_replacement(replacement))},
-                    "regexp_replace($0, $1, $3, 'g')");
-}
-
-Column md5(const ColumnOrName& column) { return function("md5($0)", {column}, "md5($0)"); }
+Column size(const ColumnOrName& column) { return function("size", {column}); }
+Column element_at(const ColumnOrName& column, const Operand& key) { return function("element_at", {column, key}); }
+Column get(const ColumnOrName& column, const Operand& index) { return function("get", {column, index}); }
+Column array_contains(const ColumnOrName& column, const Operand& value) { return function("array_contains", {column, value}); }
+Column array_distinct(const ColumnOrName& column) { return function("array_distinct", {column}); }
+Column sort_array(const ColumnOrName& column, bool ascending) { return function("sort_array", {column, lit(ascending)}); }
+Column map_keys(const ColumnOrName& column) { return function("map_keys", {column}); }
+Column map_values(const ColumnOrName& column) { return function("map_values", {column}); }
+Column explode(const ColumnOrName& column) { return function("explode", {column}); }
+Column explode_outer(const ColumnOrName& column) { return function("explode_outer", {column}); }
+Column posexplode(const ColumnOrName& column) { return function("posexplode", {column}); }
 
 }  // namespace faro::sql

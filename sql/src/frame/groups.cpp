@@ -7,6 +7,8 @@
 #include "frame/formula.h"
 #include "frame/literals.h"
 #include "frame/projection.h"
+#include "functions/casts.h"
+#include "functions/table.h"
 
 namespace faro::sql {
 namespace {
@@ -15,19 +17,18 @@ constexpr std::size_t kMostPivotValues = 10'000;
 
 // `groups` has a row for each group and value: the keys, the value, and the aggregates.
 Frame pivoted(const Frame& groups, std::size_t keys, const std::vector<Operand>& values) {
-  const Binder binder(*groups.session, groups.columns);
+  const Binder binder(groups);
   std::vector<Term> terms;
   terms.reserve(groups.columns.size());
   for (std::size_t i = 0; i < keys; ++i) terms.push_back(binder.column(i));
   for (const Column& value : values) {
-    Call test{binder, {binder.column(keys), binder.bind(value)}, ""};
-    const std::string name = test.kind(1) == DataType::Kind::null ? "null" : test.terms[1].name;
-    test.unify();
-    test.terms.emplace_back();
+    const Term wanted = binder.bind(value);
+    const std::string name = wanted.type.kind == DataType::Kind::null ? "null" : wanted.name;
+    const Term test = dialect::call_function("<=>", {binder.column(keys), wanted});
     for (std::size_t i = keys + 1; i < groups.columns.size(); ++i) {
-      test.terms[2] = binder.column(i);
-      terms.push_back(
-          fill("any_value(CASE WHEN $0 IS NOT DISTINCT FROM $1 THEN $2 END)", test.terms));
+      terms.push_back(dialect::call_function(
+          "any_value",
+          {dialect::call_function("when", {test, binder.column(i)}), dialect::boolean_literal(true)}));
       terms.back().name =
           groups.columns.size() == keys + 2 ? name : name + "_" + groups.columns[i].name;
     }
@@ -39,13 +40,13 @@ Frame pivoted(const Frame& groups, std::size_t keys, const std::vector<Operand>&
 
 GroupedData::GroupedData(DataFrame rows, std::vector<Column> keys, Kind kind)
     : rows_(std::move(rows)), keys_(std::move(keys)), kind_(kind) {
-  const Frame frame = frame_of(rows_);
-  Binder(*frame.session, frame.columns).bind_all(keys_);
+  Frame frame = frame_of(rows_);
+  Binder(frame).bind_all(keys_);
 }
 
 DataFrame GroupedData::agg_list(const std::vector<Column>& columns) const {
-  const Frame frame = frame_of(rows_);
-  const Binder binder(*frame.session, frame.columns);
+  Frame frame = frame_of(rows_);
+  const Binder binder(frame);
   std::vector<Term> terms = binder.bind_all(keys_);
   const std::size_t keys = terms.size();
   if (pivot_) terms.push_back(binder.bind(*pivot_));

@@ -3,14 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
-#include "duck/sql_text.h"
 #include "faro/base/text.h"
-#include "frame/casts.h"
 #include "frame/formula.h"
 #include "frame/projection.h"
+#include "functions/casts.h"
+#include "functions/table.h"
 
 namespace faro::sql {
 namespace {
@@ -54,14 +53,10 @@ class Join {
       const auto [left, right] =
           keys.emplace_back(index_in(left_, name, "the left side"),
                             left_.columns.size() + index_in(right_, name, "the right side"));
-      Call pair{binder, {binder.column(left), binder.column(right)}, ""};
-      pair.unify();
-      Term equal = fill("($0 = $1)", pair.terms);
-      binder.type_of(equal);
-      condition += " AND " + equal.sql;
+      const std::vector pair{binder.column(left), binder.column(right)};
+      condition += " AND " + dialect::call_function("=", pair).sql;
       if (kind_ == "FULL") {
-        merged.emplace_back(fill("coalesce($0, $1)", pair.terms)).name = pair.terms[0].name;
-        binder.type_of(merged.back());
+        merged.emplace_back(dialect::call_function("coalesce", pair)).name = pair[0].name;
       } else {
         merged.push_back(binder.column(kind_ == "RIGHT" ? right : left));
       }
@@ -69,7 +64,7 @@ class Join {
     std::vector<Attribute> columns = attributes_of(both_, merged);
     Frame joined = on(condition);
     for (std::size_t i = 0; i < joined.columns.size(); ++i) {
-      if (std::ranges::count(merged, i, &Term::column) > 0) continue;
+      if (std::ranges::any_of(merged, [&](const Term& key) { return binder.passed_column(key) == i; })) continue;
       columns.push_back(joined.columns[i]);
       if (std::ranges::any_of(keys,
                               [&](const auto& key) { return key.first == i || key.second == i; }))
@@ -92,15 +87,15 @@ class Join {
 
   static std::size_t index_in(const Frame& side, const std::string& name, std::string_view which) {
     try {
-      return Binder(*side.session, side.columns).index_of(name);
+      return Binder(side).index_of(name);
     } catch (const Error& error) {
       throw error.within(fmt::format("{} of the join", which));
     }
   }
 
-  Binder binder() const { return {*both_.session, both_.columns}; }
+  Binder binder() { return Binder(both_); }
 
-  Frame on(const std::string& condition) const {
+  Frame on(const std::string& condition) {
     Frame joined = both_;
     joined.from = fmt::format("{} {} JOIN {} ON {}", left_.from, kind_, right_.from,
                               binder().inlined(condition));
@@ -118,19 +113,9 @@ class Join {
 DataFrame combined(Frame left, std::vector<Term> left_terms, Frame right,
                    std::vector<Term> right_terms, std::string_view operation) {
   need_one_session(left, right);
-  const Binder binder(*left.session, {});
   for (std::size_t i = 0; i < left_terms.size(); ++i) {
-    const std::array sides{&left_terms[i], &right_terms[i]};
-    if (sides[0]->type == sides[1]->type) continue;
-    // DuckDB would make strings of types that have nothing in common.
-    Call nulls{binder, {}, ""};
-    for (const Term* side : sides)
-      nulls.terms.push_back(
-          {fmt::format("CAST(NULL AS {})", type_sql(side->type.value())), side->name, side->type});
-    nulls.unify();
-    Term common = fill("coalesce($0, $1)", nulls.terms);
-    const DataType& type = binder.type_of(common);
-    for (Term* side : sides) *side = cast_term(binder, *side, type);
+    const DataType type = dialect::wider_type(left_terms[i].type, right_terms[i].type);
+    for (Term* side : {&left_terms[i], &right_terms[i]}) *side = dialect::coerce(*side, type);
   }
   make_room(left, left_terms);
   make_room(right, right_terms);
@@ -148,8 +133,8 @@ DataFrame by_position(const DataFrame& first, const DataFrame& second, std::stri
     refuse_use(
         fmt::format("{} needs as many columns on both sides, but one has {} and the other {}",
                     operation, join(first.columns()), join(second.columns())));
-  return combined(left, Binder(*left.session, left.columns).star({}), right,
-                  Binder(*right.session, right.columns).star({}), operation);
+  return combined(left, Binder(left).star({}), right,
+                  Binder(right).star({}), operation);
 }
 
 }  // namespace
@@ -189,15 +174,15 @@ DataFrame DataFrame::union_by_name(const DataFrame& other, bool allow_missing_co
   const Frame right = frame_of(other);
   std::vector<std::string> names = columns();
   for (const std::string& name : other.columns()) {
-    if (Binder(*left.session, left.columns).matches(name).empty()) names.push_back(name);
+    if (Binder(left).matches(name).empty()) names.push_back(name);
   }
   const auto terms_of = [&](const Frame& side) {
-    const Binder binder(*side.session, side.columns);
+    const Binder binder(side);
     std::vector<Term> terms;
     terms.reserve(names.size());
     for (const std::string& name : names) {
       terms.push_back(allow_missing_columns && binder.matches(name).empty()
-                          ? Term{"NULL", name, DataType{}}
+                          ? Term{"NULL", {}, name}
                           : binder.column(binder.index_of(name)));
     }
     return terms;

@@ -2,92 +2,78 @@
 
 #include <fmt/core.h>
 
-#include "duck/sql_text.h"
+#include <cmath>
+
 #include "faro/base/detail/hex.h"
 #include "faro/base/text.h"
 #include "frame/formula.h"
+#include "functions/casts.h"
 
 namespace faro::sql {
 namespace {
 
 using std::chrono::microseconds;
 
-Column literal(std::string sql, std::string_view name, DataType type) {
+Column literal(Term term, std::string_view name) {
   const bool can_be_name = !name.empty() && name.find('\0') == std::string_view::npos;
-  const Term term{.sql = std::move(sql),
-                  .name = can_be_name ? std::string(name) : quote(name),
-                  .type = std::move(type),
-                  .literal = true};
-  return make_column({[term](const Binder&, const std::string&) { return std::vector{term}; }});
+  term.name = can_be_name ? std::string(name) : quote(name);
+  return constant_column(std::move(term));
 }
 
-Column literal_from_text(std::string_view text, std::string_view name, const DataType& type) {
-  return literal(fmt::format("CAST({} AS {})", quote_text(text), type_sql(type)), name, type);
+Column literal_from_text(std::string_view text, const DataType& type) {
+  return literal(dialect::cast(dialect::string_literal(text), type), text);
 }
 
-Column time_literal(std::string_view function, DataType::Kind kind, std::int64_t micros) {
-  return literal(fmt::format("{}(CAST({} AS BIGINT))", function, micros), Cell(kind, micros).text(),
-                 {kind});
+// `pattern` has a place for the days or microseconds.
+Column time_literal(fmt::format_string<std::int64_t&> pattern, DataType::Kind kind, std::int64_t ticks) {
+  return literal({.sql = fmt::format(pattern, ticks), .type = kind, .constant = true},
+                 Cell(kind, ticks).text());
 }
 
 }  // namespace
 
-Column lit(std::nullopt_t) { return literal("NULL", "NULL", {}); }
+Column lit(std::nullopt_t) { return constant_column(dialect::null_literal()); }
 
-Column lit(std::string_view text) {
-  return literal_from_text(text, text, {DataType::Kind::string});
-}
+Column lit(std::string_view text) { return literal(dialect::string_literal(text), text); }
 
-Column lit(const Bytes& bytes) {
-  const std::string digits = to_hex(bytes);
-  return literal(fmt::format("from_hex('{}')", digits), fmt::format("X'{}'", digits),
-                 {DataType::Kind::binary});
-}
+Column lit(const Bytes& bytes) { return constant_column(dialect::typed_literal("X", to_hex(bytes))); }
 
 Column lit(std::chrono::sys_days day) {
-  const std::int64_t days = day.time_since_epoch().count();
-  return literal(fmt::format("(DATE '1970-01-01' + CAST({} AS INTEGER))", days),
-                 Cell(DataType::Kind::date, days).text(), {DataType::Kind::date});
+  return time_literal("(DATE '1970-01-01' + CAST({} AS INTEGER))", DataType::Kind::date,
+                      day.time_since_epoch().count());
 }
 
 Column lit(std::chrono::sys_time<microseconds> instant) {
-  return time_literal("make_timestamptz", DataType::Kind::timestamp,
+  return time_literal("make_timestamptz(CAST({} AS BIGINT))", DataType::Kind::timestamp,
                       instant.time_since_epoch().count());
 }
 
 Column lit(std::chrono::local_time<microseconds> time) {
-  return time_literal("make_timestamp", DataType::Kind::timestamp_ntz,
+  return time_literal("make_timestamp(CAST({} AS BIGINT))", DataType::Kind::timestamp_ntz,
                       time.time_since_epoch().count());
 }
 
-// As in Spark, its whole days are those of the calendar, which may have 23 or 25 hours.
 Column lit(microseconds interval) {
-  const auto days = std::chrono::duration_cast<std::chrono::days>(interval);
-  return literal(
-      fmt::format("(to_days({}) + to_microseconds({}))", days.count(), (interval - days).count()),
-      fmt::format("INTERVAL {} MICROSECONDS", interval.count()), DataType::other("INTERVAL"));
+  const std::vector<std::string> parts{std::to_string(interval.count()), "MICROSECONDS"};
+  return constant_column(
+      dialect::coerce(dialect::interval_literal(parts),
+                      DataType::interval(DataType::Unit::day, DataType::Unit::second)));
 }
 
-Column detail::bool_literal(bool value) {
-  return literal_from_text(value ? "true" : "false", value ? "true" : "false",
-                           {DataType::Kind::boolean});
-}
+Column detail::bool_literal(bool value) { return constant_column(dialect::boolean_literal(value)); }
 
 Column detail::integer_literal(const std::string& digits, std::size_t signed_bytes) {
-  using enum DataType::Kind;
-  DataType type{int64};
-  if (signed_bytes == 1) type = {int8};
-  if (signed_bytes == 2) type = {int16};
-  if (signed_bytes == 4) type = {int32};
   if (signed_bytes > 8 && !std::in_range<std::int64_t>(std::stoull(digits)))
-    type = DataType::decimal(20, 0);
-  return literal_from_text(digits, digits, type);
+    return literal_from_text(digits, DataType::decimal(20, 0));
+  const char* suffix = signed_bytes == 1 ? "Y" : signed_bytes == 2 ? "S" : signed_bytes == 4 ? "" : "L";
+  return constant_column(dialect::number_literal(digits + suffix));
 }
 
 Column detail::real_literal(double value, bool single) {
   const DataType::Kind kind = single ? DataType::Kind::float32 : DataType::Kind::float64;
   const std::string text = Cell(kind, value).text();
-  return literal_from_text(text, text, {kind});
+  if (!std::isfinite(value)) return literal_from_text(text, kind);
+  return constant_column(dialect::number_literal(text + (single ? "F" : "D")));
 }
 
 Column literal_of(const Cell& cell, const DataType& type) {
@@ -98,7 +84,7 @@ Column literal_of(const Cell& cell, const DataType& type) {
     case DataType::Kind::timestamp_ntz:
       return lit(cell.as<std::chrono::local_time<microseconds>>());
     case DataType::Kind::binary: return lit(to_bytes(as_bytes(cell.as<std::string>())));
-    default: return literal_from_text(cell.text(), cell.text(), type);
+    default: return literal_from_text(cell.text(), type);
   }
 }
 

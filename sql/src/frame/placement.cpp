@@ -42,14 +42,14 @@ DataFrame DataFrame::repartition_list(int partitions, const ColumnList& columns)
     refuse_use(fmt::format("repartition needs at least one partition, not {}", partitions));
   const Frame frame = only_visible(frame_of(*this));
   const Frame input = with_plain_names(frame);
-  std::vector<Attribute> by_name = input.columns;
-  for (Attribute& column : by_name) column.sql = column.name;
-  const Binder binder(*frame.session, frame.columns);
+  Frame by_name = input;
+  for (Attribute& column : by_name.columns) column.sql = column.name;
+  const Binder binder(frame);
   std::vector<std::string> keys;
   for (const Column& column : columns) {
     const Term term = binder.bind(column);
     binder.probe({&term, 1}, fmt::format("WHERE {} IS NULL", term.sql));
-    keys.push_back(Binder(*frame.session, by_name).inlined(term.sql));
+    keys.push_back(Binder(by_name).inlined(term.sql));
   }
   return wrap(deferred_frame(frame, [input, partitions, keys] {
     return sql::repartition(*input.session, input.query(), static_cast<std::uint32_t>(partitions),

@@ -10,24 +10,19 @@
 #include "duck/sql_text.h"
 #include "faro/base/text.h"
 #include "faro/sql/functions.h"
-#include "frame/casts.h"
 #include "frame/formula.h"
+#include "functions/casts.h"
+#include "functions/table.h"
 
 namespace faro::sql {
 namespace {
 
 // It also fails for an aggregate, since it asks for a column beside the terms.
-void find_types(const Binder& binder, std::vector<Term>& terms) {
-  std::vector<Term> asked;
-  std::ranges::copy_if(terms, std::back_inserter(asked),
-                       [](const Term& term) { return !term.column; });
-  if (asked.empty()) return;
-  asked.push_back({"faro_row"});
-  const Columns found = binder.probe(asked);
-  auto type = found.types.begin();
-  for (Term& term : terms) {
-    if (!term.column) term.type = data_type_of(*type++);
-  }
+void check_row_wise(const Binder& binder, std::vector<Term> terms) {
+  std::erase_if(terms, [&](const Term& term) { return binder.passed_column(term).has_value(); });
+  if (terms.empty()) return;
+  terms.push_back({"faro_row"});
+  binder.probe(terms);
 }
 
 // A column that has been left out stays within reach of a filter or a sort, while its name is free.
@@ -44,19 +39,18 @@ void keep_dropped(std::vector<Attribute>& columns, const std::vector<Attribute>&
 
 DataFrame projected(Frame frame, std::vector<Term> terms) {
   if (terms.empty()) refuse_use("a DataFrame needs at least one column");
-  const Binder binder(*frame.session, frame.columns);
+  const Binder binder(frame);
   try {
-    find_types(binder, terms);
+    check_row_wise(binder, terms);
   } catch (const Error&) {
-    // Either a term is wrong by itself, or some are aggregates.
-    for (Term& term : terms) binder.type_of(term);
+    // Either some are aggregates, or a term is wrong by itself and fails here again.
     return wrap(aggregated(std::move(frame), std::move(terms), 0));
   }
   make_room(frame, terms);
   std::vector<Attribute> columns = attributes_of(frame, terms);
   keep_dropped(columns, frame.columns);
   frame.columns = std::move(columns);
-  return wrap(std::ranges::any_of(terms, &Term::generator) ? frame.nested() : frame);
+  return wrap(std::ranges::any_of(terms, is_generator) ? frame.nested() : frame);
 }
 
 DataFrame cut(const DataFrame& rows, std::string_view clause, std::int64_t count) {
@@ -67,29 +61,30 @@ DataFrame cut(const DataFrame& rows, std::string_view clause, std::int64_t count
 }  // namespace
 
 void make_room(Frame& frame, std::span<const Term> terms) {
-  const Binder binder(*frame.session, frame.columns);
+  const Binder binder(frame);
   // An explode would compute a random column anew for each of its rows.
-  const bool multiplies = std::ranges::any_of(terms, &Term::generator) &&
+  const bool multiplies = std::ranges::any_of(terms, is_generator) &&
                           std::ranges::any_of(frame.columns, &Attribute::pinned);
   std::set<std::size_t> passed;
   const auto fits = [&](const Term& term) {
-    return (term.column && passed.insert(*term.column).second) || binder.can_inline(term.sql);
+    const std::optional<std::size_t> column = binder.passed_column(term);
+    return (column && passed.insert(*column).second) || binder.can_inline(term.sql);
   };
   if (multiplies || !std::ranges::all_of(terms, fits)) frame = frame.nested();
 }
 
 std::vector<Attribute> attributes_of(const Frame& frame, std::span<const Term> terms) {
-  const Binder binder(*frame.session, frame.columns);
+  const Binder binder(frame);
   std::vector<Attribute> columns;
   for (const Term& term : terms) {
-    if (term.column) {
-      columns.emplace_back(frame.columns[*term.column]).reach = Attribute::Reach::visible;
-      columns.back().name = term.name;
+    if (term.body) refuse_use("a lambda can only be an argument of call_function");
+    if (const std::optional<std::size_t> column = binder.passed_column(term)) {
+      columns.emplace_back(frame.columns[*column]).reach = Attribute::Reach::visible;
     } else {
       columns.push_back({.name = term.name,
-                         .type = term.type.value(),
+                         .type = term.type,
                          .sql = binder.inlined(term.sql),
-                         .pinned = term.once || term.windowed});
+                         .pinned = term.once || may_have_window(term)});
     }
   }
   return columns;
@@ -104,8 +99,7 @@ Frame aggregated(Frame frame, std::vector<Term> terms, std::size_t keys,
       keys > 0 && grouping.empty()
           ? " GROUP BY " + faro::join(positions)
           : fmt::format(" GROUP BY {}({})", keys > 0 ? grouping : "", faro::join(positions));
-  const Columns found = Binder(*frame.session, frame.columns).probe(terms, clause);
-  for (std::size_t i = 0; i < terms.size(); ++i) terms[i].type = data_type_of(found.types[i]);
+  Binder(frame).probe(terms, clause);
   // Only over plain names does the query group as the probe did.
   if (std::ranges::any_of(frame.columns,
                           [](const Attribute& column) { return !column.sql.starts_with("faro_"); }))
@@ -120,22 +114,22 @@ Frame only_visible(Frame frame) {
 }
 
 Term bind_condition(const Binder& binder, const Column& condition) {
-  Term term = binder.bind(condition);
-  const DataType& type = binder.type_of(term);
-  if (type.kind != DataType::Kind::boolean && type.kind != DataType::Kind::null)
-    refuse_use(fmt::format("the condition {} is {}, not BOOLEAN", quote(term.name), type.text()));
-  if (term.windowed)
+  Term term = dialect::condition(binder.bind(condition));
+  try {
+    binder.probe(std::vector{Term{"1"}}, "WHERE " + term.sql);
+  } catch (const Error&) {
+    if (!may_have_window(term)) throw;
     refuse_use(
         fmt::format("the condition {} has a window; make that a column first, with with_column",
                     quote(term.name)));
-  binder.probe(std::vector{Term{"1"}}, "WHERE " + term.sql);
+  }
   return term;
 }
 
 Column DataFrame::operator[](const std::string& name) const {
   const Frame frame = frame_of(*this);
   std::vector<std::pair<Attribute, Term>> found;
-  for (Term& term : Binder(*frame.session, frame.columns).named(name)) {
+  for (Term& term : Binder(frame).named(name)) {
     // A field's term has its column's mark, and no other.
     const std::size_t index = std::stoul(term.sql.substr(term.sql.find('\0') + 1));
     found.emplace_back(frame.columns[index], std::move(term));
@@ -144,38 +138,38 @@ Column DataFrame::operator[](const std::string& name) const {
     std::vector<Term> terms;
     for (auto [column, term] : found) {
       const Term now = binder.same_as(column, id);
+      const bool is_field = !term.sql.starts_with('\0');
       const std::size_t start = term.sql.find('\0');
       term.sql.replace(start, term.sql.rfind('\0') + 1 - start, now.sql);
-      if (!term.column) term.type.reset();
-      terms.push_back(term.column ? now : term);
+      terms.push_back(is_field ? term : now);
     }
     return terms;
   }});
 }
 
 DataFrame DataFrame::select_list(const ColumnList& columns) const {
-  const Frame frame = frame_of(*this);
-  const Binder binder(*frame.session, frame.columns);
+  Frame frame = frame_of(*this);
+  const Binder binder(frame);
   std::vector<Term> terms;
   int generators = 0;
   for (const Column& column : columns) {
     for (Term& term : binder.bind_all({&column, 1})) terms.push_back(std::move(term));
     // DuckDB would zip them.
-    if (!terms.empty() && terms.back().generator && ++generators > 1)
+    if (!terms.empty() && is_generator(terms.back()) && ++generators > 1)
       refuse_use("a select can have only one explode; add the next with another select");
   }
   return projected(frame, std::move(terms));
 }
 
 DataFrame DataFrame::with_column(const std::string& name, const Column& column) const {
-  const Frame frame = frame_of(*this);
-  const Binder binder(*frame.session, frame.columns);
+  Frame frame = frame_of(*this);
+  const Binder binder(frame);
   const Column named = column.alias(name);
   const Term added = binder.bind_all({&named, 1}).at(0);
   const std::vector<std::size_t> replaced = binder.matches(name);
   std::vector<Term> terms = binder.star({});
   for (Term& term : terms) {
-    if (std::ranges::count(replaced, term.column) > 0) term = added;
+    if (std::ranges::count(replaced, binder.passed_column(term)) > 0) term = added;
   }
   if (replaced.empty()) terms.push_back(added);
   return projected(frame, std::move(terms));
@@ -185,7 +179,7 @@ DataFrame DataFrame::with_column_renamed(const std::string& name,
                                          const std::string& new_name) const {
   quote_name(new_name);
   Frame frame = frame_of(*this);
-  const Binder binder(*frame.session, frame.columns);
+  const Binder binder(frame);
   std::vector<std::size_t> found = binder.matches(name);
   if (found.empty()) found = {binder.index_of(name)};
   for (const std::size_t i : found) {
@@ -197,7 +191,7 @@ DataFrame DataFrame::with_column_renamed(const std::string& name,
 
 DataFrame DataFrame::drop_list(const ColumnList& columns) const {
   Frame frame = frame_of(*this);
-  const Binder binder(*frame.session, frame.columns);
+  const Binder binder(frame);
   std::vector<std::size_t> dropped;
   for (const Column& column : columns) {
     // As in Spark, a name drops all columns that have it.
@@ -205,9 +199,9 @@ DataFrame DataFrame::drop_list(const ColumnList& columns) const {
     dropped.insert(dropped.end(), named.begin(), named.end());
     if (!named.empty()) continue;
     for (const Term& term : binder.bind_all({&column, 1})) {
-      if (!term.column)
-        refuse_use(fmt::format("cannot drop {}, which is no column", quote(term.name)));
-      dropped.push_back(*term.column);
+      const std::optional<std::size_t> index = binder.passed_column(term);
+      if (!index) refuse_use(fmt::format("cannot drop {}, which is no column", quote(term.name)));
+      dropped.push_back(*index);
     }
   }
   for (const std::size_t i : dropped) frame.columns[i].reach = Attribute::Reach::dropped;
@@ -236,15 +230,14 @@ DataFrame DataFrame::alias(const std::string& name) const {
 
 DataFrame DataFrame::fill_na(const Operand& value, const Texts& names) const {
   const Frame frame = only_visible(frame_of(*this));
-  const Binder binder(*frame.session, frame.columns);
+  const Binder binder(frame);
   std::vector<Term> terms = binder.star({});
   for (const std::string& name : names) {
     const std::size_t i = binder.index_of(name);
-    const DataType& type = frame.columns[i].type;
-    const bool is_real =
-        type.kind == DataType::Kind::float32 || type.kind == DataType::Kind::float64;
-    terms[i] = fill(is_real ? "coalesce(nullif($0, 'NaN'), $1)" : "coalesce($0, $1)",
-                    std::vector{binder.column(i), cast_term(binder, binder.bind(value), type)});
+    Term known = binder.column(i);
+    if (dialect::is_real(known.type))
+      known = dialect::call_function("nanvl", {known, dialect::cast(dialect::null_literal(), known.type)});
+    terms[i] = dialect::call_function("coalesce", {known, dialect::cast(binder.bind(value), known.type)});
     terms[i].name = frame.columns[i].name;
   }
   return projected(frame, std::move(terms));
@@ -252,27 +245,25 @@ DataFrame DataFrame::fill_na(const Operand& value, const Texts& names) const {
 
 DataFrame DataFrame::filter(const Column& condition) const {
   Frame frame = frame_of(*this);
-  const Term term = bind_condition(Binder(*frame.session, frame.columns, true), condition);
+  const Term term = bind_condition(Binder(frame, true), condition);
   // A window must see the rows that the filter removes.
   if (std::ranges::any_of(frame.columns, &Attribute::pinned)) frame = frame.nested();
   make_room(frame, {&term, 1});
   if (!frame.where.empty()) frame.where += " AND ";
-  frame.where += Binder(*frame.session, frame.columns).inlined(term.sql);
+  frame.where += Binder(frame).inlined(term.sql);
   return wrap(std::move(frame));
 }
 
 DataFrame DataFrame::drop_na(const Texts& names) const {
-  return filter(
-      function("drop_na", names.empty() ? ColumnList("*") : ColumnList(names), [](Call& call) {
-        std::string pattern = "(true";
-        for (std::size_t i = 0; i < call.terms.size(); ++i) {
-          const bool is_real =
-              call.kind(i) == DataType::Kind::float32 || call.kind(i) == DataType::Kind::float64;
-          pattern += is_real ? fmt::format(" AND NOT isnan(${})", i)
-                             : fmt::format(" AND ${} IS NOT NULL", i);
-        }
-        return pattern + ")";
-      }));
+  const ColumnList columns = names.empty() ? ColumnList("*") : ColumnList(names);
+  return filter(make_column({[columns](const Binder& binder, const std::string&) {
+    std::string all = "(true";
+    for (const Term& term : binder.bind_all(columns)) {
+      all += dialect::is_real(term.type) ? " AND NOT isnan(" + term.sql + ")"
+                                         : " AND " + term.sql + " IS NOT NULL";
+    }
+    return std::vector{Term{all + ")", DataType::Kind::boolean}};
+  }}));
 }
 
 DataFrame DataFrame::distinct() const {
@@ -281,7 +272,7 @@ DataFrame DataFrame::distinct() const {
 
 DataFrame DataFrame::drop_duplicates(const Texts& names) const {
   const Frame frame = only_visible(frame_of(*this));
-  const Binder binder(*frame.session, frame.columns);
+  const Binder binder(frame);
   std::vector<std::string> positions;
   for (const std::string& name : names)
     positions.push_back(std::to_string(binder.index_of(name) + 1));
@@ -291,19 +282,18 @@ DataFrame DataFrame::drop_duplicates(const Texts& names) const {
 
 DataFrame DataFrame::order_by_list(const ColumnList& columns) const {
   Frame frame = frame_of(*this);
-  std::vector<Term> terms = Binder(*frame.session, frame.columns, true).bind_all(columns);
-  if (terms.empty() || std::ranges::any_of(terms, &Term::generator))
-    refuse_use("order_by needs at least one column, and no explode");
-  find_types(Binder(*frame.session, frame.columns), terms);
-  if (std::ranges::any_of(frame.columns, &Attribute::pinned)) frame = frame.nested();
-  make_room(frame, terms);
+  if (columns.empty()) refuse_use("order_by needs at least one column");
   // The keys are added as columns, since a constant in ORDER BY would mean a position.
   const std::size_t size = frame.columns.size();
+  std::vector<Term> terms;
   std::vector<std::string> keys;
-  keys.reserve(terms.size());
-  for (const Term& term : terms)
-    keys.push_back(std::to_string(size + keys.size() + 1) +
-                   (term.order.empty() ? " ASC NULLS FIRST" : term.order));
+  for (const dialect::SortKey& key : Binder(frame, true).bind_keys(columns)) {
+    terms.push_back(key.term);
+    keys.push_back(std::to_string(size + terms.size()) + direction_of(key));
+  }
+  check_row_wise(Binder(frame), terms);
+  if (std::ranges::any_of(frame.columns, &Attribute::pinned)) frame = frame.nested();
+  make_room(frame, terms);
   std::ranges::move(attributes_of(frame, terms), std::back_inserter(frame.columns));
   frame = frame.nested("", " ORDER BY " + faro::join(keys));
   frame.columns.resize(size);

@@ -6,7 +6,7 @@ namespace faro::sql {
 
 /// Nests the frame unless the terms, which are bound to it, can take in its columns' SQL.
 void make_room(Frame& frame, std::span<const Term> terms);
-/// The columns that the terms give over the frame. Each term's type is known.
+/// The columns that the terms give over the frame.
 std::vector<Attribute> attributes_of(const Frame& frame, std::span<const Term> terms);
 /// A row for each group of the first `keys` terms. `grouping` is such as "ROLLUP", or empty.
 Frame aggregated(Frame frame, std::vector<Term> terms, std::size_t keys,

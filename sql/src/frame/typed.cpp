@@ -9,6 +9,8 @@
 #include "faro/sql/dataset.h"
 #include "frame/formula.h"
 #include "frame/internals.h"
+#include "functions/casts.h"
+#include "functions/pattern.h"
 #include "records/records.h"
 #include "records/udf.h"
 #include "run/run.h"
@@ -98,27 +100,24 @@ UserFunction detail::define_udf(const Session& session, const std::string* name,
 }
 
 Column UserFunction::call(const ColumnList& columns) const {
-  const Column called =
-      function(name_.starts_with("faro_udf_") ? "UDF" : name_, columns, [*this](Call& call) {
-        const std::vector<RecordMember> parameters = record_members(*parameters_);
-        if (parameters.size() != call.terms.size())
-          refuse_use(
-              fmt::format("{} needs {} arguments", quote_if_needed(call.name), parameters.size()));
-        for (std::size_t i = 0; i < parameters.size(); ++i) {
-          const DataType type = column_type(*parameters[i].type, parameters[i].name);
-          if (call.kind(i) == DataType::Kind::null) call.cast(i, type);
-          std::size_t bytes = 0;
-          MemberReader::make(*parameters[i].type, {call.terms[i].name, call.type(i)}, bytes);
-          if (type.children.empty()) call.cast(i, type);
-        }
-        return quote_name(name_) + "($*)";
-      });
-  const auto bind = [called](const Binder& binder, const std::string&) {
-    Term term = binder.bind(called);
-    term.once = true;
-    return std::vector{std::move(term)};
+  const auto bind = [*this, columns](const Binder& binder, const std::string&) {
+    const std::vector<RecordMember> parameters = record_members(*parameters_);
+    dialect::Call call{name_.starts_with("faro_udf_") ? "UDF" : name_, binder.bind_all(columns)};
+    const std::string label = dialect::fill_label("$f($*)", call);
+    if (parameters.size() != call.arguments.size() || std::ranges::any_of(call.arguments, is_generator))
+      refuse_use(fmt::format("{} needs {} arguments, and no explode", quote_if_needed(label), parameters.size()));
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      Term& argument = call.arguments[i];
+      const DataType type = column_type(*parameters[i].type, parameters[i].name);
+      if (argument.type.kind == DataType::Kind::null) argument = dialect::coerce(argument, type);
+      std::size_t bytes = 0;
+      MemberReader::make(*parameters[i].type, {argument.name, argument.type}, bytes);
+      if (type.children.empty()) argument = dialect::coerce(argument, type);
+    }
+    const std::string sql = dialect::fill(quote_name(name_) + "($*)", call, {}).sql;
+    return std::vector{Term{.sql = sql, .type = binder.type_of(sql), .name = label, .once = true}};
   };
-  return make_column({bind}, {&called, 1});
+  return make_column({bind}, columns);
 }
 
 }  // namespace faro::sql

@@ -1,26 +1,31 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "faro/sql/column.h"
 
 #pragma GCC visibility push(default)
 
-/// Spark's functions of columns. `expr` reaches those that are not here.
+/// Spark's functions of columns. `call_function` and `expr` reach those that are not here.
 namespace faro::sql {
 namespace detail {
 
-Column coalesce_of(const ColumnList& columns);
-Column greatest_of(const ColumnList& columns);
-Column least_of(const ColumnList& columns);
+Column call_of(const std::string& name, const ColumnList& columns);
 Column count_distinct_of(const ColumnList& columns);
-Column concat_of(const ColumnList& columns);
-Column concat_ws_of(const std::string& separator, const ColumnList& columns);
-Column array_of(const ColumnList& columns);
-Column map_of(const ColumnList& columns);
-Column fields_of(const ColumnList& columns);
 
 }  // namespace detail
+
+/// Any of Spark's functions that faro has, by its name in SQL. Give a constant as `lit(value)`.
+template <class... Parts>
+Column call_function(const std::string& name, const Parts&... columns) {
+  return detail::call_of(name, ColumnList(columns...));
+}
+/// An argument for such as `transform` and `aggregate`. `body` gets the lambda's variables, each time
+/// that a DataFrame gets the Column.
+Column lambda(std::function<Column(const Column&)> body);
+Column lambda(std::function<Column(const Column&, const Column&)> body);
+Column lambda(std::function<Column(const Column&, const Column&, const Column&)> body);
 
 // Choices and order.
 
@@ -29,15 +34,15 @@ Column asc(const ColumnOrName& column);
 Column desc(const ColumnOrName& column);
 template <class... Parts>
 Column coalesce(const Parts&... columns) {
-  return detail::coalesce_of(ColumnList(columns...));
+  return call_function("coalesce", columns...);
 }
 template <class... Parts>
 Column greatest(const Parts&... columns) {
-  return detail::greatest_of(ColumnList(columns...));
+  return call_function("greatest", columns...);
 }
 template <class... Parts>
 Column least(const Parts&... columns) {
-  return detail::least_of(ColumnList(columns...));
+  return call_function("least", columns...);
 }
 
 // Aggregates, which also work `over` a window.
@@ -94,17 +99,17 @@ Column pow(const ColumnOrName& base, const Operand& exponent);
 /// From 0 up to but without 1, and other values in each action.
 Column rand();
 
-// Strings. Regular expressions are RE2's.
+// Strings.
 
 /// Joins strings or arrays. It is null if any of them is.
 template <class... Parts>
 Column concat(const Parts&... columns) {
-  return detail::concat_of(ColumnList(columns...));
+  return call_function("concat", columns...);
 }
 /// Skips nulls, and takes arrays of strings too.
 template <class... Parts>
 Column concat_ws(const std::string& separator, const Parts&... columns) {
-  return detail::concat_ws_of(separator, ColumnList(columns...));
+  return call_function("concat_ws", lit(separator), columns...);
 }
 Column length(const ColumnOrName& column);
 Column lower(const ColumnOrName& column);
@@ -157,17 +162,17 @@ Column date_trunc(const std::string& unit, const ColumnOrName& column);
 
 template <class... Parts>
 Column array(const Parts&... columns) {
-  return detail::array_of(ColumnList(columns...));
+  return call_function("array", columns...);
 }
 /// Takes a key, its value, the next key, and so on.
 template <class... Parts>
 Column create_map(const Parts&... columns) {
-  return detail::map_of(ColumnList(columns...));
+  return call_function("map", columns...);
 }
 /// Spark's `struct`.
 template <class... Parts>
 Column struct_of(const Parts&... columns) {
-  return detail::fields_of(ColumnList(columns...));
+  return call_function("struct", columns...);
 }
 Column size(const ColumnOrName& column);
 /// Counts from 1, or from the end if the index is negative.

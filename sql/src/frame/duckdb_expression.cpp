@@ -1,4 +1,4 @@
-// `expr`: DuckDB parses the text, and faro finds the columns that it names.
+#include "frame/duckdb_expression.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -7,7 +7,7 @@
 
 #include "duck/sql_text.h"
 #include "faro/base/text.h"
-#include "frame/formula.h"
+#include "functions/pattern.h"
 
 namespace faro::sql {
 namespace {
@@ -31,7 +31,7 @@ class ParsedExpression {
     Term term = is_column && !terms_.empty() ? terms_[0] : put_together(tree);
     if (!alias.empty()) {
       term.name = alias;
-      term.column.reset();
+      term.field = alias;
     }
     return {term};
   }
@@ -90,7 +90,6 @@ class ParsedExpression {
     // Any function may be a macro that hides a window or a random number.
     once_ = once_ || kind == "WINDOW" || kind == "SUBQUERY" ||
             (kind == "FUNCTION" && !node.value("is_operator", false));
-    windowed_ = windowed_ || kind == "WINDOW";
     generator_ = generator_ || (kind == "FUNCTION" && node["function_name"] == "unnest");
     for (const auto& child : node.items()) {
       // A subquery has its own columns.
@@ -111,19 +110,19 @@ class ParsedExpression {
   }
 
   Term put_together(const Tree& tree) const {
-    std::string pattern = escaped(
+    std::string pattern = dialect::escaped(
         ask("json_deserialize_sql", tree.dump()).substr(std::string_view("SELECT ").size()));
     for (std::size_t i = 0; i < terms_.size(); ++i) {
       const std::string mark = fmt::format("{}_{}_", mark_, i);
       for (std::size_t at = 0; (at = pattern.find(mark, at)) != std::string::npos;)
         pattern.replace(at, mark.size(), fmt::format("(${})", i));
     }
-    Term term = fill("(" + pattern + ")", terms_);
+    Term term = dialect::fill("(" + pattern + ")", terms_, {});
+    term.type = binder_.type_of(term.sql);
     term.name = text_;
+    term.constant = false;
     term.once = once_;
-    term.windowed = windowed_;
-    term.generator = generator_;
-    return term;
+    return generator_ ? as_generator(std::move(term)) : term;
   }
 
   std::string unused_mark() const {
@@ -137,16 +136,13 @@ class ParsedExpression {
   std::string mark_ = unused_mark();
   std::vector<Term> terms_;
   bool once_ = false;
-  bool windowed_ = false;
   bool generator_ = false;
 };
 
 }  // namespace
 
-Column expr(const std::string& text) {
-  return make_column({[text](const Binder& binder, const std::string&) {
-    return ParsedExpression(binder, text).bind();
-  }});
+std::vector<Term> bind_duckdb_expression(const Binder& binder, const std::string& text) {
+  return ParsedExpression(binder, text).bind();
 }
 
 }  // namespace faro::sql
