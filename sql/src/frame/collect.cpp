@@ -80,7 +80,8 @@ std::vector<Row> collect_rows(SessionState& session, Query query, const Schema& 
   const auto locked = session.lock();
   // Chunks are read by these types, and SQL may have replaced a table since they were found.
   const Schema now = schema_of(session.describe(query));
-  if (!std::ranges::equal(now, schema, {}, &Field::type, &Field::type))
+  const auto in_duckdb = [](const Field& field) { return type_sql(field.type); };
+  if (!std::ranges::equal(now, schema, {}, in_duckdb, in_duckdb))
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("the columns of a DataFrame have changed from {} to {}; make it again",
                             schema_text(schema), schema_text(now)));
@@ -125,7 +126,8 @@ std::uint64_t DataFrame::count() const {
   if (slot_->frame.columns.empty()) return 0;
   Query query = detail::query_of(*this);
   query.text = fmt::format("SELECT count(*) FROM ({}\n)", query.text);
-  return collect_rows(*slot_->frame.session, query, {{"count", {DataType::Kind::int64}}})
+  query.schema = {{"count", {DataType::Kind::int64}}};
+  return collect_rows(*slot_->frame.session, query, query.schema)
       .at(0)
       .get<std::uint64_t>(0);
 }

@@ -52,7 +52,7 @@ Query Frame::query() const {
   std::vector<std::string> items;
   for (const Attribute& column : visible())
     items.push_back(column.sql + " AS " + quote_name(column.name));
-  Query query{select_of(*this, "", items), tables};
+  Query query{select_of(*this, "", items), tables, schema()};
   const auto locked = session->lock();
   for (const auto& part : deferred) {
     if (!part->made) part->made = part->make();
@@ -128,7 +128,7 @@ Query detail::query_of(const DataFrame& rows) {
 
 DataFrame detail::data_frame_of(const Session& session, Query query) {
   Frame frame{.session = shared_state(session), .tables = query.tables};
-  for (Field& field : schema_of(frame.session->describe(query)))
+  for (Field& field : query.schema.empty() ? schema_of(frame.session->describe(query)) : Schema(query.schema))
     frame.columns.push_back({std::move(field.name), std::move(field.type), ""});
   frame.read_from(query.text);
   DataFrame rows = wrap(std::move(frame));
