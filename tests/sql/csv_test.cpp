@@ -226,6 +226,9 @@ TEST_F(Csv, WritesAsSparkDoes) {
   EXPECT_TRUE(refuses({"base64"}, [&] { write("csv", R"(SELECT '\xFF'::BLOB)"); }));
   EXPECT_EQ(read_files("csv", {write("csv", "SELECT 'sep=;'")}, {}, {}), Rows{"sep=;"});
   EXPECT_EQ(content(write("csv", "SELECT NULL::INT")), "\"\"\n");
+  EXPECT_EQ(read_files("csv", {write("csv", "SELECT NULL::VARCHAR")}, {}, {}),
+            rows_of("SELECT NULL::VARCHAR"));
+  EXPECT_TRUE(refuses({"nullValue"}, [&] { write("csv", "SELECT ''"); }));
   EXPECT_EQ(
       content(write(
           "csv", "SELECT 'NA' a, NULL b, DATE '2024-01-05' \"c;\"",

@@ -129,6 +129,16 @@ TEST_F(TableFiles, FilesThatDisagreeAreNamed) {
                          [&] { spark.read().schema("a INT").load(paths).collect(); }));
 }
 
+TEST_F(TableFiles, ParquetMustMatchHadoopsChecksums) {
+  const std::string path = save("SELECT 1 AS a", "t");
+  const std::string name = fs::path(parts_of(path).at(0)).filename();
+  folder.write("t/." + name + ".crc", {"crc\0\0\1\0\0sums", 12});
+  EXPECT_TRUE(
+      fails_with(ErrorCode::bad_data, {name, ".crc"}, [&] { spark.read().load(path).count(); }));
+  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {name, ".crc"},
+                         [&] { spark.read().schema("a BIGINT").load(path).count(); }));
+}
+
 TEST_F(TableFiles, RefusesWhatCannotBeSaved) {
   const auto refuses = [&](const DataFrameWriter& writer, std::string_view word) {
     return fails_with(ErrorCode::invalid_argument, {word}, [&] { writer.save(folder / "t"); });

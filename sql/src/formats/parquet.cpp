@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "duck/sql_text.h"
 #include "faro/base/text.h"
+#include "faro/io/hadoop_checksums.h"
 #include "formats/parquet_file.h"
 
 namespace faro::sql {
@@ -91,11 +93,27 @@ void merge_into(Schema& merged, const Schema& more, const std::string& path) {
   }
 }
 
+// DuckDB reads the file by itself, and ignores the checksums of its pages.
+void verify_once(const DataFile& file, const FormatContext& context) {
+  static std::mutex mutex;
+  static std::map<std::string, FileVersion> verified;
+  std::unique_lock lock(mutex);
+  const auto known = verified.find(file.path);
+  if (known != verified.end() &&
+      std::memcmp(&known->second, &file.version, sizeof file.version) == 0)
+    return;
+  lock.unlock();
+  verify_whole_file(context.file_systems.of(file.path), file.path);
+  lock.lock();
+  verified[file.path] = file.version;
+}
+
 class ParquetSplit final : public ChunkSource {
  public:
   ParquetSplit(const SplitRequest& request, const FormatContext& context)
       : file_(request.file, context) {
     check_parquet_file(file_, request.file.path, request.schema, request.options);
+    if (request.range.start == 0) verify_once(request.file, context);
     std::vector<std::string> items;
     for (const std::size_t column : request.wanted) {
       const Field& field = request.schema[column];
@@ -195,6 +213,7 @@ std::optional<std::string> native_parquet_reader(std::span<const DataFile> files
     if (!opened.reads_as_it_is() || opened.schema() != schema) return std::nullopt;
     paths.push_back(file.path);
   }
+  for (const DataFile& file : files) verify_once(file, context);
   return ParquetFile::reader_sql(paths);
 }
 

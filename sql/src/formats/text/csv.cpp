@@ -68,6 +68,13 @@ class CsvPrinter {
     out.append(as_bytes(null_));
   }
 
+  void check_lone_value(std::string_view text) const {
+    if (!text.empty() || !null_.empty()) return;
+    throw Error(ErrorCode::bad_data,
+                "in a CSV file of one column, an empty string would come back as a null; set the "
+                "option nullValue, both to write and to read");
+  }
+
  private:
   bool needs_quotes(std::string_view text) const {
     if (quotes_all_ || text.empty() || text == null_) return true;
@@ -195,7 +202,9 @@ class CsvFormat final : public TextBasedFormat {
         }
         if (views[i].field->type.kind == DataType::Kind::binary)
           check_binary_is_text(views[i], row);
-        csv.append(out, i, values.text(views[i], row));
+        const std::string_view text = values.text(views[i], row);
+        if (views.size() == 1) csv.check_lone_value(text);
+        csv.append(out, i, text);
       }
     };
     write_lines(rows, columns, options, file, as_text(header.view()), print);

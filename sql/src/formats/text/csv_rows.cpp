@@ -88,7 +88,7 @@ class CsvRows final : public TextRows {
     const bool as_string = binary || filler.type().kind == DataType::Kind::string;
     if (column >= records_.fields().size()) return filler.set_null(row);
     const auto value = blanks_.value_of(records_.fields()[column], as_string);
-    if (!value) return filler.set_null(row);
+    if (!value || blanks_.is_lone_null(records_)) return filler.set_null(row);
     if (binary && is_spark_binary(*value)) return filler.set_text(row, bytes_of(*value));
     if (parser_.parse(*value, filler, row)) return;
     filler.set_null(row);
