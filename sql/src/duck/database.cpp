@@ -35,6 +35,26 @@ Error error_of(const char* text) {
   return {code, join(lines, " ")};
 }
 
+std::vector<std::vector<std::string>> texts_of(Result& result) {
+  std::vector<std::vector<std::string>> rows;
+  for (const LogicalType& type : result.columns().types) {
+    if (type.id() != DUCKDB_TYPE_VARCHAR)
+      throw Error(ErrorCode::failed, "a query of faro's own gave more than texts");
+  }
+  while (const Chunk* chunk = result.next()) {
+    const std::size_t first = rows.size();
+    rows.resize(first + chunk->size());
+    for (std::size_t column = 0; column < chunk->columns(); ++column) {
+      const auto* values =
+          static_cast<const duckdb_string_t*>(duckdb_vector_get_data(chunk->vector(column)));
+      const std::uint64_t* validity = duckdb_vector_get_validity(chunk->vector(column));
+      for (std::size_t row = 0; row < chunk->size(); ++row)
+        rows[first + row].emplace_back(is_valid(validity, row) ? string_of(values[row]) : "");
+    }
+  }
+  return rows;
+}
+
 }  // namespace
 
 Database::Database(const Options& options) {
@@ -59,7 +79,8 @@ Database::Database(const Options& options) {
     throw Error(ErrorCode::failed, "cannot start DuckDB: " + take_text(error));
   Connection connection(*this);
   TableScan::add_to(connection);
-  connection.run("SET GLOBAL parquet_metadata_cache = true");
+  connection.run("SET GLOBAL errors_as_json = true; SET GLOBAL parquet_metadata_cache = true");
+  if (options.keeps_join_order) connection.run("SET GLOBAL disabled_optimizers = 'join_order'");
   // With no second thread, a recursive CTE would wait for ever for the prefetched bytes.
   if (options.threads == 1) connection.run("SET GLOBAL disable_parquet_prefetching = true");
   if (!options.time_zone.empty())
@@ -111,7 +132,6 @@ Connection::Connection(Database& database) : database_(&database) {
   Owned<duckdb_client_context, duckdb_destroy_client_context> context;
   duckdb_connection_get_client_context(get(), context.place());
   id_ = duckdb_client_context_get_connection_id(context.get());
-  run("SET errors_as_json = true");
   const std::lock_guard lock(database.mutex_);
   database.connections_[id_] = this;
 }
@@ -162,28 +182,21 @@ Connection::Prepared Connection::prepare(const std::string& sql) {
 }
 
 std::unique_ptr<Result> Connection::query(const std::string& sql) {
-  return std::unique_ptr<Result>(new Result(*this, sql));
+  return std::unique_ptr<Result>(new Result(*this, prepare(sql).get()));
 }
 
 std::vector<std::vector<std::string>> Connection::texts(const std::string& sql) {
-  std::vector<std::vector<std::string>> rows;
-  Result result(*this, sql);
-  for (const LogicalType& type : result.columns().types) {
-    if (type.id() != DUCKDB_TYPE_VARCHAR)
-      throw Error(ErrorCode::failed, "a query of faro's own gave more than texts");
-  }
-  while (const Chunk* chunk = result.next()) {
-    const std::size_t first = rows.size();
-    rows.resize(first + chunk->size());
-    for (std::size_t column = 0; column < chunk->columns(); ++column) {
-      const auto* values =
-          static_cast<const duckdb_string_t*>(duckdb_vector_get_data(chunk->vector(column)));
-      const std::uint64_t* validity = duckdb_vector_get_validity(chunk->vector(column));
-      for (std::size_t row = 0; row < chunk->size(); ++row)
-        rows[first + row].emplace_back(is_valid(validity, row) ? string_of(values[row]) : "");
-    }
-  }
-  return rows;
+  return texts_of(*query(sql));
+}
+
+std::string Connection::apply(const std::string& expression, std::string_view text) {
+  if (!expressions_.contains(expression))
+    expressions_.emplace(expression, prepare("SELECT " + expression));
+  duckdb_prepared_statement statement = expressions_.at(expression).get();
+  if (duckdb_bind_varchar_length(statement, 1, text.data(), text.size()) != DuckDBSuccess)
+    throw Error(ErrorCode::invalid_argument, quote(text) + " is not UTF-8");
+  Result result(*this, statement);
+  return std::move(texts_of(result).at(0).at(0));
 }
 
 duckdb_statement_type Connection::statement_type(const std::string& sql) {
@@ -214,11 +227,11 @@ std::map<TableId, std::shared_ptr<Table>> Connection::tables_of(const std::strin
   return std::exchange(named_tables_, std::nullopt).value();
 }
 
-Result::Result(Connection& connection, const std::string& sql) : connection_(&connection) {
-  const Connection::Prepared prepared = connection.prepare(sql);
+Result::Result(Connection& connection, duckdb_prepared_statement statement)
+    : connection_(&connection) {
   std::unique_ptr<duckdb_result, void (*)(duckdb_result*)> unless_started(&result_,
                                                                           duckdb_destroy_result);
-  if (duckdb_execute_prepared_streaming(prepared.get(), &result_) != DuckDBSuccess)
+  if (duckdb_execute_prepared_streaming(statement, &result_) != DuckDBSuccess)
     connection.fail(duckdb_result_error(&result_));
   for (idx_t i = 0; i < duckdb_column_count(&result_); ++i) {
     columns_.names.emplace_back(duckdb_column_name(&result_, i));

@@ -21,6 +21,8 @@ class Database {
     std::size_t memory = 0;    ///< It spills what goes beyond this.
     std::string spill_folder;  ///< It exists, and is the database's alone.
     std::string time_zone;     ///< If empty, the machine's.
+    /// For fragments. Their joins were ordered by statistics that a shuffle's rows do not have.
+    bool keeps_join_order = false;
   };
 
   explicit Database(const Options& options);
@@ -62,7 +64,7 @@ class Result final : public ChunkSource {
 
  private:
   friend class Connection;
-  Result(Connection& connection, const std::string& sql);
+  Result(Connection& connection, duckdb_prepared_statement statement);
 
   Connection* connection_;
   duckdb_result result_{};
@@ -96,6 +98,8 @@ class Connection {
   std::unique_ptr<Result> query(const std::string& sql);
   /// All rows of a query whose columns are VARCHAR. A null is empty.
   std::vector<std::vector<std::string>> texts(const std::string& sql);
+  /// What an expression of `$1::VARCHAR` gives for this text. It is parsed only the first time.
+  std::string apply(const std::string& expression, std::string_view text);
   /// DUCKDB_STATEMENT_TYPE_MULTI if DuckDB makes several statements of it.
   duckdb_statement_type statement_type(const std::string& sql);
   /// The columns of a query, which does not run.
@@ -119,6 +123,7 @@ class Connection {
   Database* database_;
   Owned<duckdb_connection, duckdb_disconnect> connection_;
   idx_t id_ = 0;
+  std::map<std::string, Prepared> expressions_;
   // The database's mutex guards these.
   const ScanScope* scope_ = nullptr;
   std::map<TableId, std::shared_ptr<Table>> tables_;

@@ -4,14 +4,10 @@
 
 #include <algorithm>
 
+#include "plan/row_order.h"
+
 namespace faro::sql {
 namespace {
-
-std::size_t width_of(const Json& node) {
-  if (node.contains("select_list")) return node["select_list"].size();
-  if (node.contains("children")) return width_of(node["children"].at(0));
-  throw OneTask("its plan has a shape that faro does not know");
-}
 
 // A reference to a CTE is known only by its name.
 void check_cte_names(const Json& tree) {
@@ -26,31 +22,7 @@ void check_cte_names(const Json& tree) {
   });
 }
 
-// Whether its rows come out of a hash table or a window, and no sort comes after that.
-bool order_depends_on_memory(const Json& node) {
-  const auto hashes = [](const Json& part) {
-    return has_type(part, "JOIN") || has_type(part, "SET_OPERATION_NODE") ||
-           has_type(part, "DISTINCT_MODIFIER") || has_class(part, "WINDOW") ||
-           part.contains("group_expressions");
-  };
-  const auto sorts = [](const Json& modifier) { return has_type(modifier, "ORDER_MODIFIER"); };
-  if (std::ranges::any_of(list_at(node, "modifiers"), sorts)) return false;
-  if (!node.contains("from_table") || any_part(own_parts(node), hashes)) return true;
-  const Json& table = node["from_table"];
-  return has_type(table, "SUBQUERY") ? order_depends_on_memory(table.at("subquery").at("node"))
-                                     : hashes(table);
-}
-
 }  // namespace
-
-Json own_parts(const Json& node) {
-  Json own = Json::object();
-  for (auto member = node.begin(); member != node.end(); ++member) {
-    if (member.key() != "from_table" && member.key() != "children" && member.key() != "cte_map")
-      own[member.key()] = *member;
-  }
-  return own;
-}
 
 Fragment Cutter::cut(Json tree) {
   check_cte_names(tree);
@@ -58,27 +30,27 @@ Fragment Cutter::cut(Json tree) {
   return fragment(tree, spread);
 }
 
-Fragment Cutter::fragment(const Json& node, const Spread& spread) {
+Fragment Cutter::fragment(const Json& node, const Spread& spread, bool keeps_partitions) {
   Fragment fragment{syntax_->text(node), inputs_->in(node)};
-  if (!spread.in_one_task) {
-    std::uint64_t bytes = 0;
-    std::size_t most = 1;
-    bool placed = false;
-    for (const Input& input : fragment.inputs) {
-      if (input.whole) continue;
-      bytes += input.source.bytes;
-      most = std::max(most, input.source.most_shares);
-      placed = placed || input.source.placed;
-    }
-    fragment.tasks =
-        placed ? options_.partitions
-               : static_cast<std::uint32_t>(std::min<std::size_t>(options_.tasks_for(bytes), most));
-  }
-  // Partial aggregates cannot be sorted, and their order is lost where they are combined.
-  const auto is_partial = [](const Json& part) { return part.value("export_state", false); };
-  fragment.reorders = order_depends_on_memory(node) && !any_part(node, is_partial);
+  if (!spread.in_one_task)
+    fragment.tasks = keeps_partitions ? options_.partitions : tasks_for(fragment.inputs);
   fragment.columns = stages_->describe(fragment);
+  fragment.ordered_sql = in_one_order(*syntax_, node, fragment.sql);
   return fragment;
+}
+
+// Where rows are placed, each task takes the same run of partitions from each input.
+std::uint32_t Cutter::tasks_for(const std::vector<Input>& inputs) const {
+  std::size_t most = 1;
+  bool placed = false;
+  for (const Input& input : inputs) {
+    if (input.whole) continue;
+    most = std::max(most, input.source.most_shares);
+    placed = placed || input.source.placed;
+  }
+  const std::uint32_t tasks = options_.tasks_for(shared_bytes(inputs));
+  return placed ? std::min(std::max(tasks, options_.cores), options_.partitions)
+                : static_cast<std::uint32_t>(std::min<std::size_t>(tasks, most));
 }
 
 Spread Cutter::cut_node(Json& node, const Names& names) {
@@ -108,9 +80,12 @@ void Cutter::cut_ctes(Json& node) {
     if (aliases.empty()) throw OneTask("its plan has a shape that faro does not know");
     const Names names = fresh_names(aliases.size());
     const Spread spread = cut_node(body, names);
-    Sent rows = run_stage(std::move(body), names, spread, {}, "to the readers of a CTE");
-    rows.source.placed = !spread.keys.empty();
-    rows.names = aliases;
+    const bool placed = !spread.keys.empty();
+    const Fragment stage =
+        fragment(select(columns(names), subquery(std::move(body), names)), spread, placed);
+    Sent rows{stages_->exchange(stage, Route::stay, stage.tasks, "to the readers of a CTE"),
+              aliases};
+    rows.source.placed = placed;
     ctes_[entry.at("key")] = {std::move(rows), spread.renamed(columns(names), aliases)};
   }
 }
@@ -130,8 +105,7 @@ Spread Cutter::cut_table(Json& table, const NameSet& needed) {
   if (has_type(table, "SUBQUERY")) return cut_node(table.at("subquery").at("node"), names);
   if (const Input* input = inputs_->find(table)) {
     // The engine knows nothing of a scan that DuckDB cannot share out.
-    const bool is_single = !input->source.table && input->source.most_shares == 1;
-    return is_single ? Spread::one() : Spread::anywhere();
+    return input->source.has_size() ? Spread::anywhere() : Spread::one();
   }
   const Cte* const cte = cte_named_by(table);
   if (cte == nullptr) return keep_whole(table, "A part that faro does not know");
@@ -237,10 +211,16 @@ Cutter::Sent Cutter::send(Json table, const Spread& spread, NameSet needed, cons
 }
 
 Spread Cutter::exchange(Json& table, const Spread& spread, const NameSet& needed, const Trees& keys,
-                        const std::string& purpose, Json where) {
-  const Sent sent = send(std::move(table), spread, needed, keys, purpose, std::move(where));
+                        const std::string& purpose) {
+  const Sent sent = send(std::move(table), spread, needed, keys, purpose);
   table = keys.empty() ? read_whole(sent) : read_share(sent);
   return keys.empty() ? Spread::one() : Spread::hashed(keys);
+}
+
+Spread Cutter::read_groups(Json& table, const Sent& sent, const Trees& keys) {
+  const bool in_one_task = keys.empty() || options_.tasks_for(sent.source.bytes) == 1;
+  table = in_one_task ? read_whole(sent) : read_share(sent);
+  return in_one_task ? Spread::one() : Spread::hashed(keys);
 }
 
 bool Cutter::is_small(const Sent& sent) const {

@@ -28,11 +28,18 @@ struct Spread {
   Spread renamed(const Trees& items, const Names& names) const;
 };
 
+/// Less input than this is not worth a second task.
+inline constexpr std::uint64_t kLeastTaskBytes = kMiB;
+
 struct CutOptions {
   std::uint32_t partitions = 1;  ///< Of each shuffle by a hash.
   /// How many tasks read so many bytes that may lie anywhere.
-  std::function<std::uint32_t(std::uint64_t bytes)> tasks_for;
+  std::function<std::uint32_t(std::uint64_t bytes)> tasks_for{};
+  std::uint32_t cores = 1;
   std::int64_t broadcast_bytes = 0;
+  /// A side of a join may be broadcast up to this size too, where that saves a larger shuffle.
+  std::uint64_t most_broadcast_bytes = 0;
+  NameSet udfs{};  ///< In lower case.
 };
 
 /// The inputs of a query's fragments. In a tree, one is a table with its number as "input".
@@ -64,7 +71,8 @@ class Cutter {
 
   /// Returns the last fragment. Throws OneTask.
   Fragment cut(Json tree);
-  Fragment fragment(const Json& node, const Spread& spread);
+  /// With `keeps_partitions`, there is a task for each partition of its placed inputs.
+  Fragment fragment(const Json& node, const Spread& spread, bool keeps_partitions = false);
 
  private:
   /// A relation that a stage has written.
@@ -85,6 +93,7 @@ class Cutter {
   Spread cut_set_operation(Json& node, const Names& names);
   /// Leaves a subtree as it is, for one task.
   Spread keep_whole(Json& tree, std::string_view what);
+  std::uint32_t tasks_for(const std::vector<Input>& inputs) const;
   const Cte* cte_named_by(const Json& table) const;
 
   /// Runs a SELECT as a stage. Its rows go to the hash of `keys`, or for none stay in their task's
@@ -99,9 +108,12 @@ class Cutter {
             const std::string& purpose, Json where = {});
   /// Replaces the table by its rows after an exchange by `keys`, or for none into one task.
   Spread exchange(Json& table, const Spread& spread, const NameSet& needed, const Trees& keys,
-                  const std::string& purpose, Json where = {});
+                  const std::string& purpose);
   Json read_share(const Sent& sent) { return inputs_->add(sent.source, sent.names, false); }
   Json read_whole(const Sent& sent) { return inputs_->add(sent.source, sent.names, true); }
+  /// Makes the table read rows that were sent by these keys. Few rows go to one task, where what
+  /// follows needs no more stages.
+  Spread read_groups(Json& table, const Sent& sent, const Trees& keys);
   bool is_small(const Sent& sent) const;
 
   Names fresh_names(std::size_t count);
@@ -111,6 +123,10 @@ class Cutter {
 
   // joins.cpp
   Spread cut_join(Json& table, NameSet needed);
+  /// Makes each task compute all of the table, if its inputs are tiny, or if it only filters and
+  /// projects a small one.
+  bool repeat_in_each_task(Json& table);
+  bool is_worth_broadcasting(const Sent& sent, const Json& other_side) const;
   Spread join_without_keys(Join& join);
   Spread join_by_keys(Join& join);
   void add_rows_for_not_in(Json& right, const Sent& sent, const Json& key);
@@ -137,7 +153,7 @@ class Cutter {
   std::size_t last_name_ = 0;
 };
 
-/// The members of a query's node but those that hold its inputs.
-Json own_parts(const Json& node);
+/// The bytes of those that tasks share out.
+std::uint64_t shared_bytes(const std::vector<Input>& inputs);
 
 }  // namespace faro::sql

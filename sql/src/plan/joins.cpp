@@ -1,6 +1,8 @@
 #include <algorithm>
 
+#include "faro/base/text.h"
 #include "plan/cutter.h"
+#include "plan/pruning.h"
 
 namespace faro::sql {
 namespace {
@@ -113,6 +115,11 @@ Spread Cutter::cut_join(Json& table, NameSet needed) {
   for (Join::Side* side : {&join.left, &join.right})
     side->spread = cut_table(*side->table, join.needed);
   if (join.left.spread.in_one_task && join.right.spread.in_one_task) return Spread::one();
+  if (join.right.can_broadcast && repeat_in_each_task(*join.right.table)) return join.left.spread;
+  const bool left_is_smaller =
+      shared_bytes(inputs_->in(*join.left.table)) < shared_bytes(inputs_->in(*join.right.table));
+  if (join.left.can_broadcast && left_is_smaller && repeat_in_each_task(*join.left.table))
+    return join.right.spread;
   if (equalities.empty()) return join_without_keys(join);
   Equalities keys = fitting(equalities, join.left.spread, &Equality::left);
   if (keys.empty()) keys = fitting(equalities, join.right.spread, &Equality::right);
@@ -121,6 +128,34 @@ Spread Cutter::cut_join(Json& table, NameSet needed) {
     join.right.keys.push_back(key.right);
   }
   return join_by_keys(join);
+}
+
+// That costs less than the stage of a broadcast.
+bool Cutter::repeat_in_each_task(Json& table) {
+  const auto may_vary = [&](const Json& part) {
+    return is_call(part, functions_->volatiles) || part.contains("sample") ||
+           has_type(part, "LIMIT_MODIFIER") || has_class(part, "WINDOW") ||
+           options_.udfs.contains(to_lower(text_at(part, "function_name")));
+  };
+  if (any_part(table, may_vary)) return false;
+  std::uint64_t bytes = 0;
+  for (const Input& input : inputs_->in(table))
+    bytes += input.source.has_size() ? input.source.bytes : Source::kUnknownBytes;
+  if (std::cmp_greater(bytes, options_.broadcast_bytes) ||
+      (bytes > kLeastTaskBytes && only_table(table, *functions_) == nullptr))
+    return false;
+  walk(table, [&](Json& part) {
+    if (const Input* input = inputs_->find(part); input != nullptr && !input->whole)
+      part = inputs_->add(input->source, columns_from(part), true);
+  });
+  return true;
+}
+
+// Each task then reads it, in place of writing and reading its own share of the other side.
+bool Cutter::is_worth_broadcasting(const Sent& sent, const Json& other_side) const {
+  const std::vector<Input> inputs = inputs_->in(other_side);
+  const std::uint64_t share = shared_bytes(inputs) / tasks_for(inputs);
+  return is_small(sent) || sent.source.bytes < std::min(share / 2, options_.most_broadcast_bytes);
 }
 
 Spread Cutter::join_without_keys(Join& join) {
@@ -146,11 +181,11 @@ Spread Cutter::join_by_keys(Join& join) {
   if (is_in || !left_is_placed || !right.spread.is_hashed_by(right.keys)) {
     const Sent sent = send(std::move(*right.table), right.spread, needed, right.keys,
                            "by their keys to a join, as its right side");
-    if (is_small(sent) && right.can_broadcast && (is_in || !left_is_placed)) {
+    if (is_worth_broadcasting(sent, *left.table)) small = sent;
+    if (small && right.can_broadcast && (is_in || !left_is_placed)) {
       *right.table = read_whole(sent);
       return left.spread;
     }
-    if (is_small(sent)) small = sent;
     *right.table = read_share(sent);
     if (!right.spread.is_hashed_by(right.keys)) right.spread = Spread::hashed(right.keys);
     if (is_in) add_rows_for_not_in(*right.table, sent, right.keys[0]);

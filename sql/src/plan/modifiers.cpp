@@ -95,7 +95,8 @@ Spread Cutter::cut_modifiers(Json& node, const Names& names) {
   const Trees keys = distinct != nullptr ? list_at(*distinct, "distinct_on_targets") : Trees();
   if (distinct != nullptr && !spread.keeps_together(keys)) {
     do_first({distinct, order});
-    spread = exchange(table, spread, needed, keys, "by their keys, for a DISTINCT");
+    const Sent sent = send(std::move(table), spread, needed, keys, "by their keys, for a DISTINCT");
+    spread = read_groups(table, sent, keys);
   }
   if (spread.in_one_task || modifiers.size() == (distinct != nullptr ? 1 : 0)) {
     // The rows are where they must be.

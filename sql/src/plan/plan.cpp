@@ -77,38 +77,36 @@ class LeafBinder {
   NameSet used_;
 };
 
-CutOptions options_for(const Context& context, std::uint64_t input_bytes) {
-  constexpr std::uint64_t kLeastTaskBytes = 256 * kKiB;
+CutOptions options_for(const SessionState& session, std::uint64_t input_bytes) {
   constexpr std::uint64_t kMostTasks = 2000;
+  const Context& context = session.context();
   const Conf& conf = context.conf();
-  const std::int64_t broadcast = conf.number(kBroadcastThreshold);
-  if (const auto fixed = static_cast<std::uint32_t>(conf.number(kSqlPartitions)); fixed > 0)
-    return {fixed, [fixed](std::uint64_t) { return fixed; }, broadcast};
+  const std::uint64_t task_memory =
+      Master::parse(conf).memory.value_or(conf.number(kExecutorMemory)) /
+      tasks_per_executor(context);
+  CutOptions options{.partitions = static_cast<std::uint32_t>(conf.number(kSqlPartitions)),
+                     .cores = std::max(context.default_parallelism(), 1U),
+                     .broadcast_bytes = conf.number(kBroadcastThreshold)};
+  if (conf.find(kBroadcastThreshold.key) == nullptr)
+    options.most_broadcast_bytes = task_memory / 32;
+  for (const Udf& udf : session.udfs()) options.udfs.insert(to_lower(udf.name));
+  if (options.partitions > 0) {
+    options.tasks_for = [fixed = options.partitions](std::uint64_t) { return fixed; };
+    return options;
+  }
 
   // Rows take several times as much in a join's table as in a file.
-  const std::uint64_t memory = Master::parse(conf).memory.value_or(conf.number(kExecutorMemory));
-  const std::uint64_t task_bytes = std::min<std::uint64_t>(memory / 8 / tasks_per_executor(context),
-                                                           conf.number(kMaxPartitionBytes));
-  const std::uint64_t cores = std::max(context.default_parallelism(), 1U);
-  const auto in_waves = [=](std::uint64_t bytes) {
+  const auto task_bytes = std::min<std::uint64_t>(task_memory / 8, conf.number(kMaxPartitionBytes));
+  const auto in_waves = [=, cores = std::uint64_t{options.cores}](std::uint64_t bytes) {
     const std::uint64_t waves = bytes / std::max<std::uint64_t>(task_bytes * cores, 1) + 1;
     return static_cast<std::uint32_t>(std::min(waves * cores, std::max(kMostTasks, cores)));
   };
-  const std::uint32_t partitions = in_waves(input_bytes);
-  const auto tasks_for = [=](std::uint64_t bytes) {
+  options.partitions = in_waves(input_bytes);
+  options.tasks_for = [=, most = options.partitions](std::uint64_t bytes) {
     return static_cast<std::uint32_t>(
-        std::min<std::uint64_t>({bytes / kLeastTaskBytes + 1, in_waves(bytes), partitions}));
+        std::min<std::uint64_t>({bytes / kLeastTaskBytes + 1, in_waves(bytes), most}));
   };
-  return {partitions, tasks_for, broadcast};
-}
-
-// The table that the query only filters and projects, if any.
-const Json* only_table(const Json& node, const FunctionKinds& functions) {
-  if (!only_filters_and_projects(node, functions)) return nullptr;
-  const Json& table = node.at("from_table");
-  if (table.contains("sample")) return nullptr;
-  return has_type(table, "SUBQUERY") ? only_table(table.at("subquery").at("node"), functions)
-                                     : &table;
+  return options;
 }
 
 }  // namespace
@@ -127,13 +125,15 @@ Fragment plan_query(SessionState& session, const std::string& query, Stages& sta
   Json tree = export_query(connection, syntax, query);
   check_portable(connection, tree);
 
-  const Json* const only = only_table(tree, functions);
+  const Json* const only = only_filters_and_projects(tree, functions)
+                               ? only_table(tree["from_table"], functions)
+                               : nullptr;
   const std::optional<TableId> only_id = only != nullptr ? table_id_of(*only) : std::nullopt;
   Inputs inputs;
   visit_leaves(tree, functions, LeafBinder(connection, syntax, stages, inputs, columns_in(tree)));
   std::uint64_t bytes = 0;
   for (const Input& input : inputs.in(tree)) bytes += input.source.bytes % Source::kUnknownBytes;
-  Cutter cutter(syntax, functions, inputs, stages, options_for(session.context(), bytes));
+  Cutter cutter(syntax, functions, inputs, stages, options_for(session, bytes));
 
   if (const auto stored =
           only_id ? stages.stored(connection.database().table(*only_id)) : std::nullopt) {

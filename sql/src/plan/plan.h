@@ -20,6 +20,7 @@ enum class Route : std::uint8_t {
   stay,       ///< To the partition with its task's number, or to the only one.
   by_column,  ///< To the one that an extra last column says, a UINTEGER that is never null.
   evenly,     ///< To each partition in turn.
+  in_pieces,  ///< A task's first rows to partition 0, its next ones to 1, and so on.
 };
 
 /// Rows that tasks can read.
@@ -33,8 +34,11 @@ struct Source {
   std::function<std::string(std::size_t index, std::size_t count)> share_sql{};
   /// Among how many tasks it can be shared at most.
   std::size_t most_shares = SIZE_MAX;
-  /// Whether each task must read the partition with its own number.
+  /// Whether tasks must share it by its partitions, as they do any other placed input.
   bool placed = false;
+
+  /// False for a scan that only DuckDB understands.
+  bool has_size() const { return table || most_shares > 1; }
 };
 
 /// A fragment reads it as `faro_table(NUMBER)`, or if it has no table, as a view.
@@ -51,7 +55,8 @@ struct Fragment {
   std::vector<Input> inputs;
   std::uint32_t tasks = 1;
   Columns columns{};
-  bool reorders = false;  ///< As RddNode::reorders.
+  /// If the order of its rows depends on the memory that a task gets: the same query in one order.
+  std::string ordered_sql{};
 };
 
 /// The query cannot leave the driver, for the reason in its message.

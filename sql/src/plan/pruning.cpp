@@ -108,6 +108,14 @@ bool only_filters_and_projects(const Json& node, const FunctionKinds& functions)
          !any_part(own_parts(node), needs_other_rows);
 }
 
+const Json* only_table(const Json& table, const FunctionKinds& functions) {
+  if (table.contains("sample") || has_type(table, "JOIN")) return nullptr;
+  if (!has_type(table, "SUBQUERY")) return &table;
+  const Json& node = table.at("subquery").at("node");
+  return only_filters_and_projects(node, functions) ? only_table(node.at("from_table"), functions)
+                                                    : nullptr;
+}
+
 std::optional<TableId> table_id_of(const Json& leaf) {
   if (!leaf.contains("function") || !is_call(leaf["function"], {"faro_table"})) return {};
   std::optional<TableId> id;

@@ -12,6 +12,8 @@ void visit_leaves(Json& tree, const FunctionKinds& functions,
 
 /// Whether each row of the node comes from one row of its FROM.
 bool only_filters_and_projects(const Json& node, const FunctionKinds& functions);
+/// The one leaf below a table of a FROM, if all between only filters and projects. Otherwise null.
+const Json* only_table(const Json& table, const FunctionKinds& functions);
 
 /// The ID of a leaf that is `faro_table(ID)`.
 std::optional<TableId> table_id_of(const Json& leaf);

@@ -175,7 +175,7 @@ std::optional<Source> range_source(Connection& connection, Syntax& syntax, const
     return fmt::format("FROM range({}, {}, {})", at(index), at(index + 1), step);
   };
   return Source{.name = fmt::format("a range of {} numbers", count),
-                .bytes = std::min(count, Source::kUnknownBytes),
+                .bytes = std::min(count, Source::kUnknownBytes / 8) * 8,
                 .share_sql = share};
 }
 

@@ -165,17 +165,18 @@ Spread Cutter::combine_states(Json& node, const Spread& spread, const Trees& cal
   for (const char* member : {"select_list", "having", "group_expressions"}) {
     if (node.contains(member)) substitute(node[member], originals, finals);
   }
-  node["from_table"] = keys.empty() ? read_whole(sent) : read_share(sent);
-  return keys.empty() ? Spread::one() : Spread::hashed(keys);
+  return read_groups(node["from_table"], sent, keys);
 }
 
 Spread Cutter::exchange_below(Json& node, const Spread& spread, const Trees& keys,
                               std::string_view what) {
   Json where = node.value("where_clause", Json());
   node.erase("where_clause");
-  return exchange(node.at("from_table"), spread, columns_in(own_parts(node)), keys,
-                  fmt::format("{}, for {}", keys.empty() ? "to one task" : "by their keys", what),
-                  std::move(where));
+  const Sent sent =
+      send(std::move(node.at("from_table")), spread, columns_in(own_parts(node)), keys,
+           fmt::format("{}, for {}", keys.empty() ? "to one task" : "by their keys", what),
+           std::move(where));
+  return read_groups(node["from_table"], sent, keys);
 }
 
 }  // namespace faro::sql

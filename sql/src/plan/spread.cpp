@@ -74,4 +74,10 @@ std::vector<Input> Inputs::in(const Json& tree) const {
   return list;
 }
 
+std::uint64_t shared_bytes(const std::vector<Input>& inputs) {
+  std::uint64_t bytes = 0;
+  for (const Input& input : inputs) bytes += input.whole ? 0 : input.source.bytes;
+  return bytes;
+}
+
 }  // namespace faro::sql

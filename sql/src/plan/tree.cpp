@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "duck/sql_text.h"
 #include "plan/plan.h"
 
 namespace faro::sql {
@@ -28,9 +27,9 @@ Json without_alias(Json expression) {
 }  // namespace
 
 Json Syntax::parse(const std::string& sql) {
-  const std::string query =
-      fmt::format("SELECT json_serialize_sql({}, skip_null := true)::VARCHAR", quote_text(sql));
-  Json tree = Json::parse(connection_.texts(query).at(0).at(0), nullptr, false);
+  Json tree = Json::parse(
+      connection_.apply("json_serialize_sql($1::VARCHAR, skip_null := true)::VARCHAR", sql),
+      nullptr, false);
   if (!tree.contains("statements"))
     throw DriverOnly(
         fmt::format("DuckDB cannot parse its plan: {}", text_at(tree, "error_message")));
@@ -41,7 +40,7 @@ Json Syntax::parse(const std::string& sql) {
 std::string Syntax::text(const Json& node) {
   const std::string tree = R"({"error":false,"statements":[{"node":)" + node.dump() + "}]}";
   try {
-    return connection_.texts("SELECT json_deserialize_sql(" + quote_text(tree) + ")").at(0).at(0);
+    return connection_.apply("json_deserialize_sql($1::VARCHAR::JSON)", tree);
   } catch (const Error& error) {
     throw DriverOnly(fmt::format("DuckDB cannot spell its plan: {}", error.what()));
   }
@@ -118,6 +117,20 @@ Names columns_from(const Json& table) {
   for (std::string& name : columns_from(table.at("right"))) names.push_back(std::move(name));
   if (text_at(table, "join_type") == "MARK") names.emplace_back(kJoinMarker);
   return names;
+}
+
+Json own_parts(const Json& node) {
+  Json own = Json::object();
+  for (auto member = node.begin(); member != node.end(); ++member) {
+    if (member.key() != "from_table" && member.key() != "children" && member.key() != "cte_map")
+      own[member.key()] = *member;
+  }
+  return own;
+}
+
+std::size_t width_of(const Json& node) {
+  return node.contains("select_list") ? node["select_list"].size()
+                                      : width_of(node.at("children").at(0));
 }
 
 bool is_subset(const NameSet& part, const NameSet& all) { return std::ranges::includes(all, part); }

@@ -62,6 +62,10 @@ std::string column_of(const Json& expression);
 NameSet columns_in(const Json& tree);
 /// Those that a table of a FROM gives.
 Names columns_from(const Json& table);
+/// The members of a query's node but those that hold its inputs.
+Json own_parts(const Json& node);
+/// How many columns a query's node gives.
+std::size_t width_of(const Json& node);
 bool is_subset(const NameSet& part, const NameSet& all);
 Trees conjuncts(const Json& condition);
 /// Whether they are equal but for their aliases.

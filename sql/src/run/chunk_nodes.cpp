@@ -116,7 +116,7 @@ Code code_with(const ShippedColumns& columns) {
 
 Columns columns_of_node(const Compute& task) {
   const auto runtime = Runtime::of(task, RuntimeKey::decode(task.arguments()[0]));
-  return Connection(runtime->database()).describe(std::string(as_text(task.arguments()[1])));
+  return runtime->describe(std::string(as_text(task.arguments()[1])));
 }
 
 void write_chunks(const Compute& task, Sink&) {
@@ -124,7 +124,8 @@ void write_chunks(const Compute& task, Sink&) {
   ArrowWriter& writer = task.arrow_writer(layout.schema());
   const auto route = static_cast<Route>(task.arguments()[2][0]);
   const auto partitions = load_le<std::uint32_t>(task.arguments()[2].data() + 1);
-  std::uint32_t turn = task.partition() % partitions;
+  std::uint32_t turn = route == Route::in_pieces ? 0 : task.partition() % partitions;
+  std::size_t piece_rows = 0;
   std::vector<std::uint32_t> targets(kChunkRows, turn);
   SinkOf in([&](const Batch& batch) {
     for (const Chunk& chunk : batch.as<Chunk>()) {
@@ -134,6 +135,13 @@ void write_chunks(const Compute& task, Sink&) {
         for (std::uint32_t& target : std::span(targets).first(chunk.size()))
           target = std::exchange(turn, (turn + 1) % partitions);
       }
+      // Later pieces are larger, so that half a billion rows fit.
+      if (route == Route::in_pieces && piece_rows >= kChunkRows * (1 + turn / 2) &&
+          turn + 1 < partitions) {
+        std::ranges::fill(targets, ++turn);
+        piece_rows = 0;
+      }
+      piece_rows += chunk.size();
       writer.write(layout.show(chunk), static_cast<const std::uint32_t*>(to));
     }
   });
@@ -142,8 +150,10 @@ void write_chunks(const Compute& task, Sink&) {
 
 void read_chunks(const Compute& task, Sink& out) {
   const Columns columns = columns_of_node(task);
-  ShuffleSource rows(task, 0, {task.partition()}, columns,
-                     first_numbers<std::size_t>(columns.size()));
+  ShuffleRange range{task.partition()};
+  if (task.arguments().size() > 2)
+    range = load_le<ShuffleRange>(&task.arguments()[2][task.partition() * sizeof range]);
+  ShuffleSource rows(task, 0, range, columns, first_numbers<std::size_t>(columns.size()));
   push_chunks(rows, task, out);
 }
 
@@ -200,6 +210,18 @@ std::shared_ptr<Shuffle> shuffle_chunks(Context& context, const std::shared_ptr<
 std::shared_ptr<RddNode> shuffled_chunks(Context& context, const std::shared_ptr<Shuffle>& shuffle,
                                          const ShippedColumns& columns, std::uint32_t partitions) {
   auto node = context.new_node("stored table", partitions, code_with<read_chunks>(columns));
+  node->shuffles = {shuffle};
+  return node;
+}
+
+std::shared_ptr<RddNode> shuffled_chunks(Context& context, const std::shared_ptr<Shuffle>& shuffle,
+                                         const ShippedColumns& columns,
+                                         std::span<const ShuffleRange> ranges) {
+  Buffer list;
+  for (const ShuffleRange& range : ranges) list.append_le(range);
+  Code code = code_with<read_chunks>(columns);
+  code.arguments.push_back(to_bytes(list.view()));
+  auto node = context.new_node("result", ranges.size(), std::move(code));
   node->shuffles = {shuffle};
   return node;
 }

@@ -18,6 +18,9 @@ struct ShippedColumns {
   static ShippedColumns of(SessionState& session, const Columns& columns);
 };
 
+/// The partitions of a shuffle whose route is `in_pieces`.
+inline constexpr std::uint32_t kPieces = 1024;
+
 /// `columns` are without the one that routes.
 std::shared_ptr<Shuffle> shuffle_chunks(Context& context, const std::shared_ptr<RddNode>& chunks,
                                         const ShippedColumns& columns, Route route,
@@ -25,6 +28,10 @@ std::shared_ptr<Shuffle> shuffle_chunks(Context& context, const std::shared_ptr<
 /// A chunk node with the partitions of such a shuffle.
 std::shared_ptr<RddNode> shuffled_chunks(Context& context, const std::shared_ptr<Shuffle>& shuffle,
                                          const ShippedColumns& columns, std::uint32_t partitions);
+/// The same with a partition for each of these ranges.
+std::shared_ptr<RddNode> shuffled_chunks(Context& context, const std::shared_ptr<Shuffle>& shuffle,
+                                         const ShippedColumns& columns,
+                                         std::span<const ShuffleRange> ranges);
 /// In a task: a table of one split with the rows in that range of one of its node's shuffles.
 std::shared_ptr<Table> shuffled_table(const Compute& task, std::size_t shuffle, ShuffleRange range,
                                       Columns columns, std::uint64_t rows);

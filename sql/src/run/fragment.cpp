@@ -15,7 +15,7 @@ namespace {
 
 constexpr const char* kCutShort = "a fragment of a query is cut short";
 
-// Those that can change the rows of an exported plan.
+// Those that can change the rows of an exported plan. Only the first depends on the session.
 constexpr std::array kShippedSettings{"TimeZone",
                                       "Calendar",
                                       "binary_as_string",
@@ -128,8 +128,8 @@ void bind_shares(const Compute& task, Runtime& runtime, Connection& connection) 
       const auto shuffle = in.le<std::uint64_t>();
       const ShuffleRange range{in.le<std::uint32_t>(), in.le<std::uint32_t>()};
       const auto rows = in.le<std::uint64_t>();
-      connection.bind_table(number, shuffled_table(task, shuffle, range,
-                                                   connection.describe(std::string(text)), rows));
+      connection.bind_table(
+          number, shuffled_table(task, shuffle, range, runtime.describe(std::string(text)), rows));
     }
   }
 }
@@ -139,7 +139,7 @@ void run_fragment(const Compute& task, Sink& out) {
   const auto runtime = Runtime::of(task, RuntimeKey::decode(task.arguments()[0]));
   ByteCursor in(task.arguments()[1], kCutShort);
   const DatabaseShare share(task, in.le<std::uint32_t>());
-  const bool sorts = in.le<bool>() && detail::is_ordered(task);
+  const std::string_view ordered_sql = in.sized();
   const std::string settings(in.sized());
   const ScanScope scope{task.scope().memory, task.scope().cancel};
   Connection connection(runtime->database());
@@ -148,8 +148,8 @@ void run_fragment(const Compute& task, Sink& out) {
     add_udf_once(*runtime, connection, decode_udf(udf), task.plans());
   if (!settings.empty()) connection.run(settings);
   bind_shares(task, *runtime, connection);
-  const std::string sql(as_text(in.rest()));
-  push_chunks(*connection.query(sorts ? "FROM (" + sql + ") ORDER BY ALL" : sql), task, out);
+  const bool sorts = !ordered_sql.empty() && detail::is_ordered(task);
+  push_chunks(*connection.query(std::string(sorts ? ordered_sql : as_text(in.rest()))), task, out);
 }
 
 }  // namespace
@@ -168,8 +168,12 @@ DatabaseShare::~DatabaseShare() {
 }
 
 FragmentNodes::FragmentNodes(SessionState& session) : session_(&session) {
-  Connection fresh(session.runtime().database());
-  const std::vector<std::string> usual = setting_values(fresh);
+  static const std::vector<std::string> defaults = [&] {
+    Connection fresh(session.runtime().database());
+    return setting_values(fresh);
+  }();
+  std::vector<std::string> usual = defaults;
+  usual[0] = session.runtime().key().time_zone;
   std::vector<std::string> own = setting_values(session.connection());
   for (std::size_t i = 0; i < own.size(); ++i) {
     // On a cluster, the executors start in other folders than the driver.
@@ -205,14 +209,14 @@ std::shared_ptr<RddNode> FragmentNodes::node(const Fragment& fragment) const {
   Context& context = session_->context();
   Buffer head;
   head.append_le(tasks_per_executor(context));
-  head.append_le(fragment.reorders);
+  append_sized(head, fragment.ordered_sql);
   append_sized(head, settings_);
   head.append(as_bytes(fragment.sql));
   Code code{function_id<run_fragment>(),
             {session_->runtime().key().encode(), to_bytes(head.view())}};
   for (const Udf* udf : udfs_in(*session_, fragment)) code.arguments.push_back(encode_udf(*udf));
   const auto node = context.new_node("sql", fragment.tasks, std::move(code));
-  node->reorders = fragment.reorders;
+  node->reorders = !fragment.ordered_sql.empty();
   for (const Input& input : fragment.inputs) {
     if (!input.whole) node->input_bytes += input.source.bytes;
     const auto* stored = dynamic_cast<const StoredTable*>(input.source.table.get());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "run/large_result.h"
 #include "run/stored_table.h"
 
 namespace faro::sql {
@@ -73,6 +74,11 @@ void EngineStages::note(const std::string& sentence) {
 }
 
 std::unique_ptr<ChunkSource> EngineStages::collect(const Fragment& fragment) const {
+  const auto is_large = [](const Input& input) {
+    return !input.source.has_size() || input.source.bytes > 8 * kMiB;
+  };
+  if (std::ranges::any_of(fragment.inputs, is_large))
+    return stream_chunks(*session_, node(fragment), fragment.columns);
   return collect_chunks(session_->context(), node(fragment),
                         ShippedColumns::of(*session_, fragment.columns), fragment.columns,
                         first_numbers<std::uint32_t>(fragment.tasks),

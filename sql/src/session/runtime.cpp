@@ -26,7 +26,8 @@ Database::Options options_for(const Conf& conf, const std::string& scratch,
                               const std::string& time_zone) {
   return {.memory = database_memory(conf),
           .spill_folder = scratch + "/fragments",
-          .time_zone = time_zone};
+          .time_zone = time_zone,
+          .keeps_join_order = true};
 }
 
 }  // namespace
@@ -63,6 +64,14 @@ Runtime::Runtime(RuntimeKey key, const Conf& conf, const Registry& registry,
 Runtime::~Runtime() {
   const std::lock_guard lock(runtimes().mutex);
   runtimes().by_session.erase(key_.session);
+}
+
+Columns Runtime::describe(const std::string& query) {
+  constexpr std::size_t kMostRemembered = 256;
+  const std::lock_guard lock(mutex_);
+  if (const auto known = described_.find(query); known != described_.end()) return known->second;
+  if (described_.size() == kMostRemembered) described_.clear();
+  return described_.emplace(query, Connection(database_).describe(query)).first->second;
 }
 
 void Runtime::once_for(const std::string& name, const std::function<void()>& add) {

@@ -39,6 +39,8 @@ class Runtime {
   Database& database() { return database_; }
   const FileEnvironment& environment() const { return environment_; }
   const std::string& scratch_folder() const { return scratch_.folder(0); }
+  /// The columns of a query that names no table. It remembers the last ones.
+  Columns describe(const std::string& query);
   /// Calls `add`, unless it has succeeded for that name: a function is registered only once.
   void once_for(const std::string& name, const std::function<void()>& add);
 
@@ -52,6 +54,7 @@ class Runtime {
   Scratch scratch_;
   Database database_;
   FileEnvironment environment_;
+  std::map<std::string, Columns> described_;
 };
 
 /// The part of `spark.executor.memory` that a database may take. The rest is for faro's own

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "application.h"
+#include "faro/core/ops/partitions.h"
 #include "run/run.h"
 #include "run/statement.h"
 #include "session/load.h"
@@ -54,6 +55,43 @@ TEST(Spreading, TheTrueSizeDecidesBetweenBroadcastAndHash) {
   };
   EXPECT_EQ(joined(10), (Counts{5000, 5000}));
   EXPECT_EQ(joined(1000), (Counts{0, 10000}));
+}
+
+TEST(Spreading, ASmallTableIsJoinedWithoutAStage) {
+  Application app("local[2]", {});
+  const auto joined = [](std::string_view right) {
+    return fmt::format(
+        "SELECT count(*) AS c FROM range(1000000) l JOIN (SELECT range AS r FROM "
+        "range(100) WHERE {}) ON l.range % 1000 = r",
+        right);
+  };
+  EXPECT_TRUE(
+      says(app.explain(joined("range % 2 = 0")), "Stage 2 has 1 task. Its rows go to the result"));
+  EXPECT_EQ(app.run(joined("range % 2 = 0")), Lines{"{'c': 50000}"});
+  // Each task would keep other rows.
+  EXPECT_TRUE(says(app.explain(joined("random() * 100 < range")), "as its right side"));
+}
+
+TEST(Spreading, ALargeResultComesInPiecesAndInOrder) {
+  Application app("local-cluster[2,1,64]", {});
+  std::int64_t next = 0;
+  run_query(app.session, {"SELECT range, repeat('x', 100) FROM range(1500000)"},
+            [&](const Chunk& chunk) {
+              const auto* values =
+                  static_cast<const std::int64_t*>(duckdb_vector_get_data(chunk.vector(0)));
+              for (std::size_t row = 0; row < chunk.size() && values[row] == next; ++row) ++next;
+            });
+  EXPECT_EQ(next, 1500000);
+}
+
+TEST(Spreading, ForReadersByPositionASortHasNoTies) {
+  Application app("local[2]", {"spark.sql.shuffle.partitions=1"});
+  const auto node =
+      chunk_node(app.session, {"SELECT 9 - range AS n FROM range(6) ORDER BY range // 3"});
+  faro::detail::keep_order(app.context, node);
+  const Query rows = store(app.session, node, app.session.describe({"SELECT 1::BIGINT AS n"}));
+  EXPECT_EQ(app.run("SELECT list(n) AS l FROM (" + rows.text + ")"),
+            Lines{"{'l': [7, 8, 9, 4, 5, 6]}"});
 }
 
 TEST(Spreading, AStringKeepsItsNul) {
