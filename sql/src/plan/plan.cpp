@@ -88,7 +88,7 @@ CutOptions options_for(const SessionState& session, std::uint64_t input_bytes) {
                      .cores = std::max(context.default_parallelism(), 1U),
                      .broadcast_bytes = conf.number(kBroadcastThreshold)};
   if (conf.find(kBroadcastThreshold.key) == nullptr)
-    options.most_broadcast_bytes = task_memory / 32;
+    options.most_broadcast_bytes = task_memory / 16;
   for (const Udf& udf : session.udfs()) options.udfs.insert(to_lower(udf.name));
   if (options.partitions > 0) {
     options.tasks_for = [fixed = options.partitions](std::uint64_t) { return fixed; };
