@@ -39,7 +39,7 @@ std::string Catalog::database_name(std::span<const std::string> name) const {
 
 TableName Catalog::table_name(std::span<const std::string> name) const {
   return {name.size() > 1 ? database_name(name.first(name.size() - 1))
-                          : session_->current_database(),
+                          : to_lower(session_->current_database()),
           to_lower(name.back())};
 }
 

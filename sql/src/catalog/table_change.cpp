@@ -95,7 +95,11 @@ TableChange::TableChange(Warehouse& warehouse, std::string location)
       location_(std::move(location)),
       locks_(warehouse.metastore().create(), location_) {
   sweep_litter(warehouse);
-  locks_.take(Lock::writer);
+  for (const Lock lock : {Lock::queue, Lock::writer}) {
+    // It waits in the session's connection, which is what a cancel interrupts.
+    while (!locks_.try_take(lock)) warehouse.session().connection().run("SELECT sleep_ms(20)");
+  }
+  locks_.release(Lock::queue);
   remove_litter(warehouse, location_, locks_);
 }
 

@@ -93,7 +93,9 @@ void check_vacant(Warehouse& warehouse, const TableEntry& table) {
   FileSystem& files = warehouse.files_at(table.location);
   if (table.kind == TableEntry::Kind::managed) check_unshared(warehouse, table);
   check_is_folder(warehouse, table);
-  if (files.stat(path).kind == FileStatus::Kind::folder && !files.list(path).empty())
+  // A write that has failed may leave only its mark.
+  const auto is_mark = [](const std::string& entry) { return entry.ends_with("/_SUCCESS"); };
+  if (files.stat(path).kind == FileStatus::Kind::folder && !std::ranges::all_of(files.list(path), is_mark))
     refuse_statement(fmt::format("{} cannot be made in {}, which is not empty; remove the folder, "
                                  "or read it with LOCATION and without a query",
                                  table.name.text(), quote_if_needed(path)));

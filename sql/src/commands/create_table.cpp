@@ -18,10 +18,11 @@ using dialect::Tokens;
 
 void take_partitioning(Tokens& tokens, NewTable& table) {
   tokens.expect("(");
+  const bool has_only_names = tokens.peek(1).is_one_of(", )");
   do {
     if (tokens.peek(1).is("("))
       dialect::refuse_at(tokens.peek().place, "a table of files is partitioned only by columns");
-    if (tokens.peek(1).is_one_of(", )")) {
+    if (has_only_names) {
       table.partition_by.push_back(tokens.name());
     } else {
       table.partition_by.push_back(table.entry.columns.emplace_back(take_column(tokens)).name);

@@ -102,7 +102,8 @@ Action parse_use(dialect::Tokens& tokens) {
   const Name name = tokens.qualified_name();
   return without_rows(tokens, [=](Catalog& catalog) {
     if (name.size() == 1 && equal_ignoring_case(name[0], kCatalogName)) return;
-    catalog.session().use_database(catalog.metastore().database(catalog.database_name(name)).name);
+    catalog.metastore().database(catalog.database_name(name));
+    catalog.session().use_database(name.back());  // Spark too keeps its letter case.
   });
 }
 

@@ -134,7 +134,7 @@ Query all_of_settings(const SessionState& session, bool with_meanings) {
   return answer_of(kKeyAndValue, rows);
 }
 
-std::string variable_value(const SessionState& session, std::string_view reference) {
+std::string variable_value(const ShownSettings& settings, std::string_view reference) {
   const std::size_t colon = reference.find(':');
   const std::string_view scope = colon == std::string_view::npos ? "spark" : reference.substr(0, colon);
   if (scope == "env" || scope == "system")
@@ -143,7 +143,7 @@ std::string variable_value(const SessionState& session, std::string_view referen
   if (scope != "spark" && scope != "sparkconf" && scope != "hivevar" && scope != "hiveconf")
     return fmt::format("${{{}}}", reference);
   // Spark would put nothing in its place, which is seldom what was meant.
-  const std::optional<std::string> value = ShownSettings(session).value(reference.substr(colon + 1));
+  const std::optional<std::string> value = settings.value(reference.substr(colon + 1));
   if (!value || *value == kHidden)
     refuse_statement(fmt::format("${{{}}} has no value; SET it, or to keep the text SET {}=false",
                                  quote_if_needed(reference), kSubstitution.key));
@@ -184,14 +184,16 @@ bool run_setting(SessionState& session, std::string_view statement, Answer& answ
 
 std::string with_variables(const SessionState& session, std::string_view statement) {
   constexpr std::size_t kLongestResult = 32 * kMiB;
+  if (statement.find("${") == std::string_view::npos || !session.conf().flag(kSubstitution))
+    return std::string(statement);
+  const ShownSettings settings(session);
   std::string text;
-  const bool substitutes = session.conf().flag(kSubstitution);
-  for (std::size_t start = 0; substitutes && (start = statement.find("${")) != std::string_view::npos;) {
+  for (std::size_t start = 0; (start = statement.find("${")) != std::string_view::npos;) {
     const std::size_t end = statement.find_first_of("} \t\r\n", start);
     if (end == std::string_view::npos) break;
     const bool is_reference = statement[end] == '}' && end > start + 2;
     text += statement.substr(0, is_reference ? start : end);
-    if (is_reference) text += variable_value(session, statement.substr(start + 2, end - start - 2));
+    if (is_reference) text += variable_value(settings, statement.substr(start + 2, end - start - 2));
     if (text.size() > kLongestResult) refuse_statement("the statement's variables make it too long");
     statement.remove_prefix(is_reference ? end + 1 : end);
   }

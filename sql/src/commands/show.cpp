@@ -10,6 +10,7 @@
 #include "commands/commands.h"
 #include "commands/metadata.h"
 #include "faro/base/text.h"
+#include "functions/table.h"
 
 namespace faro::sql {
 namespace {
@@ -56,7 +57,7 @@ Action show_tables(Tokens& tokens, bool only_views) {
   const Name given = take_database(tokens);
   return [=, pattern = NamePattern(tokens)](Catalog& catalog) {
     const std::string database =
-        given.empty() ? catalog.session().current_database() : catalog.database_name(given);
+        catalog.database_name(given.empty() ? Name{catalog.session().current_database()} : given);
     if (database != kGlobalTemp) catalog.metastore().database(database);
     std::vector<AnswerRow> rows;
     for (const std::string& where : {database, std::string()}) {
@@ -124,6 +125,25 @@ Action show_properties(Tokens& tokens) {
   };
 }
 
+Action show_functions(Tokens& tokens, bool built_in, bool own) {
+  return [=, pattern = NamePattern(tokens)](Catalog& catalog) {
+    std::set<std::string> names;
+    for (const dialect::Group* group : dialect::function_groups()) {
+      for (const dialect::Function& function : group->rows.first(built_in ? group->rows.size() : 0)) {
+        for (std::string& name : split_list(function.names, ' ')) names.insert(std::move(name));
+      }
+    }
+    for (const Udf& udf : catalog.session().udfs()) {
+      if (own && !udf.name.starts_with("faro_udf_")) names.insert(udf.name);
+    }
+    std::vector<AnswerRow> rows;
+    for (const std::string& name : names) {
+      if (pattern.fits(name)) rows.push_back({name});
+    }
+    return answer_of("function STRING", rows);
+  };
+}
+
 Action show_catalogs(Tokens& tokens) {
   return [pattern = NamePattern(tokens)](Catalog&) {
     std::vector<AnswerRow> rows;
@@ -141,6 +161,8 @@ Action parse_show(Tokens& tokens) {
   if (what.is("COLUMNS")) return show_columns(tokens);
   if (what.is("PARTITIONS")) return show_partitions(tokens);
   if (what.is("TBLPROPERTIES")) return show_properties(tokens);
+  if (what.is("FUNCTIONS") || (what.is_one_of("ALL SYSTEM USER") && tokens.accept("FUNCTIONS")))
+    return show_functions(tokens, !what.is("USER"), !what.is("SYSTEM"));
   if (what.is("CATALOGS")) return show_catalogs(tokens);
   if (!what.is("CURRENT") || !tokens.take().is_one_of("DATABASE SCHEMA NAMESPACE")) return nullptr;
   tokens.expect_end();

@@ -38,7 +38,7 @@ Name temporary_key(Catalog& catalog, const NewView& view) {
 // Fills in the entry's text and columns.
 void define_view(Catalog& catalog, Tokens& tokens, const Name& key, TableEntry& entry) {
   SessionState& session = catalog.session();
-  entry.view = {std::string(remaining_text(tokens)), session.current_database(),
+  entry.view = {std::string(remaining_text(tokens)), to_lower(session.current_database()),
                 session.runtime().key().time_zone, {}, {}};
   catalog.use_for(Catalog::Use::types);
   const Schema schema = catalog.query(tokens).schema;

@@ -47,10 +47,7 @@ DataFrame lazy_rows(const Session& session, Connection& connection, const std::s
 
 DataFrame translated_rows(const Session& session, Query query) {
   query.lease = nullptr;  // A DataFrame may live long, and writers must not wait for it.
-  std::vector<std::string> names;
-  for (const Field& field : query.schema) names.push_back(field.name);
-  const DataFrame rows = detail::data_frame_of(session, std::move(query));
-  return names == rows.columns() ? rows : rows.to_df(names);
+  return detail::data_frame_of(session, std::move(query));
 }
 
 }  // namespace
