@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "faro/base/text.h"
+#include "catalog/catalog.h"
 #include "functions/nested/parts.h"
 
 namespace faro::sql {
@@ -48,6 +48,10 @@ Column called(dialect::Call clauses, std::vector<Column> arguments) {
       refuse_use("an explode can only stand by itself in a select");
     if (role == Role::window && over.empty())
       refuse_use(call.name + " needs a window: add .over(Window::order_by(...))");
+    if (!dialect::role_of(call.name)) {
+      const auto locked = binder.session().lock();
+      if (std::optional<Term> own = Catalog(binder.session()).call(call)) return std::vector{*own};
+    }
     const Term term = dialect::translate_call(std::move(call));
     return role == Role::generator ? generated_columns(term) : std::vector{term};
   };
