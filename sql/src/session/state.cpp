@@ -8,6 +8,7 @@
 #include "faro/cluster/master.h"
 #include "faro/core/detail/table_settings.h"
 #include "session/settings.h"
+#include "functions/native.h"
 
 namespace faro::sql {
 namespace {
@@ -27,7 +28,9 @@ struct SessionState::Shared {
         database({.threads = driver_threads(of.conf()),
                   .memory = database_memory(of.conf()),
                   .spill_folder = first->scratch_folder() + "/driver",
-                  .time_zone = first->key().time_zone}) {}
+                  .time_zone = first->key().time_zone}) {
+    dialect::add_natives(database);
+  }
 
   // A runtime follows two of a session's settings. It stays, since tables refer to it.
   Runtime* runtime_for(const Conf& conf) {
