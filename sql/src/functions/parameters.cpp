@@ -19,6 +19,8 @@ struct TypeClass {
 constexpr TypeClass kTypeClasses[]{
     {"number", is_numeric, "double", "double"},
     {"integral", is_integral, "int"},
+    {"days", [](const DataType& type) { return is_integral(type) && type.kind != Kind::int64; },
+     "int", "int"},
     {"decimal", [](const DataType& type) { return type.kind == Kind::decimal; }, "decimal(38,18)",
      "decimal(38,18)"},
     {"ym", [](const DataType& type) { return type.is_year_month(); }, "ym"},

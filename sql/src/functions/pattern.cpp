@@ -7,6 +7,7 @@
 
 #include "duck/sql_text.h"
 #include "faro/base/text.h"
+#include "functions/text/utf8.h"
 #include "functions/type_rules.h"
 
 namespace faro::sql::dialect {
@@ -19,6 +20,11 @@ std::string sign_text(char sign, const Call* call) {
   if (sign == 'z') return "current_setting('TimeZone')";
   if (call == nullptr) return "";
   if (sign == 'f') return call->name;
+  if (sign == 'F') {
+    std::string name = call->name;
+    std::ranges::transform(name, name.begin(), ascii_upper);
+    return name;
+  }
   if (sign == 'd') return call->distinct ? "DISTINCT " : "";
   return (call->filter ? " FILTER (WHERE " + call->filter->sql + ")" : "") + call->over;
 }

@@ -11,6 +11,10 @@
 
 namespace faro::sql::dialect {
 
+void check_length(std::int64_t bytes) {
+  if (bytes > INT32_MAX) throw Error(ErrorCode::bad_data, "a string would be longer than 2 GiB");
+}
+
 bool is_real(const NativeRow& row, std::size_t i) {
   return row.column(i).type == DUCKDB_TYPE_FLOAT || row.column(i).type == DUCKDB_TYPE_DOUBLE;
 }

@@ -8,6 +8,20 @@ namespace faro::sql::dialect {
 
 // What several files of natives do with their arguments.
 
+/// An empty list whose memory lasts from row to row. It is the row's `state`.
+template <class T>
+std::vector<T>& kept_list(NativeRow& row) {
+  if (!row.state.has_value()) row.state = std::vector<T>();
+  auto& list = std::any_cast<std::vector<T>&>(row.state);
+  list.clear();
+  return list;
+}
+
+/// Puts U+FFFD for what is not UTF-8.
+std::string& append_valid_utf8(std::string& out, std::string_view bytes);
+/// Throws if a string of so many bytes is longer than Spark's can be.
+void check_length(std::int64_t bytes);
+
 /// For a parameter that is "any", whose argument is a number.
 bool is_real(const NativeRow& row, std::size_t i);
 double real_of(const NativeRow& row, std::size_t i);
