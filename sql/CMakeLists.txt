@@ -15,6 +15,11 @@ target_link_libraries(faro_sql PRIVATE PkgConfig::sqlite)
 pkg_check_modules(lzma REQUIRED IMPORTED_TARGET GLOBAL liblzma)
 target_link_libraries(faro_sql PRIVATE BZip2::BZip2 PkgConfig::isal PkgConfig::lzma PkgConfig::snappy
                       PkgConfig::zstd ${CMAKE_DL_LIBS})
+
+# Spark's functions: regular expressions, letter case and charsets, and hashes.
+pkg_check_modules(functions REQUIRED IMPORTED_TARGET GLOBAL libpcre2-8 icu-uc libcrypto libxxhash)
+target_link_libraries(faro_sql PRIVATE PkgConfig::functions)
+
 if(FARO_ORC)
   add_subdirectory(orc)
   add_dependencies(faro_sql faro_orc)

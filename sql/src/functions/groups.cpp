@@ -19,15 +19,42 @@ extern const Natives kJsonNatives;
 extern const Group kArithmetic;
 extern const Group kConditionals;
 extern const Group kPredicates;
+extern const Group kMath;
+extern const Group kBits;
+extern const Group kStrings;
+extern const Group kRegexes;
+extern const Group kEncodings;
+extern const Group kHashes;
+extern const Group kDates;
+extern const Group kIntervals;
+extern const Group kConversions;
 
 extern const Natives kArithmeticNatives;
 extern const Natives kCastNatives;
+extern const Natives kMathNatives;
+extern const Natives kBitNatives;
+extern const Natives kStringNatives;
+extern const Natives kRegexNatives;
+extern const Natives kEncodingNatives;
+extern const Natives kHashNatives;
+extern const Natives kDateNatives;
+extern const Natives kIntervalNatives;
+extern const Natives kConversionNatives;
 
 std::span<const Group* const> function_groups() {
   static constexpr const Group* kAll[]{
       &kArithmetic,
       &kPredicates,
       &kConditionals,
+      &kMath,
+      &kBits,
+      &kStrings,
+      &kRegexes,
+      &kEncodings,
+      &kHashes,
+      &kDates,
+      &kIntervals,
+      &kConversions,
       &kAggregates,
       &kStatistics,
       &kWindows,
@@ -46,6 +73,15 @@ std::span<const Natives* const> native_groups() {
       &kJsonNatives,
       &kArithmeticNatives,
       &kCastNatives,
+      &kMathNatives,
+      &kBitNatives,
+      &kStringNatives,
+      &kRegexNatives,
+      &kEncodingNatives,
+      &kHashNatives,
+      &kDateNatives,
+      &kIntervalNatives,
+      &kConversionNatives,
   };
   return kAll;
 }
