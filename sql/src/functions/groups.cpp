@@ -25,6 +25,9 @@ extern const Group kStrings;
 extern const Group kRegexes;
 extern const Group kEncodings;
 extern const Group kHashes;
+extern const Group kPrintf;
+extern const Group kNumberFormats;
+extern const Group kUrls;
 extern const Group kDates;
 extern const Group kIntervals;
 extern const Group kConversions;
@@ -37,6 +40,9 @@ extern const Natives kStringNatives;
 extern const Natives kRegexNatives;
 extern const Natives kEncodingNatives;
 extern const Natives kHashNatives;
+extern const Natives kPrintfNatives;
+extern const Natives kNumberFormatNatives;
+extern const Natives kUrlNatives;
 extern const Natives kDateNatives;
 extern const Natives kIntervalNatives;
 extern const Natives kConversionNatives;
@@ -52,6 +58,9 @@ std::span<const Group* const> function_groups() {
       &kRegexes,
       &kEncodings,
       &kHashes,
+      &kPrintf,
+      &kNumberFormats,
+      &kUrls,
       &kDates,
       &kIntervals,
       &kConversions,
@@ -79,6 +88,9 @@ std::span<const Natives* const> native_groups() {
       &kRegexNatives,
       &kEncodingNatives,
       &kHashNatives,
+      &kPrintfNatives,
+      &kNumberFormatNatives,
+      &kUrlNatives,
       &kDateNatives,
       &kIntervalNatives,
       &kConversionNatives,

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <unicode/bytestream.h>
 #include <unicode/casemap.h>
 #include <unicode/uchar.h>
 
@@ -79,9 +80,10 @@ void append_in_case(std::string& out, std::string_view text, LetterCase wanted) 
   if (wanted == LetterCase::title) {
     icu::CaseMap::utf8ToTitle("", U_TITLECASE_WHOLE_STRING | U_TITLECASE_NO_BREAK_ADJUSTMENT,
                               nullptr, piece, sink, nullptr, error);
+  } else if (wanted == LetterCase::upper) {
+    icu::CaseMap::utf8ToUpper("", 0, piece, sink, nullptr, error);
   } else {
-    (wanted == LetterCase::upper ? icu::CaseMap::utf8ToUpper : icu::CaseMap::utf8ToLower)(
-        "", 0, piece, sink, nullptr, error);
+    icu::CaseMap::utf8ToLower("", 0, piece, sink, nullptr, error);
   }
   if (U_FAILURE(error) != 0)
     throw Error(ErrorCode::failed, fmt::format("cannot change case: {}", u_errorName(error)));

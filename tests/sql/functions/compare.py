@@ -1,0 +1,40 @@
+"""Usage: compare.py FUNCTION_PROBE [ROUNDS [SEED]], under spark-submit.
+
+faro may refuse a call, but any answer that it gives must be Spark's, in Spark's type.
+"""
+
+import sys
+
+from engines import Faro, Spark
+from examples import compare_examples
+from expressions import Generator
+from pyspark.sql import SparkSession
+
+# It has summer time, and before 1883 an offset with seconds.
+ZONE = "America/New_York"
+
+
+def main(probe: str, rounds: str = "2", seed: str = "1") -> None:
+    faro, spark = Faro(probe), Spark(SparkSession.builder.getOrCreate())
+    faro.tell("zone", ZONE)
+    spark.session.conf.set("spark.sql.session.timeZone", ZONE)
+
+    faults, working, lacking = compare_examples(faro, spark)
+    print(f"all examples work for {len(working)} functions, but not for", *lacking)
+    if len(working) < 0.6 * (len(working) + len(lacking)):
+        faults.append("fewer than 60% of the functions work")
+
+    generator = Generator(faro, spark, int(seed))
+    for _ in range(int(rounds)):
+        faults += generator.round(0.5)
+    counts = generator.counts
+    print(f"seed {seed}: {dict(counts)}")
+    if counts["expressions"] < 200 * int(rounds) or counts["refused"] > 0.03 * counts["values"]:
+        faults.append("faro refuses too much")
+    faro.close()
+    print(*faults, sep="\n")
+    sys.exit(bool(faults))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
