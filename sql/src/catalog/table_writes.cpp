@@ -196,9 +196,13 @@ void create_table(Warehouse& warehouse, const TableEntry& table, const Query* ro
   std::optional<LockedTable> old = replaces ? lock_table(warehouse, table.name) : std::nullopt;
   if (old && !old->change) refuse_existing(table.name);
   const bool stays = old && old->entry.location == table.location;
-  const auto change = stays ? std::move(old->change)
+  auto change = stays ? std::move(old->change)
                             : std::make_unique<TableChange>(warehouse, table.location);
-  if (!old && metastore.find(table.name)) refuse_existing(table.name);
+  if (!old && metastore.find(table.name)) {
+    if (!replaces) refuse_existing(table.name);
+    change.reset();  // Another process was quicker.
+    return create_table(warehouse, table, rows, true);
+  }
   const bool is_managed = table.kind == TableEntry::Kind::managed;
   const bool was_managed = old && old->entry.kind == TableEntry::Kind::managed;
   const bool starts_empty = is_managed ? !(stays && was_managed) : rows != nullptr && !replaces;

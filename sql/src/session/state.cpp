@@ -13,6 +13,8 @@
 namespace faro::sql {
 namespace {
 
+constexpr std::size_t kMostRuntimes = 256;
+
 // On a cluster, the driver's database only plans.
 std::size_t driver_threads(const Conf& conf) {
   const Master master = Master::parse(conf);
@@ -38,6 +40,9 @@ struct SessionState::Shared {
     const std::pair key(conf.text(kTimeZone), conf.number(kMaxPartitionBytes));
     const std::lock_guard lock(mutex);
     if (!runtimes.contains(key)) {
+      if (runtimes.size() == kMostRuntimes)
+        throw Error(ErrorCode::invalid_argument,
+                    fmt::format("a process can use at most {} time zones and sizes of splits", kMostRuntimes));
       Conf followed = context->conf();
       followed.set(kTimeZone.key, duckdb_time_zone(key.first));
       followed.set(kMaxPartitionBytes.key, std::to_string(key.second));
