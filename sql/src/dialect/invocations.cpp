@@ -157,6 +157,7 @@ Value Resolver::invoke(const Expr& expr, std::string over, Operands more) {
   for (const ast::Order& order : clauses.within_group)
     call.within_group.push_back({add(value(order.key)), order.descending, order.nulls_first});
   if (clauses.filter) call.filter = add(condition(*clauses.filter));
+  const std::string filter = call.filter ? " FILTER (WHERE " + call.filter->name + ")" : "";
   if (clause_.only_where && role_of(expr.text) == Role::aggregate) {
     call.filter = call.filter ? operate("and", *clause_.only_where, *call.filter) : clause_.only_where;
     if (clause_.skips_nulls && (expr.text.starts_with("first") || expr.text.starts_with("last")))
@@ -165,6 +166,7 @@ Value Resolver::invoke(const Expr& expr, std::string over, Operands more) {
   std::string identity = expr.text + clause_marks(clauses) + call.over;
   std::optional<Term> term = translation().names().call(call);
   if (!term) term = translate_call(std::move(call));
+  term->name += filter;
   for (Value& body : bodies) more.add(std::move(body));
   if (is_random(expr.text)) {
     more.whole.random = true;

@@ -62,15 +62,10 @@ Value Resolver::operation(const Expr& expr, Use use) {
   // GROUP BY a + b allows b + a.
   if (name == "+" || name == "*" || name == "=" || name == "and" || name == "or")
     std::ranges::sort(operands.ids);
-  Term term;
-  if (name.starts_with("IS ")) {
-    const std::string label = fmt::format("({} {})", operands.terms[0].name, name);
-    term = apply_to(name == "IS UNKNOWN" ? "isnull" : "isnotnull",
-                    dialect::condition(std::move(operands.terms[0])));
-    term.name = label;
-  } else {
-    term = translate_call({name, std::move(operands.terms)});
-  }
+  Term term = name.ends_with("unknown")
+                  ? apply_to(name == "isunknown" ? "isnull" : "isnotnull",
+                             dialect::condition(std::move(operands.terms[0])))
+                  : translate_call({name, std::move(operands.terms)});
   return finish(std::move(operands), name, std::move(term));
 }
 
@@ -120,7 +115,7 @@ Value Resolver::record(const Expr& expr) {
     if (member.kind == Expr::Kind::operation && member.text == "[]" &&
         member.operands[1].kind == Expr::Kind::string)
       name = member.operands[1].text;
-    if (!name) name = fmt::format("col{}", labels.size() + 1);
+    if (!name) name = fmt::format("col{}", &member - expr.operands.data() + 1);
     labels.push_back(fmt::format("{}{}{}", expr.text == "struct" ? "" : *name + ", ",
                                  field.term.name,
                                  member.kind == Expr::Kind::alias ? " AS " + *name : ""));

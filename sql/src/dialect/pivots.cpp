@@ -78,7 +78,7 @@ Rows translate_pivot(Rows rows, const ast::Pivot& pivot, const Surroundings& aro
   for (const Expr& item : pivot.aggregates) {
     const Value value = measuring.value(without_alias(item));
     if (value.ungrouped || !has_aggregate(item))
-      refuse_at(value.ungrouped.value_or(item.place), "PIVOT needs an aggregate, such as sum(x)");
+      refuse_at(item.place, "PIVOT needs an aggregate, such as sum(x)");
     labels.push_back(own_name(item).value_or(value.term.name));
     skips_empty_cells = skips_empty_cells &&
                         (is_numeric(value.term.type) || value.term.type.kind == Kind::boolean);

@@ -81,11 +81,7 @@ Value Resolver::compute(const Expr& expr, Use use) {
   using Kind = Expr::Kind;
   switch (expr.kind) {
     case Kind::column: return column(expr);
-    case Kind::input: {
-      Value found = input_column(expr.index);
-      if (found.ungrouped) found.ungrouped = expr.place;
-      return found;
-    }
+    case Kind::input: return input_column(expr.index, expr.place);
     case Kind::field: return field(value(expr.operands[0]), expr.text);
     case Kind::operation: return operation(expr, use);
     case Kind::call: return call(expr);
@@ -147,11 +143,11 @@ Value Resolver::with_fields(Value whole, const Path& path, std::size_t first) co
   return whole;
 }
 
-Value Resolver::input_column(std::size_t index) {
+Value Resolver::input_column(std::size_t index, const Place& place) {
   const Attribute& attribute = input_->columns()[index];
   columns_read_.push_back(index);
   Value found{term_of(attribute), translation().id_of(attribute.sql)};
-  if (clause_.aggregation != nullptr && !in_aggregate_) found.ungrouped.emplace();
+  if (clause_.aggregation != nullptr && !in_aggregate_) found.ungrouped.emplace(place, attribute.name);
   return found;
 }
 
@@ -159,11 +155,8 @@ std::optional<Value> Resolver::local_column(const Expr& name) {
   if (clause_.before && !in_aggregate_) {
     if (std::optional<Value> found = clause_.before(name)) return found;
   }
-  if (const std::optional<Scope::Match> match = input_->find(name)) {
-    Value found = input_column(match->index);
-    if (found.ungrouped) found.ungrouped = name.place;
-    return with_fields(std::move(found), name.path, match->parts);
-  }
+  if (const std::optional<Scope::Match> match = input_->find(name))
+    return with_fields(input_column(match->index, name.place), name.path, match->parts);
   if (clause_.after && (!in_aggregate_ || clause_.in_place)) return clause_.after(name);
   return std::nullopt;
 }

@@ -69,7 +69,7 @@ class Resolver {
   Value literal(const Expr& expr) const;
   Value column(const Expr& name);
   std::optional<Value> local_column(const Expr& name);
-  Value input_column(std::size_t index);
+  Value input_column(std::size_t index, const Place& place);
   Value with_fields(Value whole, const Path& path, std::size_t first) const;
   Value field(Value whole, const std::string& name) const;
   void use_key(Value& value) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "dialect/query.h"
 #include "dialect/resolver.h"
@@ -32,14 +33,6 @@ Value with_path(Value value, const Expr& name, std::size_t first, Translation& t
     value.id = translation.id_of(fmt::format("field {} {}", value.id, field));
   }
   return value;
-}
-
-void check_grouped(const Value& value) {
-  if (!value.ungrouped) return;
-  refuse_at(*value.ungrouped,
-            fmt::format("{} is neither in GROUP BY nor in an aggregate; add it to GROUP BY, or "
-                        "use any_value",
-                        quote(value.ungrouped->spelling(), 60)));
 }
 
 /// One SELECT. Its rows pass WHERE, the groups, HAVING, the generators and the steps, in this order.
@@ -140,17 +133,21 @@ class Selection {
     const std::optional<Scope::Match> match = aliases_.find(name);
     if (!match) return std::nullopt;
     Value value = use_again(aliased_[match->index], name, match->parts);
-    value.term.name = "lateralAliasReference(" + join(name.path, ".") + ")";
+    value.term.name = join(name.path, ".");
+    if (!generated_.contains(aliased_[match->index]))
+      value.term.name = "lateralAliasReference(" + value.term.name + ")";
     return value;
   }
 
   void add_generator(const Expr& item) {
     Value rows = resolver({"a generator", groups()}).generator(without_alias(item));
-    check_grouped(rows);
+    rows.check_grouped();
     Attributes columns = columns_of_generator(rows.term, translation());
     if (item.kind == Expr::Kind::alias) rename(columns, item.path, item.place);
-    for (const Attribute& column : columns)
+    for (const Attribute& column : columns) {
+      generated_.insert(values_.size());
       add_output(column, {term_of(column), translation().id_of(column.sql), 1}, true);
+    }
     generators_.emplace_back(std::move(rows.term), std::move(columns));
   }
 
@@ -167,7 +164,7 @@ class Selection {
                       .value(expr);
     // A key that is a constant is NULL in the grouping sets that lack it.
     if (aggregation_ && aggregation_->has_sets()) aggregation_->use_key(value);
-    check_grouped(value);
+    value.check_grouped();
     Attribute column{column_name(item, value.term), value.term.type};
     if (item.kind == Expr::Kind::input) column.qualifier = input_.columns()[item.index].qualifier;
     if (item.kind == Expr::Kind::column) {
@@ -209,7 +206,7 @@ class Selection {
     };
     const Value result =
         resolver({.name = "HAVING", .aggregation = groups(), .before = find}).condition(condition);
-    check_grouped(result);
+    result.check_grouped();
     return result.term.sql;
   }
 
@@ -223,10 +220,10 @@ class Selection {
       return use_again(match->index, name, match->parts);
     };
     Resolver keys = resolver({.name = "ORDER BY", .aggregation = groups(), .before = find});
-    for (const Expr& key : whole.distribute) check_grouped(keys.value(key));
+    for (const Expr& key : whole.distribute) keys.value(key).check_grouped();
     std::vector<std::string> parts;
     const auto add = [&](const Value& key, const ast::Order& order) {
-      check_grouped(key);
+      key.check_grouped();
       std::string sql = Resolver::sort_sql(key.term, order);
       // DuckDB would take a number as a position.
       if (!key.term.constant) parts.push_back(std::move(sql));
@@ -266,6 +263,7 @@ class Selection {
   std::optional<Aggregation> aggregation_;
   std::vector<const Expr*> key_exprs_;
   std::vector<std::pair<Term, Attributes>> generators_;
+  std::set<std::size_t> generated_;  ///< The positions of their columns in the output.
   Steps steps_;
   Scope output_;
   std::vector<Value> values_;  ///< One for each column of the output.

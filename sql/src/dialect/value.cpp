@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "faro/base/text.h"
+
 namespace faro::sql::dialect::resolve {
 
 void Value::contain(const Value& part) {
@@ -11,6 +13,13 @@ void Value::contain(const Value& part) {
   if (!ungrouped) ungrouped = part.ungrouped;
   random = random || part.random;
   correlated = correlated || part.correlated;
+}
+
+void Value::check_grouped() const {
+  if (!ungrouped) return;
+  refuse_at(ungrouped->first, quote(ungrouped->second) +
+                                  " is neither in GROUP BY nor in an aggregate; add it to GROUP "
+                                  "BY, or use any_value");
 }
 
 void Value::become(std::string column) {

@@ -12,12 +12,14 @@ struct Value {
   /// How many of the Steps must come before it.
   std::size_t level = 0;
   /// After GROUP BY, a column in it that is neither in a key nor in an aggregate.
-  std::optional<Place> ungrouped{};
+  std::optional<std::pair<Place, std::string>> ungrouped{};
   bool random = false;
   bool correlated = false;
 
   /// Notes that the other is a part of this one.
   void contain(const Value& part);
+  /// Refuses it if it has such a column.
+  void check_grouped() const;
   /// Notes that it was computed before, as a column of this name.
   void become(std::string column);
 };

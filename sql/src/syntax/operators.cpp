@@ -160,7 +160,7 @@ Expr Parser::is_predicate(const Token& first, Expr left) {
                 operands(std::move(left)));
   }
   if (tokens_.accept("UNKNOWN")) {
-    return node(Kind::operation, first, is_negated ? "IS NOT UNKNOWN" : "IS UNKNOWN",
+    return node(Kind::operation, first, is_negated ? "isnotunknown" : "isunknown",
                 operands(std::move(left)));
   }
   Expr right;
