@@ -92,13 +92,17 @@ dialect::Relation Catalog::table(std::span<const std::string> name) {
   }
   Named named = get(name);
   const Name key = named.key;
+  Name whole_name = key;
+  if (named.entry) whole_name.insert(whole_name.begin(), "spark_catalog");
   if (!resolved_.contains(key)) resolved_.emplace(key, resolve(std::move(named)));
   const Resolved& found = resolved_.at(key);
   Resolved& seen = scopes_.back().seen;
   seen.sources.insert(found.sources.begin(), found.sources.end());
   seen.has_instants |=
       found.has_instants || std::ranges::any_of(found.relation.schema, holds_instants);
-  return found.relation;
+  dialect::Relation relation = found.relation;
+  relation.name = std::move(whole_name);
+  return relation;
 }
 
 Catalog::Resolved Catalog::resolve(Named named) {
