@@ -132,6 +132,15 @@ TEST(Queries, AnErrorShowsItsPlace) {
   EXPECT_LT(wide.size(), 300U);
 }
 
+TEST(Queries, ReadsWhatTheCatalogHas) {
+  QuerySession session;
+  session.answer("CREATE TABLE kept (a INT)");
+  session.answer("WITH x(c) AS (SELECT 1), y AS (FROM x) INSERT INTO kept SELECT c + 1 FROM y");
+  EXPECT_EQ(session.last_line("SELECT default.kept.a, spark_catalog.default.kept.* FROM kept"),
+            "[2, 2]");
+  EXPECT_TRUE(session.last_line("SELECT other.kept.a FROM kept").starts_with("! "));
+}
+
 TEST(Queries, LongChainsStayLow) {
   QuerySession session;
   EXPECT_EQ(session.last_line("SELECT count(*) FROM range(9999) WHERE " + times(2000, "id = {0} OR ") +

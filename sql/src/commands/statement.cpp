@@ -84,6 +84,7 @@ Action without_rows(const Tokens& tokens, std::function<void(Catalog&)> run) {
 Action parse_statement(Tokens& tokens) {
   if (tokens.peek().is(";") || tokens.peek().kind == dialect::Token::Kind::end)
     return without_rows(tokens, [](Catalog&) {});
+  tokens.set_with_aside();
   if (dialect::starts_a_query(tokens))
     return [&tokens](Catalog& catalog) { return catalog.query(tokens); };
   const std::array first{tokens.peek(), tokens.peek(1), tokens.peek(2), tokens.peek(3),

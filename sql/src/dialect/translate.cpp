@@ -13,6 +13,7 @@ bool starts_a_query(const Tokens& tokens) {
 }
 
 Relation translate_query(Tokens& tokens, Names& names) {
+  tokens.bring_with_back();
   const ast::Query query = ast::parse_query(tokens);
   resolve::Translation translation(names);
   resolve::Output output = resolve::translate(query, {&translation});

@@ -51,6 +51,12 @@ Cell::Content content_at(duckdb_vector vector, const DataType& type, std::size_t
     case int64: return value_at<std::int64_t>(vector, row);
     case float32: return double{value_at<float>(vector, row)};
     case float64: return value_at<double>(vector, row);
+    case decimal: {
+      // DuckDB writes .5 where the type has no digit before the point.
+      std::string digits(string_of(value_at<duckdb_string_t>(vector, row)));
+      if (type.precision == type.scale) digits.insert(digits.find('.'), "0");
+      return digits;
+    }
     case record: return fields_at(vector, type.children, row);
     case array:
     case map: break;

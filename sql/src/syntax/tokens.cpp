@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "faro/base/error.h"
 #include "faro/base/text.h"
@@ -117,6 +118,23 @@ void Tokens::refuse(std::string_view wanted) const {
             fmt::format("expected {} and found {}", wanted,
                         found.kind == Token::Kind::end ? "the end"
                                                        : quote(found.place.spelling(), 40)));
+}
+
+void Tokens::set_with_aside() {
+  if (next_ != 0 || !peek().is("WITH")) return;
+  int depth = 0;
+  for (std::size_t at = 1; at + 1 < tokens_.size(); ++at) {
+    depth += tokens_[at].is("(") ? 1 : tokens_[at].is(")") ? -1 : 0;
+    if (depth != 0 || !tokens_[at].is(")") || peek(at + 1).is_one_of("AS , ( MAX")) continue;
+    if (peek(at + 1).is("INSERT")) next_ = aside_ = at + 1;
+    return;
+  }
+}
+
+void Tokens::bring_with_back() {
+  if (aside_ == 0) return;
+  std::rotate(tokens_.data(), tokens_.data() + aside_, tokens_.data() + next_);
+  next_ -= std::exchange(aside_, 0);
 }
 
 std::string Tokens::name() {

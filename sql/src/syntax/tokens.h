@@ -70,6 +70,11 @@ class Tokens {
   /// Says that it wanted this, and what it found.
   [[noreturn]] void refuse(std::string_view wanted) const;
 
+  /// In WITH ... INSERT, the tables belong to the query at the end. The first call skips them, if
+  /// the statement is such. The second puts them before what comes next.
+  void set_with_aside();
+  void bring_with_back();
+
   std::string name();
   /// Names with dots between them.
   std::vector<std::string> qualified_name();
@@ -85,6 +90,7 @@ class Tokens {
 
   std::vector<Token> tokens_;
   std::size_t next_ = 0;
+  std::size_t aside_ = 0;  ///< So many of the first tokens are set aside.
 };
 
 }  // namespace faro::sql::dialect

@@ -39,6 +39,10 @@ Term between(Call& call) {
 }
 
 Term in_list(Call& call) {
+  // The names of the fields do not count, as in (a, b) IN ((1, 2)).
+  for (Term& value : std::span(call.arguments).subspan(1)) {
+    if (is_nested(value.type)) make_comparable(call.arguments[0], value);
+  }
   if (!is_ordered(unify(call.arguments))) refuse_argument(call, 0, "a value that can be compared");
   return fill("($0 IN ($1*))", call, Kind::boolean);
 }
