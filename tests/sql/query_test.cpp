@@ -114,7 +114,8 @@ TEST_P(QueryFile, GivesSparksAnswers) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Queries, QueryFile,
-                         testing::Combine(testing::Values("expressions", "select", "groups", "joins"),
+                         testing::Combine(testing::Values("expressions", "select", "groups",
+                                                          "joins"),
                                           testing::Values("never", "always")),
                          [](const auto& test) {
                            return std::get<0>(test.param) + "_spread_" + std::get<1>(test.param);
@@ -127,7 +128,8 @@ TEST(Queries, AnErrorShowsItsPlace) {
             "\"t.s\"?\n"
             "   'é', t.bb + 1\n"
             "        ^^^^");
-  const std::string wide = session.last_line("SELECT " + times(100, "1, ") + "z" + times(100, ", 1"));
+  const std::string wide =
+      session.last_line("SELECT " + times(100, "1, ") + "z" + times(100, ", 1"));
   EXPECT_TRUE(wide.starts_with("! line 1, column 308: ")) << wide;
   EXPECT_LT(wide.size(), 300U);
 }
@@ -143,8 +145,8 @@ TEST(Queries, ReadsWhatTheCatalogHas) {
 
 TEST(Queries, LongChainsStayLow) {
   QuerySession session;
-  EXPECT_EQ(session.last_line("SELECT count(*) FROM range(9999) WHERE " + times(2000, "id = {0} OR ") +
-                              "false"),
+  EXPECT_EQ(session.last_line("SELECT count(*) FROM range(9999) WHERE " +
+                              times(2000, "id = {0} OR ") + "false"),
             "[2000]");
   EXPECT_EQ(session.last_line("SELECT sum(x) FROM (" + times(1000, "SELECT {0} x UNION ALL ") +
                               "SELECT 0L)"),
@@ -162,8 +164,9 @@ TEST(Queries, NestingDoesNotMultiplyTheWork) {
   EXPECT_EQ(session.last_line("SELECT " + times(25, "CASE ") + "id" +
                               times(25, " WHEN 0 THEN 1 WHEN 1 THEN 0 END") + " x FROM range(1)"),
             "[1]");
-  EXPECT_EQ(session.last_line(times(50, "SELECT id + 1 id FROM (") + "SELECT 0 id" + times(50, ")")),
-            "[50]");
+  EXPECT_EQ(
+      session.last_line(times(50, "SELECT id + 1 id FROM (") + "SELECT 0 id" + times(50, ")")),
+      "[50]");
 }
 
 TEST(Queries, RefusesWhatPassesALimit) {

@@ -32,7 +32,8 @@ std::vector<std::vector<std::size_t>> crossed(const std::vector<std::vector<std:
   check_sets(first.size() * second.size(), place);
   std::vector<std::vector<std::size_t>> all;
   for (const auto& a : first) {
-    for (const auto& b : second) std::ranges::set_union(a, b, std::back_inserter(all.emplace_back()));
+    for (const auto& b : second)
+      std::ranges::set_union(a, b, std::back_inserter(all.emplace_back()));
   }
   return all;
 }

@@ -88,7 +88,8 @@ Output range(const Expr& call, Translation& translation) {
     if (bounds.size() == 2 && term.literal == "0") refuse_at(operand.place, "the step cannot be 0");
     if (bounds.size() == 3) break;
     const std::string sql = coerce(term, Kind::int64).sql;
-    bounds.push_back(term.literal ? sql : "coalesce(" + sql + ", system.main.error('range takes no NULL'))");
+    bounds.push_back(
+        term.literal ? sql : "coalesce(" + sql + ", system.main.error('range takes no NULL'))");
   }
   return {"SELECT * FROM system.main.range(" + join(bounds) + ")", {{"id", Kind::int64}}};
 }
@@ -96,8 +97,9 @@ Output range(const Expr& call, Translation& translation) {
 Rows table_function(const Expr& call, const Surroundings& around) {
   if (call.text == "range") return Rows::of(range(call, *around.translation), *around.translation);
   if (!is_generator(call)) {
-    refuse(fmt::format("faro has no table function {}; it has range, and generators such as explode",
-                       quote(call.text)));
+    refuse(
+        fmt::format("faro has no table function {}; it has range, and generators such as explode",
+                    quote(call.text)));
   }
   return with_generator({}, {call}, around);
 }
@@ -116,11 +118,11 @@ void take_sample(Rows& rows, const ast::Sample& sample, Translation& translation
     refuse_at(sample.size.place, fmt::format("expected a number from 0 to {}", sample.whole));
   part /= sample.whole;
   // DuckDB's own sample repeats itself, but it runs in one task.
-  rows.read(rows.select("*") +
-                (sample.seed ? fmt::format(" USING SAMPLE {:.12f} PERCENT (bernoulli, {})",
-                                           part * 100, *sample.seed)
-                             : fmt::format(" WHERE system.main.random() < {:e}", part)),
-            translation);
+  rows.read(
+      rows.select("*") + (sample.seed ? fmt::format(" USING SAMPLE {:.12f} PERCENT (bernoulli, {})",
+                                                    part * 100, *sample.seed)
+                                      : fmt::format(" WHERE system.main.random() < {:e}", part)),
+      translation);
 }
 
 Rows read_source(const ast::Source& source, const Surroundings& around) {

@@ -80,8 +80,9 @@ Value Resolver::call(const Expr& expr) {
   }
   if (role == Role::window) refuse_at(expr.place, expr.text + " needs an OVER clause");
   if (role == Role::generator) {
-    refuse_at(expr.place, expr.text + " gives rows, so it can only be a whole item of a SELECT "
-                                      "list, or stand in FROM or LATERAL VIEW");
+    refuse_at(expr.place, expr.text +
+                              " gives rows, so it can only be a whole item of a SELECT "
+                              "list, or stand in FROM or LATERAL VIEW");
   }
   if (role != Role::aggregate && !is_grouping(expr)) return invoke(expr, "", {});
   if (in_aggregate_ || (clause_.aggregation == nullptr && (!clause_.in_place || is_grouping(expr))))
@@ -113,7 +114,9 @@ Value Resolver::aggregate(const Expr& expr) {
 // The function calls the body while it is translated, and `result` is what the last call gave.
 Term Resolver::lambda(const Expr& expr, Value& result) {
   for (auto name = expr.path.begin(); name != expr.path.end(); ++name) {
-    const auto is_same = [&](const std::string& other) { return equal_ignoring_case(other, *name); };
+    const auto is_same = [&](const std::string& other) {
+      return equal_ignoring_case(other, *name);
+    };
     if (std::any_of(expr.path.begin(), name, is_same) || expr.path.size() > 3)
       refuse_at(expr.place, "a lambda has up to three variables, each with a name of its own");
   }
@@ -159,7 +162,8 @@ Value Resolver::invoke(const Expr& expr, std::string over, Operands more) {
   if (clauses.filter) call.filter = add(condition(*clauses.filter));
   const std::string filter = call.filter ? " FILTER (WHERE " + call.filter->name + ")" : "";
   if (clause_.only_where && role_of(expr.text) == Role::aggregate) {
-    call.filter = call.filter ? operate("and", *clause_.only_where, *call.filter) : clause_.only_where;
+    call.filter =
+        call.filter ? operate("and", *clause_.only_where, *call.filter) : clause_.only_where;
     if (clause_.skips_nulls && (expr.text.starts_with("first") || expr.text.starts_with("last")))
       call.ignore_nulls = true;
   }

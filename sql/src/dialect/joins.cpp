@@ -48,8 +48,9 @@ Rows joined(Rows left, const Rows& right, const ast::Join& join, const std::stri
   if (join.type == JoinType::inner && condition.empty()) {
     left.from += fmt::format(" CROSS JOIN {}{}", lateral, right.from);
   } else {
-    left.from += fmt::format(" {} JOIN {}{} ON {}", kKeywords.at(static_cast<std::size_t>(join.type)),
-                             lateral, right.from, condition.empty() ? "true" : condition);
+    left.from +=
+        fmt::format(" {} JOIN {}{} ON {}", kKeywords.at(static_cast<std::size_t>(join.type)),
+                    lateral, right.from, condition.empty() ? "true" : condition);
   }
   if (join.type != JoinType::semi && join.type != JoinType::anti)
     left.columns = both(std::move(left.columns), right.columns);
@@ -74,9 +75,8 @@ Rows join_by_names(Rows left, Rows right, const ast::Join& join, Translation& tr
     }
     const bool takes_right = join.type == JoinType::right;
     const Attribute& key = keys.emplace_back(takes_right ? theirs : ours);
-    std::erase_if(takes_right ? right.columns : left.columns, [&](const Attribute& column) {
-      return column.hidden && column.sql == key.sql;
-    });
+    std::erase_if(takes_right ? right.columns : left.columns,
+                  [&](const Attribute& column) { return column.hidden && column.sql == key.sql; });
   }
   Rows rows = joined(std::move(left), right, join, tests.empty() ? "" : connect("and", tests).sql);
   rows.extend(merged, translation);

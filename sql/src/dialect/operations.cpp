@@ -62,10 +62,9 @@ Value Resolver::operation(const Expr& expr, Use use) {
   // GROUP BY a + b allows b + a.
   if (name == "+" || name == "*" || name == "=" || name == "and" || name == "or")
     std::ranges::sort(operands.ids);
-  Term term = name.ends_with("unknown")
-                  ? apply_to(name == "isunknown" ? "isnull" : "isnotnull",
-                             dialect::condition(std::move(operands.terms[0])))
-                  : translate_call({name, std::move(operands.terms)});
+  Term term = name.ends_with("unknown") ? apply_to(name == "isunknown" ? "isnull" : "isnotnull",
+                                                   dialect::condition(std::move(operands.terms[0])))
+                                        : translate_call({name, std::move(operands.terms)});
   return finish(std::move(operands), name, std::move(term));
 }
 

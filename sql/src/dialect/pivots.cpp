@@ -44,7 +44,8 @@ struct Heading {
 Heading heading(const Expr& item, std::span<const Term> columns, Translation& translation) {
   const std::vector<const Expr*> members = members_of(without_alias(item));
   if (members.size() != columns.size())
-    refuse_at(item.place, fmt::format("FOR has {} columns, and needs a value for each", columns.size()));
+    refuse_at(item.place,
+              fmt::format("FOR has {} columns, and needs a value for each", columns.size()));
   std::vector<Term> tests;
   std::vector<std::string> names;
   for (const Expr* member : members) {
@@ -54,7 +55,8 @@ Heading heading(const Expr& item, std::span<const Term> columns, Translation& tr
       refuse_at(member->place, "expected a literal, or a constant with an alias");
     names.push_back(name.value_or(""));
     const Term& column = columns[tests.size()];
-    tests.push_back(at(member->place, [&] { return operate("<=>", column, cast(value, column.type)); }));
+    tests.push_back(
+        at(member->place, [&] { return operate("<=>", column, cast(value, column.type)); }));
   }
   return {own_name(item).value_or(names.size() == 1 ? names[0] : "{" + join(names) + "}"),
           connect("and", tests)};
@@ -80,8 +82,8 @@ Rows translate_pivot(Rows rows, const ast::Pivot& pivot, const Surroundings& aro
     if (value.ungrouped || !has_aggregate(item))
       refuse_at(item.place, "PIVOT needs an aggregate, such as sum(x)");
     labels.push_back(own_name(item).value_or(value.term.name));
-    skips_empty_cells = skips_empty_cells &&
-                        (is_numeric(value.term.type) || value.term.type.kind == Kind::boolean);
+    skips_empty_cells =
+        skips_empty_cells && (is_numeric(value.term.type) || value.term.type.kind == Kind::boolean);
   }
 
   Aggregation groups(translation);
@@ -101,7 +103,9 @@ Rows translate_pivot(Rows rows, const ast::Pivot& pivot, const Surroundings& aro
     Value count{{"system.main.count(*) FILTER (WHERE " + test.sql + ")"}};
     if (skips_empty_cells) groups.hoist(count);
     Resolver resolver(around, input,
-                      {.name = "PIVOT", .aggregation = &groups, .only_where = test,
+                      {.name = "PIVOT",
+                       .aggregation = &groups,
+                       .only_where = test,
                        .skips_nulls = !skips_empty_cells});
     for (std::size_t i = 0; i < labels.size(); ++i) {
       Term cell = resolver.value(without_alias(pivot.aggregates[i])).term;
@@ -126,7 +130,8 @@ Rows translate_unpivot(Rows rows, const ast::Unpivot& unpivot, const Surrounding
   std::vector<std::vector<Term>> lists(1 + unpivot.value_names.size());
   for (const ast::Unpivot::Set& set : unpivot.sets) {
     if (set.columns.size() != unpivot.value_names.size())
-      refuse_at(set.columns[0].place, "each entry after IN needs a column for each name before FOR");
+      refuse_at(set.columns[0].place,
+                "each entry after IN needs a column for each name before FOR");
     std::vector<std::string> names;
     for (const Expr& column : set.columns) {
       names.push_back(column.path.back());
@@ -138,7 +143,8 @@ Rows translate_unpivot(Rows rows, const ast::Unpivot& unpivot, const Surrounding
   std::vector<std::string> items;
   std::vector<std::string> tests;
   for (const std::vector<Term>& list : lists) {
-    Attribute column{items.empty() ? unpivot.label_name : unpivot.value_names[items.size() - 1], {},
+    Attribute column{items.empty() ? unpivot.label_name : unpivot.value_names[items.size() - 1],
+                     {},
                      translation.fresh_name()};
     for (const Term& term : list) column.type = common_type(column.type, term.type);
     std::vector<std::string> elements;

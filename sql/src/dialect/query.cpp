@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "duck/sql_text.h"
 #include "dialect/resolver.h"
+#include "duck/sql_text.h"
 #include "faro/base/text.h"
 #include "functions/casts.h"
 #include "functions/type_rules.h"
@@ -59,7 +59,8 @@ Output combine(const ast::SetOperation& operation, std::vector<Output> inputs,
   const bool compares = operation.keyword != "UNION" || !operation.all;
   Output result;
   for (const Attribute& column : inputs[0].columns)
-    result.columns.push_back({column.name, column.type, translation.fresh_name(), column.qualifier});
+    result.columns.push_back(
+        {column.name, column.type, translation.fresh_name(), column.qualifier});
   for (std::size_t i = 1; i < inputs.size(); ++i) {
     const Place& place = operation.inputs[i].place;
     check_width(inputs[i], result.columns.size(), place);
@@ -126,12 +127,14 @@ std::string define_recursive(const ast::With& table, const ast::SetOperation& op
                                  i + 1, step.columns[i].type.text(), columns[i].type.text()));
   }
   const int most = table.most_levels.value_or(kMostRecursionLevels);
-  const std::string too_deep = quote_text(fmt::format(
-      "the recursion of {} has more than {} levels; end it, or write MAX RECURSION LEVEL n before AS",
-      quote(table.name.table), most));
+  const std::string too_deep =
+      quote_text(fmt::format("the recursion of {} has more than {} levels; end it, or write MAX "
+                             "RECURSION LEVEL n before AS",
+                             quote(table.name.table), most));
   return fmt::format(
       "{0}({1}, faro_level) AS (SELECT *, 1 FROM ({2}) UNION ALL SELECT faro_step.*, CASE WHEN "
-      "faro_last >= {4} THEN system.main.error({5}) ELSE faro_last + 1 END FROM ({3}) AS faro_step, "
+      "faro_last >= {4} THEN system.main.error({5}) ELSE faro_last + 1 END FROM ({3}) AS "
+      "faro_step, "
       "(SELECT system.main.max(faro_level) AS faro_last FROM {0}))",
       name, join(names), anchor.sql, converted(std::move(step), columns, false, translation), most,
       too_deep);
@@ -183,7 +186,8 @@ Output translate_body(const ast::Query& query, const Surroundings& around) {
 
 std::string row_count(const Expr& count, std::string_view clause, Translation& translation) {
   const Term term = Resolver({&translation}, Scope(), {clause}).value(count).term;
-  if (!term.constant || term.type.kind != Kind::int32 || (term.literal && term.literal->starts_with('-')))
+  if (!term.constant || term.type.kind != Kind::int32 ||
+      (term.literal && term.literal->starts_with('-')))
     refuse_at(count.place, fmt::format("{} needs a constant INT that is not negative", clause));
   // DuckDB would take a NULL as no limit.
   return term.literal.value_or("coalesce(" + term.sql + ", -1)");

@@ -147,7 +147,8 @@ Value Resolver::input_column(std::size_t index, const Place& place) {
   const Attribute& attribute = input_->columns()[index];
   columns_read_.push_back(index);
   Value found{term_of(attribute), translation().id_of(attribute.sql)};
-  if (clause_.aggregation != nullptr && !in_aggregate_) found.ungrouped.emplace(place, attribute.name);
+  if (clause_.aggregation != nullptr && !in_aggregate_)
+    found.ungrouped.emplace(place, attribute.name);
   return found;
 }
 

@@ -47,7 +47,8 @@ void Rows::extend(std::span<const std::string> items, Translation& translation) 
   if (!items.empty()) read(select((from.empty() ? "" : "*, ") + join(items)), translation);
 }
 
-void Rows::generate(const Term& generator, const Attributes& made, bool outer, Translation& translation) {
+void Rows::generate(const Term& generator, const Attributes& made, bool outer,
+                    Translation& translation) {
   const auto compute = [&](std::string_view sql) {
     std::string name = translation.fresh_name();
     extend({{fmt::format("{} AS {}", sql, name)}}, translation);
@@ -55,7 +56,8 @@ void Rows::generate(const Term& generator, const Attributes& made, bool outer, T
   };
   std::string list = generator.sql;
   if (outer)
-    list = fmt::format("CASE WHEN system.main.len({0}) > 0 THEN {0} ELSE [NULL] END", compute(list));
+    list =
+        fmt::format("CASE WHEN system.main.len({0}) > 0 THEN {0} ELSE [NULL] END", compute(list));
   const std::string row = compute(fmt::format("unnest({})", list));
   std::vector<std::string> items;
   for (const Attribute& column : made) {

@@ -69,7 +69,9 @@ std::size_t position_of(const std::vector<Part>& parts, const std::string& name,
   };
   const auto count = std::ranges::count_if(parts, fits);
   if (count != 1)
-    refuse_at(place, fmt::format("{} has the name {}", count == 0 ? "nothing here" : "more than one column or field", quote(name)));
+    refuse_at(place, fmt::format("{} has the name {}",
+                                 count == 0 ? "nothing here" : "more than one column or field",
+                                 quote(name)));
   return std::ranges::find_if(parts, fits) - parts.begin();
 }
 

@@ -35,7 +35,8 @@ Value with_path(Value value, const Expr& name, std::size_t first, Translation& t
   return value;
 }
 
-/// One SELECT. Its rows pass WHERE, the groups, HAVING, the generators and the steps, in this order.
+/// One SELECT. Its rows pass WHERE, the groups, HAVING, the generators and the steps, in this
+/// order.
 class Selection {
  public:
   Selection(const ast::Select& select, Rows rows, const Surroundings& around)
@@ -79,9 +80,8 @@ class Selection {
   bool is_aggregated() const {
     const auto has_one = [](const auto& part) { return has_aggregate(part); };
     return select_->group_by || select_->having || std::ranges::any_of(exprs_, has_one) ||
-           std::ranges::any_of(select_->windows, has_one, [](const auto& named) -> const auto& {
-             return named.second;
-           });
+           std::ranges::any_of(select_->windows, has_one,
+                               [](const auto& named) -> const auto& { return named.second; });
   }
 
   // A name is a column of the input before it is an alias.
@@ -99,7 +99,8 @@ class Selection {
       return;
     }
     Scope aliases;
-    for (const Expr& item : exprs_) aliases.add({item.kind == Expr::Kind::alias ? item.path[0] : ""});
+    for (const Expr& item : exprs_)
+      aliases.add({item.kind == Expr::Kind::alias ? item.path[0] : ""});
     const auto find_alias = [&](const Expr& name) -> std::optional<Value> {
       const std::optional<Scope::Match> match = aliases.search(name.path);
       if (!match || name.path.size() > 1) return std::nullopt;

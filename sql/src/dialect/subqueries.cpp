@@ -14,8 +14,8 @@ Value Resolver::subquery(const Expr& expr, Use use) {
   if (!variables_.empty()) refuse_at(expr.place, "a subquery cannot stand in a lambda");
   Correlation outer{this};
   Output inner = translate(*expr.query, {&translation(), around_.common_tables, &outer});
-  Value result{.id = translation().id_of(
-                   fmt::format("query {} {}", use.negated, expr.place.spelling()))};
+  Value result{
+      .id = translation().id_of(fmt::format("query {} {}", use.negated, expr.place.spelling()))};
   std::vector<std::string> names;
   for (const Value& reference : outer.references) {
     result.contain(reference);
@@ -43,9 +43,11 @@ Value Resolver::subquery(const Expr& expr, Use use) {
 Term Resolver::in_subquery(const Expr& expr, Output list, Use use, Value& whole) {
   const std::vector<const Expr*> members = members_of(expr.operands[0]);
   if (members.size() != list.columns.size()) {
-    refuse_at(expr.place, fmt::format("IN has {} on its left, and its subquery has {}",
-                                      members.size() == 1 ? "one value" : std::to_string(members.size()) + " values",
-                                      list.columns.size()));
+    refuse_at(
+        expr.place,
+        fmt::format("IN has {} on its left, and its subquery has {}",
+                    members.size() == 1 ? "one value" : std::to_string(members.size()) + " values",
+                    list.columns.size()));
   }
   Rows rows = Rows::of(std::move(list), translation());
   std::vector<std::pair<Term, Term>> pairs;
@@ -53,12 +55,13 @@ Term Resolver::in_subquery(const Expr& expr, Output list, Use use, Value& whole)
   for (const Expr* member : members) {
     Value left = value(*member);
     whole.contain(left);
-    labels.push_back(fmt::format("'{}', {}", own_name(*member).value_or(fmt::format("_{}", pairs.size())),
-                                 left.term.name));
+    labels.push_back(fmt::format(
+        "'{}', {}", own_name(*member).value_or(fmt::format("_{}", pairs.size())), left.term.name));
     pairs.emplace_back(std::move(left.term), term_of(rows.columns[pairs.size()]));
   }
   auto& [left, right] = pairs[0];
-  Term result{"", Kind::boolean, pairs.size() == 1 ? left.name : "named_struct(" + join(labels) + ")"};
+  Term result{"", Kind::boolean,
+              pairs.size() == 1 ? left.name : "named_struct(" + join(labels) + ")"};
   if (pairs.size() == 1 && !is_nested(left.type)) {
     make_comparable(left, right);
     result.sql = fmt::format("({} IN ({}))", left.sql, rows.select(right.sql));

@@ -14,8 +14,8 @@ struct Relation {
   std::string sql;
   Schema schema;
   std::vector<std::shared_ptr<Table>> tables{};  ///< Keeps alive those that the text names.
-  /// A table's whole name, such as {"spark_catalog", "default", "t"}, which may qualify its columns.
-  /// If it is empty, the name as it was written does.
+  /// A table's whole name, such as {"spark_catalog", "default", "t"}, which may qualify its
+  /// columns. If it is empty, the name as it was written does.
   std::vector<std::string> name{};
 };
 

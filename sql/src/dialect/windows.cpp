@@ -74,7 +74,8 @@ std::pair<std::string, std::string> Resolver::bound(const ast::Bound& bound,
   const auto side = [&](bool flipped) {
     return (bound.side == Side::preceding) != flipped ? " PRECEDING" : " FOLLOWING";
   };
-  if (!bound.offset) return {std::string("UNBOUNDED") + side(false), std::string("UNBOUNDED") + side(false)};
+  if (!bound.offset)
+    return {std::string("UNBOUNDED") + side(false), std::string("UNBOUNDED") + side(false)};
   const Place& place = bound.offset->place;
   Term offset = Resolver({&translation()}, Scope(), {"a window's frame"}).value(*bound.offset).term;
   if (!offset.constant || offset.type.kind == Kind::null)

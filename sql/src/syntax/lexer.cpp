@@ -172,7 +172,8 @@ void take_escape(std::string_view& rest, std::string& value) {
 }  // namespace
 
 bool Token::is(std::string_view keyword) const {
-  return (kind == Kind::word || kind == Kind::symbol) && place.end - place.start == keyword.size() &&
+  return (kind == Kind::word || kind == Kind::symbol) &&
+         place.end - place.start == keyword.size() &&
          equal_ignoring_case(place.spelling(), keyword);
 }
 

@@ -18,12 +18,12 @@ struct Infix {
 
 // The lexer gives >> and >>> as single signs.
 constexpr auto kInfixes = std::to_array<Infix>(
-    {{"=", "=", 1},    {"==", "=", 1},    {"<>", "=", 1, true}, {"!=", "=", 1, true},
-     {"<", "<", 1},    {"<=", "<=", 1},   {"!>", "<=", 1},      {"<=>", "<=>", 1},
-     {">=", ">=", 1},  {"!<", ">=", 1},   {"|", "|", 2},        {"^", "^", 3},
-     {"&", "&", 4},    {"<<", "<<", 5},   {"> > >", ">>>", 5},  {"> >", ">>", 5},
-     {">", ">", 1},    {"+", "+", 6},     {"-", "-", 6},        {"||", "concat", 6},
-     {"*", "*", 7},    {"/", "/", 7},     {"%", "%", 7},        {"DIV", "div", 7}});
+    {{"=", "=", 1},   {"==", "=", 1},  {"<>", "=", 1, true}, {"!=", "=", 1, true},
+     {"<", "<", 1},   {"<=", "<=", 1}, {"!>", "<=", 1},      {"<=>", "<=>", 1},
+     {">=", ">=", 1}, {"!<", ">=", 1}, {"|", "|", 2},        {"^", "^", 3},
+     {"&", "&", 4},   {"<<", "<<", 5}, {"> > >", ">>>", 5},  {"> >", ">>", 5},
+     {">", ">", 1},   {"+", "+", 6},   {"-", "-", 6},        {"||", "concat", 6},
+     {"*", "*", 7},   {"/", "/", 7},   {"%", "%", 7},        {"DIV", "div", 7}});
 
 const Infix* next_infix(const Tokens& tokens) {
   const Token& next = tokens.peek();
@@ -145,8 +145,8 @@ Expr Parser::predicate() {
   } else if (keyword.is("BETWEEN")) {
     Expr low = value();
     tokens_.expect("AND");
-    left = node(Kind::operation, first, "between",
-                operands(std::move(left), std::move(low), value()));
+    left =
+        node(Kind::operation, first, "between", operands(std::move(left), std::move(low), value()));
   } else {
     left = node(Kind::operation, first, "rlike", operands(std::move(left), value()));
   }
@@ -223,7 +223,8 @@ Expr Parser::binary(int weakest) {
        infix = next_infix(tokens_)) {
     tokens_.expect(infix->spelling);
     if (tokens_.peek().is_one_of("ANY SOME ALL") && tokens_.peek(2).is("SELECT"))
-      refuse_at(tokens_.peek().place, "Spark has no ANY or ALL before a subquery; use IN or EXISTS");
+      refuse_at(tokens_.peek().place,
+                "Spark has no ANY or ALL before a subquery; use IN or EXISTS");
     left = node(Kind::operation, first, std::string(infix->function),
                 operands(std::move(left), binary(infix->strength + 1)));
     if (infix->negated) left = negated(first, std::move(left));

@@ -154,8 +154,8 @@ Pivot Parser::pivot() {
   tokens_.expect("(");
   made.aggregates = list(&Parser::named_expression);
   tokens_.expect("FOR");
-  made.columns = tokens_.peek().is("(") ? list_in_parentheses(&Parser::column_name)
-                                        : operands(column_name());
+  made.columns =
+      tokens_.peek().is("(") ? list_in_parentheses(&Parser::column_name) : operands(column_name());
   tokens_.expect("IN");
   made.values = list_in_parentheses(&Parser::named_expression);
   tokens_.expect(")");

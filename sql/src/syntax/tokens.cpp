@@ -46,12 +46,11 @@ void refuse_at(const Place& place, std::string_view message) {
   const std::string_view cut = from > line_start ? "..." : "";
   const std::size_t indent = cut.size() + count_characters(before.substr(from));
   const std::size_t marks = count_characters(place.spelling().substr(0, to - place.start));
-  throw PlacedError(fmt::format("line {}, column {}: {}\n  {}{}{}\n  {}{}",
-                          std::ranges::count(before, '\n') + 1,
-                          count_characters(before.substr(line_start)) + 1, message, cut,
-                          printable_line(text.substr(from, to - from)), to < line_end ? "..." : "",
-                          std::string(indent, ' '),
-                          std::string(std::max<std::size_t>(marks, 1), '^')));
+  throw PlacedError(
+      fmt::format("line {}, column {}: {}\n  {}{}{}\n  {}{}", std::ranges::count(before, '\n') + 1,
+                  count_characters(before.substr(line_start)) + 1, message, cut,
+                  printable_line(text.substr(from, to - from)), to < line_end ? "..." : "",
+                  std::string(indent, ' '), std::string(std::max<std::size_t>(marks, 1), '^')));
 }
 
 Tokens::Tokens(std::string_view text) {
@@ -114,10 +113,10 @@ Place Tokens::since(const Token& first) const {
 
 void Tokens::refuse(std::string_view wanted) const {
   const Token& found = peek();
-  refuse_at(found.place,
-            fmt::format("expected {} and found {}", wanted,
-                        found.kind == Token::Kind::end ? "the end"
-                                                       : quote(found.place.spelling(), 40)));
+  refuse_at(
+      found.place,
+      fmt::format("expected {} and found {}", wanted,
+                  found.kind == Token::Kind::end ? "the end" : quote(found.place.spelling(), 40)));
 }
 
 void Tokens::set_with_aside() {

@@ -22,7 +22,7 @@ std::span<const Target* const> all_targets() {
       &kJava,   &kKryo,       &kPacked,   &kCodecs,  &kShuffle,
       &kEmbed,  &kObjects,    &kMessages, &kCgroups,
 #ifdef FARO_HAS_SQL
-      &kTables, &kStatements, &kChunks,   &kAvro, &kQueries,
+      &kTables, &kStatements, &kChunks,   &kAvro,    &kQueries,
 #endif
   };
   return kAll;
