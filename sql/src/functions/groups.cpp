@@ -25,6 +25,7 @@ extern const Group kStrings;
 extern const Group kRegexes;
 extern const Group kEncodings;
 extern const Group kHashes;
+extern const Group kCiphers;
 extern const Group kPrintf;
 extern const Group kNumberFormats;
 extern const Group kUrls;
@@ -40,6 +41,7 @@ extern const Natives kStringNatives;
 extern const Natives kRegexNatives;
 extern const Natives kEncodingNatives;
 extern const Natives kHashNatives;
+extern const Natives kCipherNatives;
 extern const Natives kPrintfNatives;
 extern const Natives kNumberFormatNatives;
 extern const Natives kUrlNatives;
@@ -58,6 +60,7 @@ std::span<const Group* const> function_groups() {
       &kRegexes,
       &kEncodings,
       &kHashes,
+      &kCiphers,
       &kPrintf,
       &kNumberFormats,
       &kUrls,
@@ -88,6 +91,7 @@ std::span<const Natives* const> native_groups() {
       &kRegexNatives,
       &kEncodingNatives,
       &kHashNatives,
+      &kCipherNatives,
       &kPrintfNatives,
       &kNumberFormatNatives,
       &kUrlNatives,

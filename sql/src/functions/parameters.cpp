@@ -116,7 +116,10 @@ bool fit(std::span<const Term> arguments, std::span<const Parameter> parameters,
     return false;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Parameter& parameter = parameter_at(parameters, i);
-    if (static_cast<bool>(arguments[i].body) != (parameter.kind == "lambda") ||
+    // Beside other arguments, Spark mostly wants to know what the elements are.
+    const bool is_untyped = arguments[i].type.kind == Kind::null && arguments.size() > 1 &&
+                            (parameter.kind == "array" || parameter.kind == "map");
+    if (is_untyped || static_cast<bool>(arguments[i].body) != (parameter.kind == "lambda") ||
         !fits(arguments[i].type, parameter, with_casts))
       return false;
   }

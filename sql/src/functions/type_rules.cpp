@@ -118,10 +118,7 @@ DataType unify(std::span<Term> terms) {
 
 void make_comparable(Term& left, Term& right) {
   if (left.type != right.type && !adopts_type(left, right.type) && !adopts_type(right, left.type)) {
-    DataType type = left.type.kind == Kind::string ? right.type : left.type;
-    const bool reads_interval =
-        type.is_interval() && (left.type.kind == Kind::string || right.type.kind == Kind::string);
-    if (!reads_interval) type = wider_type(left.type, with_names_of(right.type, left.type));
+    const DataType type = wider_type(left.type, with_names_of(right.type, left.type));
     left = coerce(std::move(left), type);
     right = coerce(std::move(right), type);
   }

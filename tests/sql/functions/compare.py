@@ -19,17 +19,22 @@ def main(probe: str, rounds: str = "2", seed: str = "1") -> None:
     faro.tell("zone", ZONE)
     spark.session.conf.set("spark.sql.session.timeZone", ZONE)
 
-    faults, working, lacking = compare_examples(faro, spark)
-    print(f"all examples work for {len(working)} functions, but not for", *lacking)
-    if len(working) < 0.6 * (len(working) + len(lacking)):
+    faults, refusals = compare_examples(faro, spark)
+    lacking = [name for name, errors in refusals.items() if all(errors)]
+    partial = [name for name, errors in refusals.items() if any(errors) and not all(errors)]
+    whole = len(refusals) - len(lacking) - len(partial)
+    print(f"Of {len(refusals)} functions, {whole} answer all their examples.")
+    print(f"These {len(partial)} answer some:", *partial)
+    print(f"These {len(lacking)} answer none:", *lacking)
+    if whole < 0.6 * len(refusals):
         faults.append("fewer than 60% of the functions work")
 
     generator = Generator(faro, spark, int(seed))
     for _ in range(int(rounds)):
         faults += generator.round(0.5)
-    counts = generator.counts
-    print(f"seed {seed}: {dict(counts)}")
-    if counts["expressions"] < 200 * int(rounds) or counts["refused"] > 0.03 * counts["values"]:
+    counts, refused = generator.counts, generator.refused.total()
+    print(f"seed {seed}: {dict(counts)}, of which faro refuses {refused}")
+    if counts["expressions"] < 200 * int(rounds) or refused > 0.03 * counts["values"]:
         faults.append("faro refuses too much")
     faro.close()
     print(*faults, sep="\n")

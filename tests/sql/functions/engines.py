@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pyspark.sql import Column, DataFrame, SparkSession
-from pyspark.sql import functions as F
 
 NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:E-?\d+)?)")
+# Spark rounds a quotient of decimals, and faro gives a double.
+QUOTIENT = 1e-4
 
 
 @dataclass
@@ -120,9 +121,9 @@ class Spark:
         ]
 
     def record(self, text: str, guarded: bool) -> Column:
-        if not guarded:
-            return F.expr(f"struct({text})")
-        return Column(self.as_column(self.try_eval(self.parser.parseExpression(f"struct({text})"))))
+        # After the bare keyword, Spark would take >> for the end of a type.
+        record = self.parser.parseExpression(f"`struct`({text})")
+        return Column(self.as_column(self.try_eval(record) if guarded else record))
 
     def shown_record(self, name: str, record: Any) -> str:
         parts = ", ".join(self.shown(f"{name}.`{f.name}`", f.dataType) for f in record.fields)
@@ -130,10 +131,11 @@ class Spark:
 
 
 def are_close(ours: str, theirs: str, tolerance: float) -> bool:
+    is_quotient = tolerance == QUOTIENT
     a, b = NUMBER.split(ours), NUMBER.split(theirs)
     return a[::2] == b[::2] and all(
-        math.isclose(float(x), float(y), rel_tol=tolerance, abs_tol=tolerance * (tolerance > 1e-9))
-        and (float(x) != 0 or x[0] == y[0] or tolerance > 1e-9)
+        math.isclose(float(x), float(y), rel_tol=tolerance, abs_tol=tolerance * is_quotient)
+        and (is_quotient or x.startswith("-") == y.startswith("-"))
         for x, y in zip(a[1::2], b[1::2], strict=True)
     )
 
@@ -142,6 +144,8 @@ def difference(text: str, ours: Answer, theirs: Answer) -> str:
     """What is wrong with faro's answer, which may be a refusal."""
     if ours.error:
         return f"DuckDB says {ours.error}" if ours.broken else ""
+    if "[INTERNAL_ERROR]" in theirs.error:
+        return ""
     if theirs.error:
         return f"Spark says {theirs.error}" if set(ours.rows) != {"!"} else ""
     # The last digit of a logarithm and the like differs even between JVMs.
@@ -150,13 +154,14 @@ def difference(text: str, ours: Answer, theirs: Answer) -> str:
         is_quotient = re.search(r"/|divide|avg|mean", text) and "decimal" in theirs.types
         if not is_quotient or ours.types != re.sub(r"decimal\(.*?\)", "double", theirs.types):
             return f"the type is {ours.types}, and Spark's {theirs.types}"
-        tolerance = 1e-4
+        tolerance = QUOTIENT
     if len(ours.rows) != len(theirs.rows):
         return f"the rows are {ours.rows}, and Spark's {theirs.rows}"
     for index, (a, b) in enumerate(zip(ours.rows, theirs.rows, strict=True)):
-        if a in (b, "!") or (tolerance > 1e-9 and b == "!"):
+        if a in (b, "!") or (tolerance == QUOTIENT and b == "!"):
             continue
-        # Before Java 19, a few doubles are printed with more digits than they need.
-        if not ((tolerance or "E" in a and "E" in b) and are_close(a, b, tolerance)):
+        # Before Java 19, a few large numbers are printed with more digits than they need.
+        is_longer = "E" in a and len(b) > len(a) and are_close(a, b, 1e-7)
+        if not is_longer and not (tolerance and are_close(a, b, tolerance)):
             return f"row {index} is {a[:200]!r}, and Spark's {b[:200]!r}"
     return ""

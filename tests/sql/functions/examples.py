@@ -7,10 +7,22 @@ from engines import Answer, Faro, Spark, difference
 
 # Only the types of these can be compared.
 UNSTABLE = re.compile(
-    r"\b(now|cur\w*(date|timestamp)|localtimestamp|rand\w*|uuid|shuffle)\b|unix_timestamp\(\)", re.I
+    r"\b(now|cur\w*(date|timestamp)|localtimestamp|rand\w*|uuid|shuffle|aes_encrypt)\b|unix_timestamp\(\)", re.I
 )
 # The order of a set is not defined.
 UNORDERED = re.compile(r"\bcollect_set\b", re.I)
+
+
+# For those to which Spark gives none.
+OWN_EXAMPLES = {
+    **{name: f"SELECT 1 {name} 2" for name in ["!=", "<>", "||"]},
+    **{name: f"SELECT {name}('2024')" for name in ["date", "timestamp", "binary"]},
+    **{
+        name: f"SELECT {name}(2.7)"
+        for name in "boolean tinyint smallint int bigint float double decimal string".split()
+    },
+    "case": "SELECT CASE 1 WHEN 2 THEN 'a' ELSE 'b' END",
+}
 
 
 def examples_of(spark: Spark) -> dict[str, list[str]]:
@@ -22,7 +34,7 @@ def examples_of(spark: Spark) -> dict[str, list[str]]:
         text = registry.lookupFunctionInfo(identifier(name)).getExamples()
         statements = re.findall(r"^\s*> (SELECT\b.*?);?$(?<=;)", text, re.S | re.M | re.I)
         found[name] = [re.sub(r"\s*\n\s*", " ", statement) for statement in statements]
-    return found
+    return found | {name: [text] for name, text in OWN_EXAMPLES.items() if not found[name]}
 
 
 def answers_of(spark: Spark, statements: list[str]) -> dict[str, Answer]:
@@ -46,8 +58,8 @@ def answers_of(spark: Spark, statements: list[str]) -> dict[str, Answer]:
     return answers
 
 
-def compare_examples(faro: Faro, spark: Spark) -> tuple[list[str], list[str], dict[str, str]]:
-    """Returns the faults, the functions all of whose examples work, and why the others do not."""
+def compare_examples(faro: Faro, spark: Spark) -> tuple[list[str], dict[str, list[str]]]:
+    """Returns the faults, and by function faro's error for each example, which may be empty."""
     examples = examples_of(spark)
     ours = {text: faro.ask("query", text) for texts in examples.values() for text in texts}
     theirs = answers_of(spark, [text for text, answer in ours.items() if not answer.error])
@@ -60,7 +72,5 @@ def compare_examples(faro: Faro, spark: Spark) -> tuple[list[str], list[str], di
             side.rows = sorted(rows)
         if fault := difference(text, answer, other):
             faults.append(f"{text}: {fault}")
-    lacking = {name: "it has no example" for name, texts in examples.items() if not texts}
-    for name, texts in examples.items():
-        lacking |= {name: f"{text}: {ours[text].error}" for text in texts if ours[text].error}
-    return faults, [name for name in examples if name not in lacking], lacking
+    refusals = {name: [ours[text].error for text in texts] for name, texts in examples.items()}
+    return faults, refusals

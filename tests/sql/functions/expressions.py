@@ -13,8 +13,9 @@ SCALAR, AGGREGATE, WINDOW, GENERATOR = range(4)
 # Their answers are not the same twice, or are errors by design.
 LEFT_OUT = set(
     "now current_timestamp localtimestamp current_date curdate rand random randn uuid shuffle "
-    "raise_error assert_true approx_count_distinct case".split()
+    "raise_error assert_true approx_count_distinct case aes_encrypt".split()
 )
+BUILDS_MAP = re.compile(r"\b(map|map_concat|map_from_\w+|str_to_map|transform_keys)\(")
 INFIX = set("+ - * / % div & | ^ = == != <> < <= > >= <=> << >> >>> and or ||".split())
 # The types that fit a kind of parameter as they are.
 KINDS = {
@@ -76,6 +77,8 @@ class Generator:
         # Those on which both engines agreed to the letter. They become arguments.
         self.proven: dict[str, list[str]] = defaultdict(list)
         self.counts = Counter[str]()
+        # The rows for which only Spark has a value, by expression.
+        self.refused = Counter[str]()
         self.make_table()
 
     def make_table(self) -> None:
@@ -182,6 +185,9 @@ class Generator:
         if role == GENERATOR or text.startswith("collect_set"):
             for side in (ours, theirs):
                 side.rows = sorted(side.rows if role == GENERATOR else map(letters, side.rows))
+        if BUILDS_MAP.search(text) and "!" in theirs.rows:
+            # After an error, Spark keeps the keys of that row for the next.
+            del ours.rows[theirs.rows.index("!") + 1 :], theirs.rows[theirs.rows.index("!") + 1 :]
         if "NULL" in text:
             # Spark's optimizer does not compute what stands beside a NULL either.
             pairs = zip(ours.rows, theirs.rows, strict=False)
@@ -189,8 +195,7 @@ class Generator:
         fault = difference(text, ours, theirs)
         self.counts["expressions"] += 1
         self.counts["values"] += sum(row != "!" for row in theirs.rows)
-        refused = [i for i, pair in enumerate(zip(ours.rows, theirs.rows, strict=False)) if pair[0] == "!" != pair[1]]
-        self.counts["refused"] += len(refused)
+        self.refused[text] += sum(a == "!" != b for a, b in zip(ours.rows, theirs.rows, strict=False))
         is_same = (ours.types, ours.rows) == (theirs.types, theirs.rows)
         if role == SCALAR and is_same and len(text) < 150 and ours.rows.count("!") < ROWS // 4:
             self.proven[ours.types].append(text)

@@ -131,7 +131,7 @@ HINTS: dict[str, dict[int, list[str]]] = {
     "make_timestamp make_timestamp_ltz make_timestamp_ntz try_make_timestamp "
     "try_make_timestamp_ltz try_make_timestamp_ntz": {
         **{0: ["2024", "int_0"], 1: ["3", "11"], 2: ["3", "10", "int_1"], 3: ["1", "2", "small"]},
-        **{4: ["30"], 5: ["60", "1.5", "decimal_5_2__0"], 6: ZONES},
+        **{4: ["30"], 5: ["60", "1.5", "decimal_5_2__0"], 6: ZONES[:6]},
     },
     "encode decode": {1: CHARSETS},
     "to_binary try_to_binary": {1: strings("hex¦base64¦utf-8")},

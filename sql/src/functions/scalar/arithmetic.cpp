@@ -34,7 +34,8 @@ bool promote(Call& call) {
   for (Term& side : sides) {
     const bool keeps_digits = type.kind == Kind::decimal && side.type.kind != Kind::null;
     const DataType to = keeps_digits ? decimal_of(side) : type;
-    side = coerce(std::move(side), to);
+    const bool or_null = is_try(call) && side.type.kind == Kind::string;
+    side = or_null ? cast(std::move(side), to, true) : coerce(std::move(side), to);
   }
   return type.kind == Kind::decimal;
 }
@@ -150,26 +151,24 @@ void fail_for_zero(NativeRow& row, std::string_view name) {
                        name));
 }
 
-template <class Number>
-Number remainder_of(Number a, Number b, bool positive) {
-  const auto of = [b](Number value) {
-    if constexpr (std::is_floating_point_v<Number>) {
-      return std::fmod(value, b);
-    } else {
-      return value % b;
-    }
-  };
-  const Number rest = of(a);
-  return positive && rest < 0 ? of(rest + b) : rest;
+template <class Real>
+Real remainder_of(Real a, Real b, bool positive) {
+  const Real rest = std::fmod(a, b);
+  return positive && rest < 0 ? std::fmod(rest + b, b) : rest;
 }
 
 template <bool IsDecimal>
 void exact_remainder(NativeRow& row) {
   const Int128 divisor = row.column(1).digits(row.row());
   if (divisor == 0) return fail_for_zero(row, "REMAINDER");
-  const Int128 dividend = row.column(0).digits(row.row());
-  // Adding a negative divisor changes nothing, and might overflow.
-  const Int128 rest = remainder_of(dividend, divisor, row.get<bool>(2) && divisor > 0);
+  Int128 rest = row.column(0).digits(row.row()) % divisor;
+  if (row.get<bool>(2) && rest < 0 && (divisor > 0 || !IsDecimal)) {
+    // With a negative divisor, Spark's sum may wrap around.
+    rest += divisor;
+    if (row.column(0).type == DUCKDB_TYPE_INTEGER) rest = static_cast<std::int32_t>(rest);
+    if (row.column(0).type == DUCKDB_TYPE_BIGINT) rest = static_cast<std::int64_t>(rest);
+    rest %= divisor;
+  }
   if (!IsDecimal) return row.give(static_cast<std::int64_t>(rest));
   row.give_text(Digits(rest, row.column(0).scale).append(row.buffer(), row.column(0).scale));
 }

@@ -26,10 +26,10 @@ Term shifted(Call& call) {
 constexpr Function kBitRows[]{
     {"& | ^", "operand operand", {}, {}, bitwise, "($0 $f $1)"},
     {"~", "integral", "$0", "~($0)", nullptr, "~$0"},
-    {"shiftleft shiftright shiftrightunsigned", "long~ int", {}, {}, shifted},
     {"shiftleft shiftright shiftrightunsigned", "int int", {}, {}, shifted},
-    {"<< >> >>>", "long~ int", {}, {}, shifted, "($0 $f $1)"},
+    {"shiftleft shiftright shiftrightunsigned", "long~ int", {}, {}, shifted},
     {"<< >> >>>", "int int", {}, {}, shifted, "($0 $f $1)"},
+    {"<< >> >>>", "long~ int", {}, {}, shifted, "($0 $f $1)"},
     {"bit_count", "integral", "int", "bit_count(CAST($0 AS BIGINT))"},
     {"bit_count", "boolean~", "int", "$0"},
     {"bit_get getbit", "integral int", "byte", "faro_bit_get($*)"},

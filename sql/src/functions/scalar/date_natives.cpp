@@ -83,10 +83,8 @@ void add_units(NativeRow& row) {
   if (unit.micros == 0 ? count < -kMostDays || count > kMostDays
                        : micros != static_cast<std::int64_t>(micros))
     return row.fail("[DATETIME_OVERFLOW] a timestamp is out of range");
-  // Whole days among the smaller units are days of the calendar.
-  const auto rest = static_cast<std::int64_t>(micros);
   row.give(moved(row.zone(3), row.bigint(2), count * unit.months,
-                 count * unit.days + rest / kMicrosPerDay, rest % kMicrosPerDay));
+                 count * unit.days, static_cast<std::int64_t>(micros)));
 }
 
 void units_between(NativeRow& row) {

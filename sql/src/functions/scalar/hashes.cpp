@@ -145,7 +145,7 @@ constexpr Native kHashNativeRows[]{
 
 }  // namespace
 
-extern const Group kHashes{"Hashes", Role::scalar, kHashRows};
+extern const Group kHashes{"Hashes and ciphers", Role::scalar, kHashRows};
 extern const Natives kHashNatives{kHashNativeRows};
 
 }  // namespace faro::sql::dialect

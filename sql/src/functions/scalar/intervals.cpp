@@ -77,8 +77,7 @@ Term add_or_subtract(Call& call) {
     term.name = name;
     return term;
   }
-  if (!adds && is_datetime(left.type) && is_datetime(right.type)) return time_difference(call);
-  if (!adds && is_time(left) && right.type.kind == Kind::date) return time_difference(call);
+  if (!adds && is_time(left) && is_time(right)) return time_difference(call);
   if (!left.type.is_interval() && !right.type.is_interval())
     refuse_argument(call, 1, "a number beside a number, or an interval beside a date or a time");
   const DataType type = unify(call.arguments);
@@ -108,6 +107,11 @@ Term interval_quotient(Call& call) {
               Kind::int64);
 }
 
+Term interval_bucket(Call& call) {
+  for (std::size_t i = 0; i < 3; ++i) call.arguments[i] = amount_of(call.arguments[i]);
+  return call_function(call.name, call.arguments);
+}
+
 Term make_interval(Call& call) {
   call.arguments.back() = coerce(call.arguments.back(), DataType::decimal(18, 6));
   if (call.name != "make_dt_interval") return fill("faro_$f($*)", call, DataType::interval());
@@ -133,9 +137,13 @@ constexpr Function kIntervalRows[]{
     {"negative", "calendar~", {}, {}, interval_sign, "(- $0)"},
     {"abs sign signum", "ym", {}, {}, interval_sign},
     {"abs sign signum", "dt", {}, {}, interval_sign},
+    {"width_bucket", "ym ym ym long", {}, {}, interval_bucket},
+    {"width_bucket", "dt dt dt long", {}, {}, interval_bucket},
     {"make_ym_interval", "int=0 int=0", "ym", "to_months($0 * 12 + $1)"},
     {"make_dt_interval", "int=0 int=0 int=0 operand=0.000000", {}, {}, make_interval},
-    {"make_interval try_make_interval", "int=0 int=0 int=0 int=0 int=0 int=0 operand=0.000000", {},
+    {"try_make_interval", "int int=0 int=0 int=0 int=0 int=0 operand=0.000000", {}, {},
+     make_interval},
+    {"make_interval", "int=0 int=0 int=0 int=0 int=0 int=0 operand=0.000000", {},
      {}, make_interval},
 };
 

@@ -132,8 +132,9 @@ constexpr Function kNumberFormatRows[]{
      }},
     {"to_char to_varchar", "number~ string!", {}, {},
      [](Call& call) {
-       Term& value = call.arguments[0];
+       const Term& value = call.arguments[0];
        if (is_real(value.type)) refuse_argument(call, 0, "an integer or a decimal");
+       NumberFormat(*call.arguments[1].literal).type();
        return fill("faro_to_char($*)", call, Kind::string);
      }},
 };

@@ -144,6 +144,10 @@ void width_bucket(NativeRow& row) {
   row.give(before + 1);
 }
 
+// Spark's formulas are less exact than the C library's.
+double inverse_sinh(double x) { return std::isinf(x) ? x : std::log(x + std::sqrt(x * x + 1)); }
+double inverse_cosh(double x) { return std::log(x + std::sqrt(x * x - 1)); }
+
 template <double (*Of)(double)>
 void of_real(NativeRow& row) {
   row.give(Of(row.real(0)));
@@ -154,8 +158,8 @@ constexpr Native kMathNativeRows[]{
     {"round", "any int int", "string", round_exact},
     {"saturate", "double", "long", [](NativeRow& row) { row.give(saturated(row.real(0))); }},
     {"rint", "double", "double", of_real<std::nearbyint>},
-    {"asinh", "double", "double", of_real<std::asinh>},
-    {"acosh", "double", "double", of_real<std::acosh>},
+    {"asinh", "double", "double", of_real<inverse_sinh>},
+    {"acosh", "double", "double", of_real<inverse_cosh>},
     {"atanh", "double", "double", of_real<std::atanh>},
     {"expm1", "double", "double", of_real<std::expm1>},
     {"signum", "double", "double",

@@ -13,6 +13,12 @@
 namespace faro::sql::dialect {
 namespace {
 
+// Spark's own arithmetic overflows with the least INT, so it has no answer to follow.
+std::int64_t position_at(const NativeRow& row, std::size_t i) {
+  if (row.integer(i) != INT32_MIN) return row.integer(i);
+  throw Error(ErrorCode::bad_data, "[ARITHMETIC_OVERFLOW] a position must be above -2147483648");
+}
+
 // A STRING is counted in characters, and a BINARY in bytes.
 template <bool IsText>
 std::int64_t length_of(std::string_view text) {
@@ -36,12 +42,12 @@ std::string_view part_of(std::string_view text, std::int64_t position, std::int6
 
 template <bool IsText>
 void give_part(NativeRow& row) {
-  row.give_text(part_of<IsText>(row.text(0), row.integer(1), row.integer(2)));
+  row.give_text(part_of<IsText>(row.text(0), IsText ? row.integer(1) : position_at(row, 1), row.integer(2)));
 }
 
 template <bool IsText>
 void overlay(NativeRow& row) {
-  const std::int64_t position = row.integer(2);
+  const std::int64_t position = position_at(row, 2);
   const std::int64_t count = row.integer(3) >= 0 ? row.integer(3) : length_of<IsText>(row.text(1));
   std::string& out = row.buffer() += head_of<IsText>(row.text(0), position - 1);
   (out += row.text(1)) +=
@@ -51,6 +57,7 @@ void overlay(NativeRow& row) {
 
 template <bool IsText>
 void pad(NativeRow& row) {
+  if (!IsText && row.integer(1) < 0) return row.fail("a BINARY cannot have a negative length");
   const std::string_view text = head_of<IsText>(row.text(0), row.integer(1));
   const std::string_view filler = row.text(2);
   const std::int64_t lacking = row.integer(1) - length_of<IsText>(text);
@@ -125,7 +132,7 @@ void join_with_separator(NativeRow& row) {
 void substring_index(NativeRow& row) {
   const std::string_view text = row.text(0);
   const std::string_view delimiter = row.text(1);
-  const std::int64_t count = row.integer(2);
+  const std::int64_t count = position_at(row, 2);
   if (delimiter.empty() || count == 0) return row.give_text("");
   std::size_t at = count > 0 ? text.find(delimiter) : text.rfind(delimiter);
   for (std::int64_t found = 1; found < std::abs(count) && at != std::string_view::npos; ++found) {
@@ -137,7 +144,7 @@ void substring_index(NativeRow& row) {
 }
 
 void split_part(NativeRow& row) {
-  if (row.integer(2) == 0) return row.fail("[INVALID_INDEX_OF_ZERO] split_part counts from 1");
+  if (position_at(row, 2) == 0) return row.fail("[INVALID_INDEX_OF_ZERO] split_part counts from 1");
   auto& parts = kept_list<std::string_view>(row);
   std::string_view rest = row.text(0);
   const std::string_view delimiter = row.text(1);

@@ -114,8 +114,8 @@ constexpr Function kStringRows[]{
      "CASE WHEN $0 IS NOT NULL AND $1 IS NOT NULL THEN "
      "coalesce(list_position(string_split($1, ','), $0), 0) END"},
     {"levenshtein", "string string", "int", "faro_levenshtein($*, 2147483647)"},
-    {"levenshtein", "string string int", "int", "faro_levenshtein($*)"},
-    {"soundex", "string", "string", "faro_soundex($0)"},
+    {"levenshtein", "string string int!", "int", "faro_levenshtein($*)"},
+    {"soundex", "string~", "string", "faro_soundex($0)"},
     {"luhn_check", "string", "boolean", "faro_luhn_check($0)"},
 
     {"replace", "string string string=''", "string", "replace($*)"},

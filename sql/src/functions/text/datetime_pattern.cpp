@@ -120,6 +120,9 @@ struct DatetimePattern::Reader {
         return is_ascii_letter(c) || is_ascii_digit(c) || is_one_of(c, "/_+-:");
       };
       in.rest = {std::ranges::find_if_not(start, is_in_name), start.end()};
+    } else if (part.letter == 'z') {
+      if (!in.take_word("UTC") && !in.take_word("GMT") && !in.rest.empty())
+        throw Error(ErrorCode::unsupported, "of the names for z, faro reads only UTC and GMT");
     } else if (!take_offset(part.letter == 'Z' && part.count < 4 ? 2 : part.count,
                             part.letter == 'X' || (part.letter == 'Z' && part.count == 5))) {
       return false;
@@ -191,7 +194,7 @@ DatetimePattern::DatetimePattern(std::string_view pattern) : pattern_(pattern) {
       if (count > 9 || !is_known_part(c, static_cast<int>(count)))
         refuse("has the unknown part " + quote(pattern.substr(at, count), 20));
       parts_.push_back({c, static_cast<int>(count)});
-      can_parse_ = can_parse_ && !is_one_of(c, "EFQqGOz") && !(c == 'Z' && count == 4);
+      can_parse_ = can_parse_ && !is_one_of(c, "EFQqGO") && !(c == 'Z' && count == 4);
       at += count - 1;
     }
   }
