@@ -214,8 +214,9 @@ DataType DataType::decimal(int precision, int scale) {
 DataType DataType::interval(Unit first, Unit last) {
   if (last < first || (first == Unit::none) != (last == Unit::none) ||
       (first < Unit::day) != (last < Unit::day)) {
-    throw Error(ErrorCode::invalid_argument,
-                "an interval goes from YEAR to MONTH, or from DAY to SECOND, or has a part of that");
+    throw Error(
+        ErrorCode::invalid_argument,
+        "an interval goes from YEAR to MONTH, or from DAY to SECOND, or has a part of that");
   }
   DataType type = other("INTERVAL");
   type.first_unit = first;

@@ -33,7 +33,8 @@ class Caster {
     }
     if (from_.kind == Kind::boolean) return to_number("CAST($0 AS TINYINT)", Kind::int8);
     // Files may have the unsigned integers of DuckDB's.
-    if (from_.other_name.ends_with("INT")) return to_number("CAST($0 AS DECIMAL(38,0))", DataType::decimal(38, 0));
+    if (from_.other_name.ends_with("INT"))
+      return to_number("CAST($0 AS DECIMAL(38,0))", DataType::decimal(38, 0));
     return is_numeric(from_) ? to_number("$0", from_) : "";
   }
 
@@ -121,7 +122,8 @@ class Caster {
       return native("count_units", fmt::format("$0, {}, {}", unit, to_.is_year_month()));
     if (!from_.is_interval() || !can_assign(from_, to_)) return "";
     if (from_.last_unit <= to_.last_unit) return "$0";
-    return fmt::format("faro_count_units({} // {}, {}, {})", value, unit, unit, to_.is_year_month());
+    return fmt::format("faro_count_units({} // {}, {}, {})", value, unit, unit,
+                       to_.is_year_month());
   }
 
   const DataType& from_;
@@ -159,9 +161,10 @@ Term nested_text(const Term& term) {
     return joined("$0", text_or_null({"faro_item", children[0].type}), "[]");
   if (term.type.kind == Kind::map) {
     const Term entry{"faro_item", DataType::record(children)};
-    return joined("map_entries($0)",
-                  text_or_null(field_at(entry, 0)) + " || ' -> ' || " + text_or_null(field_at(entry, 1)),
-                  "{}");
+    return joined(
+        "map_entries($0)",
+        text_or_null(field_at(entry, 0)) + " || ' -> ' || " + text_or_null(field_at(entry, 1)),
+        "{}");
   }
   return with_variables({&term, 1}, [&](std::span<const Term> record) {
     std::vector<std::string> fields;
@@ -180,17 +183,18 @@ Term nested_cast(const Term& term, const DataType& to, bool or_null) {
   if (to.kind == Kind::array)
     return fill(each_cast("$0", from[0].type, to.children[0].type, or_null), {term}, to);
   if (to.kind == Kind::map) {
-    return fill(fmt::format("map({}, {})",
-                            each_cast("map_keys($0)", from[0].type, to.children[0].type, false),
-                            each_cast("map_values($0)", from[1].type, to.children[1].type, or_null)),
-                {term}, to);
+    return fill(
+        fmt::format("map({}, {})",
+                    each_cast("map_keys($0)", from[0].type, to.children[0].type, false),
+                    each_cast("map_values($0)", from[1].type, to.children[1].type, or_null)),
+        {term}, to);
   }
   return with_variables({&term, 1}, [&](std::span<const Term> record) {
     std::vector<std::string> fields;
     fields.reserve(from.size());
     for (std::size_t i = 0; i < from.size(); ++i) {
-      fields.push_back(quote_name(to.children[i].name) + " := " +
-                       convert(field_at(record[0], i), to.children[i].type, or_null).sql);
+      fields.push_back(quote_name(to.children[i].name) +
+                       " := " + convert(field_at(record[0], i), to.children[i].type, or_null).sql);
     }
     return Term{fmt::format("(CASE WHEN {} IS NOT NULL THEN struct_pack({}) END)", record[0].sql,
                             join(fields)),
@@ -235,9 +239,9 @@ bool is_special_day(std::string_view text) { return !special_time(text).empty();
 Term cast(Term term, const DataType& to, bool or_null) {
   const bool is_special = is_datetime(to) && term.literal && is_special_day(*term.literal);
   Term result = is_special ? special_cast(term, to) : convert(term, to, or_null);
-  result.name = is_nested(to) ? std::move(term.name)
-                              : fmt::format("{}CAST({} AS {})", or_null ? "TRY_" : "", term.name,
-                                            to.text());
+  result.name = is_nested(to)
+                    ? std::move(term.name)
+                    : fmt::format("{}CAST({} AS {})", or_null ? "TRY_" : "", term.name, to.text());
   result.literal.reset();
   result.constant = term.constant;
   result.once = term.once;

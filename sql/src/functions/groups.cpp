@@ -51,52 +51,20 @@ extern const Natives kConversionNatives;
 
 std::span<const Group* const> function_groups() {
   static constexpr const Group* kAll[]{
-      &kArithmetic,
-      &kPredicates,
-      &kConditionals,
-      &kMath,
-      &kBits,
-      &kStrings,
-      &kRegexes,
-      &kEncodings,
-      &kHashes,
-      &kCiphers,
-      &kPrintf,
-      &kNumberFormats,
-      &kUrls,
-      &kDates,
-      &kIntervals,
-      &kConversions,
-      &kAggregates,
-      &kStatistics,
-      &kWindows,
-      &kGenerators,
-      &kArrays,
-      &kMaps,
-      &kLambdas,
-      &kJson,
+      &kArithmetic, &kPredicates, &kConditionals, &kMath,        &kBits,       &kStrings,
+      &kRegexes,    &kEncodings,  &kHashes,       &kCiphers,     &kPrintf,     &kNumberFormats,
+      &kUrls,       &kDates,      &kIntervals,    &kConversions, &kAggregates, &kStatistics,
+      &kWindows,    &kGenerators, &kArrays,       &kMaps,        &kLambdas,    &kJson,
   };
   return kAll;
 }
 
 std::span<const Natives* const> native_groups() {
   static constexpr const Natives* kAll[]{
-      &kArrayNatives,
-      &kJsonNatives,
-      &kArithmeticNatives,
-      &kCastNatives,
-      &kMathNatives,
-      &kBitNatives,
-      &kStringNatives,
-      &kRegexNatives,
-      &kEncodingNatives,
-      &kHashNatives,
-      &kCipherNatives,
-      &kPrintfNatives,
-      &kNumberFormatNatives,
-      &kUrlNatives,
-      &kDateNatives,
-      &kIntervalNatives,
+      &kArrayNatives,        &kJsonNatives, &kArithmeticNatives, &kCastNatives,
+      &kMathNatives,         &kBitNatives,  &kStringNatives,     &kRegexNatives,
+      &kEncodingNatives,     &kHashNatives, &kCipherNatives,     &kPrintfNatives,
+      &kNumberFormatNatives, &kUrlNatives,  &kDateNatives,       &kIntervalNatives,
       &kConversionNatives,
   };
   return kAll;

@@ -74,7 +74,8 @@ Term number_literal(std::string_view spelling) {
   if (suffix == "bd" || (suffix.empty() && !value)) return decimal_literal(*number, spelling);
   if (!value) refuse_range(spelling);
   const auto fits = [&](int bits) { return *value >> bits == 0 || *value >> bits == -1; };
-  if (suffix.empty()) return literal_of(std::to_string(*value), fits(31) ? Kind::int32 : Kind::int64);
+  if (suffix.empty())
+    return literal_of(std::to_string(*value), fits(31) ? Kind::int32 : Kind::int64);
   if (suffix == "l") return literal_of(std::to_string(*value), Kind::int64);
   if (suffix == "s" && fits(15)) return literal_of(std::to_string(*value), Kind::int16);
   if (suffix == "y" && fits(7)) return literal_of(std::to_string(*value), Kind::int8);

@@ -143,7 +143,7 @@ class RegisteredNative {
     };
     const std::size_t rows = duckdb_data_chunk_get_size(input);
     for (row.row_ = 0; row.row_ < rows; ++row.row_)
-      skips_nulls && has_null() ? row.give_null() : native_.run(row);
+      skips_nulls&& has_null() ? row.give_null() : native_.run(row);
   }
 
   const Native& native_;

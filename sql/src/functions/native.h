@@ -61,7 +61,8 @@ class NativeRow {
   TimeZone& zone(std::size_t i) { return zone_named(text(i)); }
   TimeZone& zone_named(std::string_view name);
   Database& database() const { return *database_; }
-  /// What the constructor of T makes of this argument's text. It is kept until the text changes.
+  /// What the constructor of T makes of this argument's text. It is kept until the text changes,
+  /// and a function may use it for only one T.
   template <class T>
   T& compiled(std::size_t i) {
     if (!compiled_ || compiled_text_ != text(i)) {

@@ -52,9 +52,7 @@ std::string expand(std::string_view pattern, std::size_t count, const Call* call
   return out += pattern;
 }
 
-bool is_heavy(const Term& term) {
-  return term.once || term.sql.size() > kLongestRepeated;
-}
+bool is_heavy(const Term& term) { return term.once || term.sql.size() > kLongestRepeated; }
 
 Term made_of(std::string sql, std::span<const Term> terms, DataType type) {
   return {.sql = std::move(sql),

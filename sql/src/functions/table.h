@@ -15,6 +15,7 @@ namespace faro::sql::dialect {
 /// `parameters` has a word for each:
 ///   boolean byte short int long float double string binary date timestamp ntz    that type
 ///   number integral decimal      one of those, which keeps its type; a string becomes a DOUBLE
+///   days                         an integer that is no BIGINT
 ///   operand                      a number, a string or a NULL, as it is
 ///   ym dt calendar               an interval: year-month, day-time or calendar
 ///   array map struct lambda      one of those
@@ -37,7 +38,8 @@ struct Function {
   /// Stands in for `result` and `pattern`. It gets the arguments after their casts, and its term
   /// must have exactly its type. It may leave the name empty, and need not set `constant`.
   Term (*build)(Call& call) = nullptr;
-  /// The column's name, as a pattern over the arguments' names, in which $f is the function's.
+  /// The column's name, as a pattern over the arguments' names, in which $f is the function's,
+  /// and $F the same in capitals.
   std::string_view label = "$f($d$*)";
   /// Any other clause is refused. A pattern with $d takes DISTINCT by itself.
   unsigned clauses = 0;

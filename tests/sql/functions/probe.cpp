@@ -59,7 +59,8 @@ class Probe final : public Names {
     Words words;
     for (const Group* group : function_groups()) {
       for (const Function& row : group->rows)
-        words.push_back(fmt::format("{}\t{}\t{}", static_cast<int>(group->role), row.names, row.parameters));
+        words.push_back(
+            fmt::format("{}\t{}\t{}", static_cast<int>(group->role), row.names, row.parameters));
     }
     return words;
   }

@@ -147,8 +147,8 @@ constexpr Function kArithmeticRows[]{
 };
 
 void fail_for_zero(NativeRow& row, std::string_view name) {
-  row.fail(fmt::format("[{}_BY_ZERO] a division by zero; try_divide and try_mod give a NULL instead",
-                       name));
+  row.fail(fmt::format(
+      "[{}_BY_ZERO] a division by zero; try_divide and try_mod give a NULL instead", name));
 }
 
 template <class Real>

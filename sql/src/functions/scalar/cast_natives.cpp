@@ -20,12 +20,15 @@ std::string_view integer_name(int bits) {
   return bits == 8 ? "TINYINT" : bits == 16 ? "SMALLINT" : bits == 32 ? "INT" : "BIGINT";
 }
 
-bool fits_bits(Int128 value, int bits) { return value >> (bits - 1) == 0 || value >> (bits - 1) == -1; }
+bool fits_bits(Int128 value, int bits) {
+  return value >> (bits - 1) == 0 || value >> (bits - 1) == -1;
+}
 
 void fail_to_parse(NativeRow& row, std::string_view type) {
   if (row.is_trying()) return row.give_null();
-  row.fail(fmt::format("[CAST_INVALID_INPUT] {} cannot be cast to {}; try_cast gives a NULL instead",
-                       quote(row.text(0), 80), type));
+  row.fail(
+      fmt::format("[CAST_INVALID_INPUT] {} cannot be cast to {}; try_cast gives a NULL instead",
+                  quote(row.text(0), 80), type));
 }
 
 template <class T>
@@ -49,7 +52,8 @@ void fail_to_fit(NativeRow& row, std::string_view type) {
 Int128 whole_part(const NativeRow& row, int shift) {
   Int128 value = row.column(0).digits(row.row());
   for (int power = shift; power < row.column(0).scale; ++power) value /= 10;
-  for (int power = row.column(0).scale; power < shift && fits_bits(value, 100); ++power) value *= 10;
+  for (int power = row.column(0).scale; power < shift && fits_bits(value, 100); ++power)
+    value *= 10;
   return value;
 }
 

@@ -17,7 +17,8 @@ class Aes {
     if ((mode == "gcm" || mode == "cbc" || mode == "ecb") &&
         (equal_ignoring_case(padding, "default") ||
          equal_ignoring_case(padding, mode == "gcm" ? "none" : "pkcs")))
-      cipher_ = EVP_get_cipherbyname(("aes-" + std::to_string(key.size() * 8) + "-" + mode).c_str());
+      cipher_ =
+          EVP_get_cipherbyname(("aes-" + std::to_string(key.size() * 8) + "-" + mode).c_str());
   }
 
   // Each returns whether it worked.
@@ -26,7 +27,8 @@ class Aes {
     if (cipher_ == nullptr || (!given_vector.empty() && given_vector.size() != vector_size()))
       return false;
     out.assign(given_vector).resize(vector_size());
-    if (given_vector.empty() && RAND_bytes(bytes(out), static_cast<int>(out.size())) != 1) return false;
+    if (given_vector.empty() && RAND_bytes(bytes(out), static_cast<int>(out.size())) != 1)
+      return false;
     if (!start(out, checked, 1) || !finish(plain, out)) return false;
     out.resize(out.size() + tag_size_);
     return control_tag(EVP_CTRL_GCM_GET_TAG, out);
@@ -48,9 +50,11 @@ class Aes {
   bool start(std::string_view vector, std::string_view checked, int encrypts) {
     int size = 0;
     return context_ &&
-           EVP_CipherInit_ex(context_.get(), cipher_, nullptr, bytes(key_), bytes(vector), encrypts) == 1 &&
-           (checked.empty() || (tag_size_ > 0 && EVP_CipherUpdate(context_.get(), nullptr, &size, bytes(checked),
-                                                                  static_cast<int>(checked.size())) == 1));
+           EVP_CipherInit_ex(context_.get(), cipher_, nullptr, bytes(key_), bytes(vector),
+                             encrypts) == 1 &&
+           (checked.empty() ||
+            (tag_size_ > 0 && EVP_CipherUpdate(context_.get(), nullptr, &size, bytes(checked),
+                                               static_cast<int>(checked.size())) == 1));
   }
 
   bool finish(std::string_view input, std::string& out) {
@@ -66,8 +70,9 @@ class Aes {
   }
 
   bool control_tag(int action, std::string_view sealed) {
-    return tag_size_ == 0 || EVP_CIPHER_CTX_ctrl(context_.get(), action, static_cast<int>(tag_size_),
-                                                 bytes(sealed) + sealed.size() - tag_size_) == 1;
+    return tag_size_ == 0 ||
+           EVP_CIPHER_CTX_ctrl(context_.get(), action, static_cast<int>(tag_size_),
+                               bytes(sealed) + sealed.size() - tag_size_) == 1;
   }
 
   std::string_view key_;
@@ -85,12 +90,16 @@ void run_aes(NativeRow& row) {
   if (Encrypts ? aes.encrypt(row.text(0), row.text(4), row.text(5), out)
                : aes.decrypt(row.text(0), row.text(4), out))
     return row.give_text(out);
-  row.fail("[INVALID_PARAMETER_VALUE.AES] AES needs the right key, of 16, 24 or 32 bytes, the mode "
-           "GCM, CBC or ECB, and undamaged data");
+  row.fail(
+      "[INVALID_PARAMETER_VALUE.AES] AES needs the right key, of 16, 24 or 32 bytes, the mode "
+      "GCM, CBC or ECB, and undamaged data");
 }
 
 constexpr Function kCipherRows[]{
-    {"aes_encrypt", "binary binary string='GCM' string='DEFAULT' binary='' binary=''", {}, {},
+    {"aes_encrypt",
+     "binary binary string='GCM' string='DEFAULT' binary='' binary=''",
+     {},
+     {},
      [](Call& call) {
        Term term = fill("faro_aes_encrypt($*)", call, Kind::binary);
        term.once = true;
@@ -101,7 +110,8 @@ constexpr Function kCipherRows[]{
 };
 
 constexpr Native kCipherNativeRows[]{
-    {"aes_encrypt", "binary binary string string binary binary", "binary", run_aes<true>, kVolatile},
+    {"aes_encrypt", "binary binary string string binary binary", "binary", run_aes<true>,
+     kVolatile},
     {"aes_decrypt", "binary binary string string binary", "binary", run_aes<false>, kHasTry},
 };
 

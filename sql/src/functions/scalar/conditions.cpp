@@ -111,7 +111,10 @@ constexpr Function kConditionalRows[]{
     {"nvl2", "any T T", "$1", "(CASE WHEN $0 IS NOT NULL THEN $1 ELSE $2 END)"},
     {"nullif", "ordered ordered", {}, {}, null_if},
     {"nullifzero", "operand", {}, {}, null_if},
-    {"zeroifnull", "operand", {}, {},
+    {"zeroifnull",
+     "operand",
+     {},
+     {},
      [](Call& call) { return call_function("nvl", {call.arguments[0], number_literal("0")}); }},
     {"nanvl", "float~ float~", "float", "(CASE WHEN isnan($0) THEN $1 ELSE $0 END)"},
     {"nanvl", "double double", "double", "(CASE WHEN isnan($0) THEN $1 ELSE $0 END)"},
@@ -127,7 +130,8 @@ Term order_key(const Term& term) {
   };
   if (term.type.kind == Kind::array) {
     const std::string element = flagged({"faro_item", term.type.children[0].type});
-    return fill("list_transform($0, lambda faro_item: " + escaped(element) + ")", {term}, term.type);
+    return fill("list_transform($0, lambda faro_item: " + escaped(element) + ")", {term},
+                term.type);
   }
   if (term.type.kind != Kind::record) return term;
   return with_variables({&term, 1}, [&](std::span<const Term> record) {

@@ -15,7 +15,10 @@ std::string catalog_text(const DataType& type) {
   parts.reserve(type.children.size());
   for (const Field& child : type.children)
     parts.push_back((type.kind == Kind::record ? child.name + ":" : "") + catalog_text(child.type));
-  return fmt::format("{}<{}>", type.kind == Kind::array ? "array" : type.kind == Kind::map ? "map" : "struct",
+  return fmt::format("{}<{}>",
+                     type.kind == Kind::array ? "array"
+                     : type.kind == Kind::map ? "map"
+                                              : "struct",
                      join(parts, ","));
 }
 
@@ -26,18 +29,30 @@ Term evaluated_once(std::string_view pattern, const Call& call, const DataType& 
 }
 
 constexpr Function kConversionRows[]{
-    {"boolean tinyint smallint int bigint float double decimal string binary date timestamp", "any",
-     {}, {}, [](Call& call) { return cast(call.arguments[0], DataType::parse(call.name)); }},
-    {"typeof", "any", {}, {},
+    {"boolean tinyint smallint int bigint float double decimal string binary date timestamp",
+     "any",
+     {},
+     {},
+     [](Call& call) { return cast(call.arguments[0], DataType::parse(call.name)); }},
+    {"typeof",
+     "any",
+     {},
+     {},
      [](Call& call) {
        return Term{string_literal(catalog_text(call.arguments[0].type)).sql, Kind::string};
      }},
-    {"uuid", "", {}, {},
+    {"uuid",
+     "",
+     {},
+     {},
      [](Call& call) { return evaluated_once("CAST(uuid() AS VARCHAR)", call, Kind::string); }},
     {"raise_error", "string", "void", "CAST(faro_raise($0) AS \"NULL\")"},
     {"assert_true", "boolean string", "void",
      "CAST(CASE WHEN $0 THEN NULL ELSE faro_raise($1) END AS \"NULL\")"},
-    {"assert_true", "boolean", {}, {},
+    {"assert_true",
+     "boolean",
+     {},
+     {},
      [](Call& call) {
        const Term message = string_literal("'" + call.arguments[0].name + "' is not true!");
        return translate_call({call.name, {call.arguments[0], message}});
@@ -47,7 +62,8 @@ constexpr Function kConversionRows[]{
 constexpr Native kConversionNativeRows[]{
     {"raise", "string", "boolean",
      [](NativeRow& row) {
-       row.fail("[USER_RAISED_EXCEPTION] " + (row.is_null(0) ? "null" : quote_if_needed(row.text(0))));
+       row.fail("[USER_RAISED_EXCEPTION] " +
+                (row.is_null(0) ? "null" : quote_if_needed(row.text(0))));
      },
      kSeesNulls | kVolatile},
 };

@@ -83,8 +83,8 @@ void add_units(NativeRow& row) {
   if (unit.micros == 0 ? count < -kMostDays || count > kMostDays
                        : micros != static_cast<std::int64_t>(micros))
     return row.fail("[DATETIME_OVERFLOW] a timestamp is out of range");
-  row.give(moved(row.zone(3), row.bigint(2), count * unit.months,
-                 count * unit.days, static_cast<std::int64_t>(micros)));
+  row.give(moved(row.zone(3), row.bigint(2), count * unit.months, count * unit.days,
+                 static_cast<std::int64_t>(micros)));
 }
 
 void units_between(NativeRow& row) {
@@ -94,7 +94,8 @@ void units_between(NativeRow& row) {
     return row.give(static_cast<std::int64_t>(micros / (unit.micros + unit.days * kMicrosPerDay)));
   const std::int64_t first_day = day_of(row.bigint(1));
   std::int64_t last_day = day_of(row.bigint(2));
-  const std::int64_t later = modulo(row.bigint(2), kMicrosPerDay) - modulo(row.bigint(1), kMicrosPerDay);
+  const std::int64_t later =
+      modulo(row.bigint(2), kMicrosPerDay) - modulo(row.bigint(1), kMicrosPerDay);
   if (last_day > first_day && later < 0) --last_day;
   if (last_day < first_day && later > 0) ++last_day;
   const auto packed = [](std::int64_t days) {
@@ -143,7 +144,8 @@ void next_day(NativeRow& row) {
   const std::string_view name = row.text(1);
   for (int day = 0; day < 7; ++day) {
     const std::string_view whole = kDayNames[day];
-    if (equal_ignoring_case(name, name.size() == 2 || name.size() == 3 ? whole.substr(0, name.size()) : whole)) {
+    if (equal_ignoring_case(
+            name, name.size() == 2 || name.size() == 3 ? whole.substr(0, name.size()) : whole)) {
       const std::int64_t start = std::int64_t{row.integer(0)} + 1;
       return row.give(checked_date(start + modulo(day - 4 - start, 7)));
     }
@@ -171,9 +173,10 @@ void make_local(NativeRow& row) {
 }
 
 void fail_to_read(NativeRow& row) {
-  row.fail(fmt::format("[CANNOT_PARSE_TIMESTAMP] {} does not match the pattern {}; "
-                       "try_to_timestamp gives a NULL instead",
-                       quote(row.text(0), 80), quote(row.text(1), 80)));
+  row.fail(
+      fmt::format("[CANNOT_PARSE_TIMESTAMP] {} does not match the pattern {}; "
+                  "try_to_timestamp gives a NULL instead",
+                  quote(row.text(0), 80), quote(row.text(1), 80)));
 }
 
 void read_time(NativeRow& row) {

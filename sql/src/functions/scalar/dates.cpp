@@ -39,21 +39,26 @@ Term extract_field(Call& call) {
   });
   if (field == std::end(kDateFields)) refuse_argument(call, 0, "a field such as YEAR or HOUR");
   const DataType from = call.arguments[1].type;
-  const auto over = [&](const DataType& type) { return Call{"", {coerce(call.arguments[1], type)}}; };
+  const auto over = [&](const DataType& type) {
+    return Call{"", {coerce(call.arguments[1], type)}};
+  };
   const DataType seconds = DataType::decimal(8, 6);
   if (from.is_interval()) {
     if (field->unit == Unit::none || field->unit < from.first_unit || field->unit > from.last_unit)
       refuse_argument(call, 0, "a field that the interval has");
     const bool is_large = field->unit == Unit::year || field->unit == Unit::day;
     return fill_as(field->of_interval, over(from),
-                   field->unit == Unit::second ? seconds : is_large ? Kind::int32 : Kind::int8);
+                   field->unit == Unit::second ? seconds
+                   : is_large                  ? Kind::int32
+                                               : Kind::int8);
   }
   if (!is_datetime(from) && from.kind != Kind::string && from.kind != Kind::null)
     refuse_argument(call, 1, "a date, a timestamp or an interval");
   if (!field->of_date.empty()) return fill_as(field->of_date, over(Kind::date), Kind::int32);
   if (field->unit != Unit::second)
     return call_function(field->unit == Unit::hour ? "hour" : "minute", {call.arguments[1]});
-  if (from.kind == Kind::timestamp_ntz) return fill_as("microsecond($0) * 0.000001", over(from), seconds);
+  if (from.kind == Kind::timestamp_ntz)
+    return fill_as("microsecond($0) * 0.000001", over(from), seconds);
   return fill_as("microsecond(faro_local($0, $z)) * 0.000001", over(Kind::timestamp), seconds);
 }
 
@@ -132,7 +137,10 @@ constexpr Function kDateRows[]{
     {"to_char to_varchar", "ntz~ string", "string", "faro_write_time(faro_instant($0, $z), $1, $z)",
      nullptr, "date_format($*)"},
     {"to_date try_to_date to_timestamp try_to_timestamp to_timestamp_ltz to_timestamp_ntz",
-     "any string?", {}, {}, to_datetime},
+     "any string?",
+     {},
+     {},
+     to_datetime},
     {"from_unixtime", "long string='yyyy-MM-dd\\sHH:mm:ss'", "string",
      "faro_write_time(faro_from_seconds($0), $1, $z)"},
     {"unix_timestamp", "", "long", "faro_seconds(now())", nullptr,
@@ -155,11 +163,18 @@ constexpr Function kDateRows[]{
     {"timestamp_micros", "integral", "timestamp", "make_timestamptz(CAST($0 AS BIGINT))"},
     {"make_date", "int int int", "date", "faro_make_date($*)"},
     {"make_timestamp make_timestamp_ltz try_make_timestamp try_make_timestamp_ltz",
-     "int int int int int operand string?", {}, {}, make_timestamp},
-    {"make_timestamp_ntz try_make_timestamp_ntz", "int int int int int operand", {}, {},
+     "int int int int int operand string?",
+     {},
+     {},
+     make_timestamp},
+    {"make_timestamp_ntz try_make_timestamp_ntz",
+     "int int int int int operand",
+     {},
+     {},
      make_timestamp},
 
-    {"from_utc_timestamp", "timestamp string", "timestamp", "faro_instant(faro_to_zone($*), 'UTC')"},
+    {"from_utc_timestamp", "timestamp string", "timestamp",
+     "faro_instant(faro_to_zone($*), 'UTC')"},
     {"to_utc_timestamp", "timestamp string", "timestamp",
      "faro_from_zone(faro_local($0, 'UTC'), $1)"},
     {"convert_timezone", "string string ntz", "ntz", "faro_to_zone(faro_from_zone($2, $0), $1)"},

@@ -27,7 +27,8 @@ Term hash_of_values(Call& call) {
     if (value.type.is_year_month())
       value = fill("CAST(faro_months($0) AS INTEGER)", {value}, Kind::int32);
     if (value.type.is_day_time()) value = fill("faro_micros($0)", {value}, Kind::int64);
-    if (!is_hashable(value.type)) refuse_argument(call, i, "a value without a map or an interval in it");
+    if (!is_hashable(value.type))
+      refuse_argument(call, i, "a value without a map or an interval in it");
   }
   return fill("faro_$f($*)", call, call.name == "hash" ? Kind::int32 : Kind::int64);
 }
@@ -50,14 +51,17 @@ std::uint32_t murmur3(std::string_view bytes, std::uint32_t hash) {
     std::memcpy(&word, &bytes[at], 4);
     mix(word);
   }
-  for (const char byte : bytes.substr(at)) mix(static_cast<std::uint32_t>(static_cast<std::int8_t>(byte)));
+  for (const char byte : bytes.substr(at))
+    mix(static_cast<std::uint32_t>(static_cast<std::int8_t>(byte)));
   hash ^= static_cast<std::uint32_t>(bytes.size());
   hash = (hash ^ hash >> 16) * 0x85ebca6b;
   hash = (hash ^ hash >> 13) * 0xc2b2ae35;
   return hash ^ hash >> 16;
 }
 
-std::uint32_t hash_bytes(std::string_view bytes, std::uint32_t seed) { return murmur3(bytes, seed); }
+std::uint32_t hash_bytes(std::string_view bytes, std::uint32_t seed) {
+  return murmur3(bytes, seed);
+}
 std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed) {
   return XXH64(bytes.data(), bytes.size(), seed);
 }

@@ -31,7 +31,8 @@ Term negated(const Term& interval) {
 Term move_time(Term time, const Term& by) {
   const Kind kind = time.type.kind;
   if (kind == Kind::string) {
-    if (by.type.is_year_month()) refuse("[DATATYPE_MISMATCH] cast a string before adding months to it");
+    if (by.type.is_year_month())
+      refuse("[DATATYPE_MISMATCH] cast a string before adding months to it");
     return coerce(move_time(coerce(std::move(time), Kind::timestamp), by), Kind::string);
   }
   if (kind == Kind::date && by.type.first_unit == Unit::none)
@@ -48,7 +49,8 @@ Term move_time(Term time, const Term& by) {
 Term time_difference(Call& call) {
   const DataType type = unify(call.arguments);
   if (type.kind == Kind::date)
-    return fill("faro_day_time(($0 - $1) * 86400000000)", call, DataType::interval(Unit::day, Unit::day));
+    return fill("faro_day_time(($0 - $1) * 86400000000)", call,
+                DataType::interval(Unit::day, Unit::day));
   return fill(type.kind == Kind::timestamp
                   ? "faro_day_time(epoch_us(faro_local($0, $z)) - epoch_us(faro_local($1, $z)))"
                   : "faro_day_time(epoch_us($0) - epoch_us($1))",
@@ -88,11 +90,12 @@ Term add_or_subtract(Call& call) {
 Term scale_interval(Call& call) {
   if (call.arguments[1].type.is_interval()) std::swap(call.arguments[0], call.arguments[1]);
   const bool is_year_month = call.arguments[0].type.is_year_month();
-  return fill(fmt::format("faro_{}scale_interval($0, $1, {}, {})", call.name.size() > 1 ? "try_" : "",
-                          call.name == "/" || call.name == "try_divide", is_year_month),
-              {amount_of(call.arguments[0]), call.arguments[1]},
-              is_year_month ? DataType::interval(Unit::year, Unit::month)
-                            : DataType::interval(Unit::day, Unit::second));
+  return fill(
+      fmt::format("faro_{}scale_interval($0, $1, {}, {})", call.name.size() > 1 ? "try_" : "",
+                  call.name == "/" || call.name == "try_divide", is_year_month),
+      {amount_of(call.arguments[0]), call.arguments[1]},
+      is_year_month ? DataType::interval(Unit::year, Unit::month)
+                    : DataType::interval(Unit::day, Unit::second));
 }
 
 Term interval_sign(Call& call) {
@@ -141,10 +144,16 @@ constexpr Function kIntervalRows[]{
     {"width_bucket", "dt dt dt long", {}, {}, interval_bucket},
     {"make_ym_interval", "int=0 int=0", "ym", "to_months($0 * 12 + $1)"},
     {"make_dt_interval", "int=0 int=0 int=0 operand=0.000000", {}, {}, make_interval},
-    {"try_make_interval", "int int=0 int=0 int=0 int=0 int=0 operand=0.000000", {}, {},
+    {"try_make_interval",
+     "int int=0 int=0 int=0 int=0 int=0 operand=0.000000",
+     {},
+     {},
      make_interval},
-    {"make_interval", "int=0 int=0 int=0 int=0 int=0 int=0 operand=0.000000", {},
-     {}, make_interval},
+    {"make_interval",
+     "int=0 int=0 int=0 int=0 int=0 int=0 operand=0.000000",
+     {},
+     {},
+     make_interval},
 };
 
 // Rounded half up. Nothing if it overflows.
@@ -177,7 +186,8 @@ void fail_interval(NativeRow& row) {
 
 void give_scaled_interval(NativeRow& row) {
   if (row.get<bool>(2) && real_of(row, 1) == 0)
-    return row.fail("[INTERVAL_DIVIDED_BY_ZERO] a division by zero; try_divide gives a NULL instead");
+    return row.fail(
+        "[INTERVAL_DIVIDED_BY_ZERO] a division by zero; try_divide gives a NULL instead");
   const std::optional<std::int64_t> amount = scaled_amount(row);
   const bool is_year_month = row.get<bool>(3);
   if (!amount || (is_year_month && *amount != static_cast<std::int32_t>(*amount)))

@@ -17,7 +17,9 @@ class NumberFormat {
  public:
   explicit NumberFormat(std::string_view format) {
     TimeText in{format};
-    const auto take_sign = [&] { return in.take_word("S") ? 'S' : in.take_word("MI") ? 'M' : '\0'; };
+    const auto take_sign = [&] {
+      return in.take_word("S") ? 'S' : in.take_word("MI") ? 'M' : '\0';
+    };
     sign_before_ = take_sign();
     has_dollar_ = in.take('$');
     do {
@@ -25,7 +27,8 @@ class NumberFormat {
       whole_ += static_cast<int>(groups_.back().size());
     } while (in.take(',') || in.take_word("G"));
     if (in.take('.') || in.take_word("D")) scale_ = static_cast<int>(take_digits(in).size());
-    const bool is_cut = scale_ == 0 && !format.substr(0, format.size() - in.rest.size()).ends_with(groups_.back());
+    const bool is_cut =
+        scale_ == 0 && !format.substr(0, format.size() - in.rest.size()).ends_with(groups_.back());
     if (sign_before_ == 0) sign_after_ = in.take_word("PR") ? 'P' : take_sign();
     if (!in.rest.empty() || is_cut || std::ranges::any_of(groups_, &std::string::empty) ||
         whole_ + scale_ > 38)
@@ -47,7 +50,8 @@ class NumberFormat {
     std::ranges::copy_if(whole, std::back_inserter(out), is_ascii_digit);
     const std::size_t point = out.size();
     if (scale_ > 0 && in.take('.')) {
-      for (; !in.rest.empty() && (is_ascii_digit(in.rest[0]) || in.rest[0] == ' '); in.rest.remove_prefix(1))
+      for (; !in.rest.empty() && (is_ascii_digit(in.rest[0]) || in.rest[0] == ' ');
+           in.rest.remove_prefix(1))
         out += trim(in.rest.substr(0, 1));
     }
     negative = negative || take_minus(in, sign_after_) || has_bracket;
@@ -102,11 +106,13 @@ class NumberFormat {
   void write_whole(const Digits& value, bool overflows, std::string& out) const {
     // A sign stays next to the digits.
     const auto add_space = [&] {
-      out.insert(out.size() - (!out.empty() && out.find_last_of("<-+") == out.size() - 1 ? 1 : 0), " ");
+      out.insert(out.size() - (!out.empty() && out.find_last_of("<-+") == out.size() - 1 ? 1 : 0),
+                 " ");
     };
     int power = whole_;
     for (const std::string& group : groups_) {
-      if (power < whole_) !out.empty() && is_ascii_digit(out.back()) ? out.push_back(',') : add_space();
+      if (power < whole_)
+        !out.empty() && is_ascii_digit(out.back()) ? out.push_back(',') : add_space();
       for (std::size_t i = 0; i < group.size(); ++i) {
         if (--power < value.whole_digits() || group.starts_with('0') || overflows) {
           out += overflows ? '#' : static_cast<char>('0' + value.at(power));
@@ -126,11 +132,17 @@ class NumberFormat {
 };
 
 constexpr Function kNumberFormatRows[]{
-    {"to_number try_to_number", "string string!", {}, {},
+    {"to_number try_to_number",
+     "string string!",
+     {},
+     {},
      [](Call& call) {
        return fill_as("faro_$f($*)", call, NumberFormat(*call.arguments[1].literal).type());
      }},
-    {"to_char to_varchar", "number~ string!", {}, {},
+    {"to_char to_varchar",
+     "number~ string!",
+     {},
+     {},
      [](Call& call) {
        const Term& value = call.arguments[0];
        if (is_real(value.type)) refuse_argument(call, 0, "an integer or a decimal");

@@ -18,7 +18,8 @@ Rounding rounding_of(std::string_view name) {
 
 Term round_to_scale(Call& call) {
   const DataType& from = call.arguments[0].type;
-  const auto scale = static_cast<int>(std::clamp<std::int64_t>(integer_of(call.arguments[1]), -999, 999));
+  const auto scale =
+      static_cast<int>(std::clamp<std::int64_t>(integer_of(call.arguments[1]), -999, 999));
   const std::string mode = std::to_string(static_cast<int>(rounding_of(call.name)));
   if (is_real(from)) return fill_as("faro_round_real($0, $1, " + mode + ")", call, from);
   const std::string rounded = "faro_round($0, $1, " + mode + ")";
@@ -50,10 +51,11 @@ Term ceil_or_floor(Call& call) {
 }
 
 Term random_number(Call& call) {
-  if (!call.arguments.empty()) refuse_call(call, "with a seed, whose numbers depend on Spark's partitions");
-  Term term = fill(
-      call.name == "randn" ? "(sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random()))" : "random()",
-      call, Kind::float64);
+  if (!call.arguments.empty())
+    refuse_call(call, "with a seed, whose numbers depend on Spark's partitions");
+  Term term = fill(call.name == "randn" ? "(sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random()))"
+                                        : "random()",
+                   call, Kind::float64);
   term.once = true;
   return term;
 }
@@ -163,7 +165,9 @@ constexpr Native kMathNativeRows[]{
     {"atanh", "double", "double", of_real<std::atanh>},
     {"expm1", "double", "double", of_real<std::expm1>},
     {"signum", "double", "double",
-     [](NativeRow& row) { row.give(row.real(0) > 0 ? 1 : row.real(0) < 0 ? -1 : row.real(0)); }},
+     [](NativeRow& row) {
+       row.give(row.real(0) > 0 ? 1 : row.real(0) < 0 ? -1 : row.real(0));
+     }},
     {"ln", "double", "double",
      [](NativeRow& row) { row.real(0) <= 0 ? row.give_null() : row.give(std::log(row.real(0))); }},
     {"log1p", "double", "double",

@@ -37,7 +37,8 @@ struct JavaFormat {
   explicit JavaFormat(std::string_view format) {
     std::size_t ordinary = 0;
     for (TimeText in{format};;) {
-      Specifier& part = parts.emplace_back(Specifier{std::string(in.rest.substr(0, in.rest.find('%')))});
+      Specifier& part =
+          parts.emplace_back(Specifier{std::string(in.rest.substr(0, in.rest.find('%')))});
       in.rest.remove_prefix(part.before.size());
       if (!in.take('%')) return;
       int index = 0;
@@ -59,8 +60,13 @@ struct JavaFormat {
   }
 
   static bool is_allowed(const Specifier& part) {
-    const auto is_in = [&](std::string_view all) { return all.find(part.conversion) != std::string_view::npos; };
-    const std::string_view flags = is_in("df") ? "-+ 0," : is_in("eE") ? "-+ 0" : is_in("xXo") ? "-0" : "-";
+    const auto is_in = [&](std::string_view all) {
+      return all.find(part.conversion) != std::string_view::npos;
+    };
+    const std::string_view flags = is_in("df")    ? "-+ 0,"
+                                   : is_in("eE")  ? "-+ 0"
+                                   : is_in("xXo") ? "-0"
+                                                  : "-";
     return is_in("sSbdxXofeE%n") && part.flags.find_first_not_of(flags) == std::string::npos &&
            (part.precision < 0 || is_in("sSbfeE")) && (part.width == 0 || !is_in("n")) &&
            (part.width > 0 || !(part.has('-') || part.has('0'))) &&
@@ -103,7 +109,8 @@ void append_real(std::string& out, double value, const Specifier& part) {
   const int precision = part.precision < 0 ? 6 : part.precision;
   Digits digits(value);
   if (part.conversion == 'f') {
-    digits.round(precision, Rounding::half_up).append_magnitude(out, precision, part.has(',') ? 3 : 0);
+    digits.round(precision, Rounding::half_up)
+        .append_magnitude(out, precision, part.has(',') ? 3 : 0);
     return;
   }
   digits.round(precision + 1 - digits.whole_digits(), Rounding::half_up);
@@ -117,8 +124,9 @@ void append_as_number(std::string& out, const NativeRow& row, const Specifier& p
   const bool wants_real = part.conversion == 'f' || (part.conversion | 0x20) == 'e';
   const int bits = integer_bits(row.column(i));
   if (wants_real ? !is_real(row, i) : bits == 0)
-    refuse_format(row.text(0), fmt::format("needs {} for %{}", wants_real ? "a DOUBLE" : "an integer",
-                                           part.conversion));
+    refuse_format(
+        row.text(0),
+        fmt::format("needs {} for %{}", wants_real ? "a DOUBLE" : "an integer", part.conversion));
   const double value = real_of(row, i);
   const std::size_t start = out.size();
   const bool is_signed = wants_real || part.conversion == 'd';
@@ -150,7 +158,8 @@ void append_specified(std::string& out, const NativeRow& row, const Specifier& p
     out += part.conversion == 'n' ? '\n' : '%';
   } else if (part.argument >= row.size()) {
     refuse_format(row.text(0), "needs more arguments");
-  } else if (row.is_null(part.argument) || (part.conversion | 0x20) == 's' || part.conversion == 'b') {
+  } else if (row.is_null(part.argument) || (part.conversion | 0x20) == 's' ||
+             part.conversion == 'b') {
     append_as_text(out, row, part);
   } else {
     append_as_number(out, row, part);
@@ -206,15 +215,17 @@ struct DecimalFormat {
   void give(NativeRow& row) const {
     std::string& out = row.buffer();
     const double real = real_of(row, 0);
-    if (!std::isfinite(real)) return row.give_text(std::isnan(real) ? "NaN" : real < 0 ? "-∞" : "∞");
+    if (!std::isfinite(real))
+      return row.give_text(std::isnan(real) ? "NaN" : real < 0 ? "-∞" : "∞");
     Digits digits = digits_of(row, 0);
     if (digits.negative()) out += '-';
     // Where the shortest digits end in a tie, the double's exact value decides.
     if (is_real(row, 0) && digits.fraction_digits() == most_fraction + 1) {
       std::array<char, 400> room{};
-      digits = Digits(*parse_real<double>(
-          {room.data(),
-           std::to_chars(room.begin(), room.end(), real, std::chars_format::fixed, most_fraction).ptr}));
+      digits = Digits(
+          *parse_real<double>({room.data(), std::to_chars(room.begin(), room.end(), real,
+                                                          std::chars_format::fixed, most_fraction)
+                                                .ptr}));
     }
     digits.round(most_fraction, Rounding::half_even);
     const std::size_t start = out.size();
@@ -246,7 +257,8 @@ constexpr Native kPrintfNativeRows[]{
     {"format_number", "any int", "string",
      [](NativeRow& row) {
        constexpr int kMostDecimals = 340;
-       if (row.integer(1) > kMostDecimals) return row.fail("format_number shows at most 340 decimals");
+       if (row.integer(1) > kMostDecimals)
+         return row.fail("format_number shows at most 340 decimals");
        row.integer(1) < 0 ? row.give_null() : DecimalFormat(row.integer(1)).give(row);
      }},
     {"format_by_pattern", "any string", "string",

@@ -35,7 +35,10 @@ constexpr Function kRegexRows[]{
     {"regexp_count", "string string", "int", "len(faro_regexp_extract_all($*, 0))"},
     {"regexp_substr", "string string", "string", "nullif(faro_regexp_extract($*, 0), '')"},
     {"regexp_instr", "string string int=0", "int", "faro_regexp_instr($*)"},
-    {"regexp_replace", "string string string int!=1", {}, {},
+    {"regexp_replace",
+     "string string string int!=1",
+     {},
+     {},
      [](Call& call) {
        if (integer_of(call.arguments[3]) < 1) refuse_argument(call, 3, "a position from 1 on");
        return fill("faro_regexp_replace($*)", call, Kind::string);
@@ -95,7 +98,9 @@ void regexp_replace(NativeRow& row) {
 void split_by_regex(NativeRow& row) {
   std::string_view rest = row.text(0);
   auto& pieces = kept_list<std::string_view>(row);
-  const auto has_room = [&] { return row.integer(2) <= 0 || std::ssize(pieces) + 1 < row.integer(2); };
+  const auto has_room = [&] {
+    return row.integer(2) <= 0 || std::ssize(pieces) + 1 < row.integer(2);
+  };
   if (row.text(1).empty()) {
     while (has_room() && skip_characters(rest, 1) < rest.size())
       pieces.push_back(take_character(rest));

@@ -42,7 +42,8 @@ std::string_view part_of(std::string_view text, std::int64_t position, std::int6
 
 template <bool IsText>
 void give_part(NativeRow& row) {
-  row.give_text(part_of<IsText>(row.text(0), IsText ? row.integer(1) : position_at(row, 1), row.integer(2)));
+  row.give_text(
+      part_of<IsText>(row.text(0), IsText ? row.integer(1) : position_at(row, 1), row.integer(2)));
 }
 
 template <bool IsText>
@@ -148,7 +149,8 @@ void split_part(NativeRow& row) {
   auto& parts = kept_list<std::string_view>(row);
   std::string_view rest = row.text(0);
   const std::string_view delimiter = row.text(1);
-  for (std::size_t at = 0; !delimiter.empty() && (at = rest.find(delimiter)) != std::string_view::npos;) {
+  for (std::size_t at = 0;
+       !delimiter.empty() && (at = rest.find(delimiter)) != std::string_view::npos;) {
     parts.push_back(rest.substr(0, at));
     rest.remove_prefix(at + delimiter.size());
   }

@@ -64,7 +64,11 @@ Term decode_cases(Call& call) {
 constexpr Function kStringRows[]{
     {"concat", "string...", {}, {}, concat},
     {"concat", "binary~ binary~...", {}, {}, concat},
-    {"||", "any any", {}, {}, [](Call& call) { return call_function("concat", call.arguments); },
+    {"||",
+     "any any",
+     {},
+     {},
+     [](Call& call) { return call_function("concat", call.arguments); },
      "concat($*)"},
     {"concat_ws", "string any...", {}, {}, concat_with_separator},
     {"length len char_length character_length", "string", "int", "length($0)"},

@@ -66,11 +66,15 @@ struct Url {
   bool parse(std::string_view text) {
     fragment = take_after(text, '#');
     if (!has_only(fragment, "/?@[]")) return false;
-    if (const std::size_t end = text.find_first_of(":/?"); end != std::string_view::npos && text[end] == ':') {
+    if (const std::size_t end = text.find_first_of(":/?");
+        end != std::string_view::npos && text[end] == ':') {
       scheme = text.substr(0, end);
       text.remove_prefix(end + 1);
-      const auto is_in_scheme = [](char c) { return is_alphanumeric(c) || c == '+' || c == '-' || c == '.'; };
-      if (end == 0 || !is_ascii_letter(scheme->front()) || !std::ranges::all_of(*scheme, is_in_scheme))
+      const auto is_in_scheme = [](char c) {
+        return is_alphanumeric(c) || c == '+' || c == '-' || c == '.';
+      };
+      if (end == 0 || !is_ascii_letter(scheme->front()) ||
+          !std::ranges::all_of(*scheme, is_in_scheme))
         return false;
       if (!text.starts_with('/')) return !text.empty() && has_only(text, "/?@[]");
     }
@@ -113,13 +117,14 @@ UrlPart query_value(UrlPart query, std::string_view key) {
 
 void parse_url(NativeRow& row) {
   constexpr std::pair<std::string_view, UrlPart Url::*> kParts[]{
-      {"HOST", &Url::host},       {"PATH", &Url::path},           {"QUERY", &Url::query},
-      {"REF", &Url::fragment},    {"PROTOCOL", &Url::scheme},     {"FILE", &Url::file},
-      {"USERINFO", &Url::user},   {"AUTHORITY", &Url::authority}};
+      {"HOST", &Url::host},     {"PATH", &Url::path},          {"QUERY", &Url::query},
+      {"REF", &Url::fragment},  {"PROTOCOL", &Url::scheme},    {"FILE", &Url::file},
+      {"USERINFO", &Url::user}, {"AUTHORITY", &Url::authority}};
   const bool has_key = row.size() > 2;
   if (has_key && row.text(1) != "QUERY") return row.give_null();
   Url url;
-  if (!url.parse(row.text(0))) return row.fail("[INVALID_URL] " + quote(row.text(0)) + " is no URL");
+  if (!url.parse(row.text(0)))
+    return row.fail("[INVALID_URL] " + quote(row.text(0)) + " is no URL");
   UrlPart found;
   for (const auto& [name, part] : kParts) {
     if (name == row.text(1)) found = url.*part;

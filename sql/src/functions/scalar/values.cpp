@@ -85,9 +85,9 @@ TimeZone& given_zone(NativeRow& row, std::size_t i) {
 
 std::int64_t local_time(TimeZone& zone, std::int64_t instant) {
   const std::int64_t days = divide_down(instant, kMicrosPerDay);
-  return checked_micros(days, modulo(instant, kMicrosPerDay) +
-                                  zone.offset_at(divide_down(instant, kMicrosPerSecond)) *
-                                      kMicrosPerSecond);
+  return checked_micros(
+      days, modulo(instant, kMicrosPerDay) +
+                zone.offset_at(divide_down(instant, kMicrosPerSecond)) * kMicrosPerSecond);
 }
 
 }  // namespace faro::sql::dialect

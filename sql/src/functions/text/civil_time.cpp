@@ -43,10 +43,9 @@ std::optional<WrittenTime> take_clock(TimeText& in, std::optional<std::int64_t> 
   if (has_more_digits && in.rest.data()[-3] == ':') return {};
   in.rest.remove_prefix(std::min(in.rest.find_first_not_of("0123456789"), in.rest.size()));
   if (in.hour > 23 || in.minute > 59 || in.second > 59) return {};
-  return WrittenTime{days,
-                     (in.hour * 3600 + in.minute * 60 + in.second) * kMicrosPerSecond +
-                         in.nanos / 1000,
-                     trim_controls(in.rest)};
+  return WrittenTime{
+      days, (in.hour * 3600 + in.minute * 60 + in.second) * kMicrosPerSecond + in.nanos / 1000,
+      trim_controls(in.rest)};
 }
 
 }  // namespace
@@ -102,7 +101,8 @@ std::int64_t checked_micros(std::int64_t days, std::int64_t micros) {
 void append_padded(std::string& out, std::uint64_t number, int least) {
   std::array<char, 20> room{};
   char* const end = std::to_chars(room.begin(), room.end(), number).ptr;
-  out.append(std::max<std::ptrdiff_t>(least - (end - room.data()), 0), '0').append(room.data(), end);
+  out.append(std::max<std::ptrdiff_t>(least - (end - room.data()), 0), '0')
+      .append(room.data(), end);
 }
 
 void append_fraction(std::string& out, std::uint64_t micros) {

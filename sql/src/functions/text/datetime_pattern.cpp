@@ -22,13 +22,13 @@ bool is_known_part(char letter, int count) {
   if (is_one_of(letter, "aF")) return count == 1;
   if (letter == 'V') return count == 2;
   if (letter == 'O') return count == 1 || count == 4;
-  const int most = is_one_of(letter, "dHhKkms")   ? 2
-                   : is_one_of(letter, "Dz")      ? 3
-                   : is_one_of(letter, "GMLEQq")  ? 4
-                   : is_one_of(letter, "XxZ")     ? 5
-                   : letter == 'y'                ? 6
-                   : letter == 'S'                ? 9
-                                                  : 0;
+  const int most = is_one_of(letter, "dHhKkms")  ? 2
+                   : is_one_of(letter, "Dz")     ? 3
+                   : is_one_of(letter, "GMLEQq") ? 4
+                   : is_one_of(letter, "XxZ")    ? 5
+                   : letter == 'y'               ? 6
+                   : letter == 'S'               ? 9
+                                                 : 0;
   return count <= most;
 }
 
@@ -54,7 +54,8 @@ void append_zone_offset(std::string& out, int offset, char letter, int count) {
   const std::string_view mark = is_localized || count == 3 || count == 5 ? ":" : "";
   append_padded(out += offset < 0 && !is_zero ? '-' : '+', size / 3600,
                 is_localized && count == 1 ? 1 : 2);
-  if (count > 1 || size / 60 % 60 != 0 || has_seconds) append_padded(out += mark, size / 60 % 60, 2);
+  if (count > 1 || size / 60 % 60 != 0 || has_seconds)
+    append_padded(out += mark, size / 60 % 60, 2);
   if (has_seconds) append_padded(out += mark, size % 60, 2);
 }
 
@@ -85,7 +86,9 @@ struct DatetimePattern::Reader {
   std::optional<int>& field(char letter) {
     return fields[std::string_view("yMdDHhKkmsSa").find(letter == 'L' ? 'M' : letter)];
   }
-  bool set(char letter, int value) { return std::exchange(field(letter), value).value_or(value) == value; }
+  bool set(char letter, int value) {
+    return std::exchange(field(letter), value).value_or(value) == value;
+  }
 
   bool take(const Part& part) {
     if (part.letter == 0) return in.take_word({&part.literal, 1});
@@ -93,9 +96,11 @@ struct DatetimePattern::Reader {
     if (part.letter == 'S') return in.take_fraction(part.count) && set('S', in.nanos);
     if (part.letter == 'a') return in.take_half_of_day() && set('a', in.afternoon ? 12 : 0);
     if (!is_one_of(part.letter, "ML")) return take_zone(part);
-    const auto* month = std::ranges::find_if(
-        kMonthNames, [&](std::string_view name) { return in.take_word(name_in(name, part.count)); });
-    return month != kMonthNames.end() && set('M', static_cast<int>(month - kMonthNames.begin()) + 1);
+    const auto* month = std::ranges::find_if(kMonthNames, [&](std::string_view name) {
+      return in.take_word(name_in(name, part.count));
+    });
+    return month != kMonthNames.end() &&
+           set('M', static_cast<int>(month - kMonthNames.begin()) + 1);
   }
 
   bool take_number(const Part& part) {
@@ -208,9 +213,9 @@ void DatetimePattern::reserve_digits() {
   int following = 0;
   for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
     part->reserved = following;
-    const bool is_fixed = (is_number_part(part->letter, part->count) &&
-                           has_fixed_width(part->letter, part->count)) ||
-                          (part->letter == 'S' && part->count == 1);
+    const bool is_fixed =
+        (is_number_part(part->letter, part->count) && has_fixed_width(part->letter, part->count)) ||
+        (part->letter == 'S' && part->count == 1);
     following = is_fixed ? following + part->count : 0;
   }
 }
@@ -260,7 +265,9 @@ std::string& DatetimePattern::append(std::string& out, std::int64_t local_micros
         out += count < 4 ? (is_before_christ ? "BC" : "AD")
                          : (is_before_christ ? "Before Christ" : "Anno Domini");
         break;
-      case 'y': append_pattern_year(out, is_before_christ ? 1 - date.year : date.year, count); break;
+      case 'y':
+        append_pattern_year(out, is_before_christ ? 1 - date.year : date.year, count);
+        break;
       case 'Q':
       case 'q': append_quarter(out, (date.month + 2) / 3, count); break;
       case 'M':
@@ -284,7 +291,8 @@ std::string& DatetimePattern::append(std::string& out, std::int64_t local_micros
         out.resize(out.size() - 9 + count);
         break;
       case 'z':
-        if (zone != "UTC" && zone != "Etc/UTC") refuse("has a z, whose names faro lacks; use XXX or VV");
+        if (zone != "UTC" && zone != "Etc/UTC")
+          refuse("has a z, whose names faro lacks; use XXX or VV");
         out += "UTC";
         break;
       case 'V': out += zone; break;

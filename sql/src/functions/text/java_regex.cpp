@@ -20,10 +20,11 @@ std::string pcre_message(int code) {
 }
 
 [[noreturn]] void refuse_replacement(std::string_view fault) {
-  throw Error(ErrorCode::bad_data,
-              fmt::format("[INVALID_REGEXP_REPLACE] the replacement {}; a backslash before a $ or a "
-                          "backslash makes it plain",
-                          fault));
+  throw Error(
+      ErrorCode::bad_data,
+      fmt::format("[INVALID_REGEXP_REPLACE] the replacement {}; a backslash before a $ or a "
+                  "backslash makes it plain",
+                  fault));
 }
 
 }  // namespace
@@ -47,9 +48,8 @@ Regex::Regex(std::string_view java) : compiled_(std::make_unique<Compiled>()) {
   const std::string pattern = translate_regex(java);
   int error = 0;
   PCRE2_SIZE place = 0;
-  compiled_->code =
-      pcre2_compile(reinterpret_cast<PCRE2_SPTR>(pattern.c_str()), pattern.size(),
-                    PCRE2_UTF | PCRE2_DOTALL, &error, &place, nullptr);
+  compiled_->code = pcre2_compile(reinterpret_cast<PCRE2_SPTR>(pattern.c_str()), pattern.size(),
+                                  PCRE2_UTF | PCRE2_DOTALL, &error, &place, nullptr);
   if (compiled_->code == nullptr)
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("[INVALID_PARAMETER_VALUE.PATTERN] faro cannot use the regular "

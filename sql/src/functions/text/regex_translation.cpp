@@ -49,7 +49,8 @@ class RegexTranslator {
       outer_flags_.pop_back();
       return ")";
     }
-    if (take(".")) return has('s') ? "." : has('d') ? "[^\\n]" : "[^" + std::string(kLineEnd.substr(1));
+    if (take("."))
+      return has('s') ? "." : has('d') ? "[^\\n]" : "[^" + std::string(kLineEnd.substr(1));
     if (take("^")) return has('m') ? line_start() : "(?:\\A)";
     if (take("$")) return line_end(has('m'));
     if (rest_.starts_with('{')) return repetition();
@@ -159,7 +160,8 @@ class RegexTranslator {
 
   char32_t escaped_character() {
     if (rest_.empty()) refuse("ends with a backslash");
-    if (const std::size_t at = std::string_view("tnrfae").find(rest_[0]); at != std::string_view::npos) {
+    if (const std::size_t at = std::string_view("tnrfae").find(rest_[0]);
+        at != std::string_view::npos) {
       rest_.remove_prefix(1);
       return "\t\n\r\f\a\x1b"[at];
     }
@@ -185,7 +187,8 @@ class RegexTranslator {
   char32_t number(int base, std::ptrdiff_t least, std::size_t most) {
     std::uint32_t value = 0;
     const std::string_view digits = rest_.substr(0, most);
-    const auto size = std::from_chars(digits.begin(), digits.end(), value, base).ptr - digits.begin();
+    const auto size =
+        std::from_chars(digits.begin(), digits.end(), value, base).ptr - digits.begin();
     if (size < least) refuse("has an escape with too few digits");
     rest_.remove_prefix(size);
     return value;
