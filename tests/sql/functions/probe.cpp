@@ -90,6 +90,16 @@ class Probe final : public Names {
     return "coalesce('=' || " + cast(term, Kind::string).sql + ", 'null')";
   }
 
+  // Executors run this text, so every other query goes that way. The driver runs what has none.
+  std::string exported(const std::string& query) {
+    try {
+      const std::string text = connection_.texts("EXPLAIN (SQL) " + query).at(0).at(1);
+      return text.find('\0') == std::string::npos ? text : query;
+    } catch (const Error&) {
+      return query;
+    }
+  }
+
   Words run(const Schema& schema, const std::string& values, const std::string& texts) {
     Words names;
     Words types;
@@ -102,7 +112,7 @@ class Probe final : public Names {
       types.push_back(schema[i].type.text());
     }
     Words words{join(names, "|"), join(types, "|")};
-    for (const auto& row : connection_.texts(texts)) words.push_back(join(row, "|"));
+    for (const auto& row : connection_.texts(++queries_ % 2 == 0 ? exported(texts) : texts)) words.push_back(join(row, "|"));
     return words;
   }
 
@@ -131,6 +141,7 @@ class Probe final : public Names {
   Database database_{{.memory = 512 * kMiB, .spill_folder = folder_.path(), .time_zone = "UTC"}};
   Connection connection_{database_};
   Schema schema_;
+  std::size_t queries_ = 0;
   bool is_translated_ = false;
 };
 

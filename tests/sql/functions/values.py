@@ -150,6 +150,7 @@ HINTS: dict[str, dict[int, list[str]]] = {
     "mask": {place: [*strings("*¦é"), "NULL"] for place in range(1, 5)},
     "space": {0: SMALL},
     "repeat lpad rpad array_repeat array_insert lag lead nth_value": {1: SMALL},
+    "min_by max_by": {1: ["id", "string(id)"]},
     "ntile stack": {0: ["2", "3"]},
     "sequence": {0: SMALL, 1: SMALL, 2: SMALL},
     "get_json_object": {0: ["json"], 1: strings("$¦$.a¦$.b[1].c¦$[0]¦$.b[*]¦$['a']¦a")},
