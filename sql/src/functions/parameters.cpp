@@ -55,6 +55,8 @@ std::optional<DataType> target_of(const DataType& type, const Parameter& paramet
     return {};
   }
   DataType wanted = named_type(parameter.kind);
+  // Where a function takes both, a NULL is a STRING.
+  if (is_null && parameter.exact && wanted.kind == Kind::binary) return {};
   const bool is_parsed = type.kind == Kind::string && !is_nested(wanted);
   if (type == wanted || is_null || (may_cast && (is_parsed || can_assign(type, wanted))))
     return wanted;

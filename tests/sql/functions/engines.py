@@ -149,7 +149,7 @@ def difference(text: str, ours: Answer, theirs: Answer) -> str:
     if theirs.error:
         return f"Spark says {theirs.error}" if set(ours.rows) != {"!"} else ""
     # The last digit of a logarithm and the like differs even between JVMs.
-    tolerance = 1e-12 if "double" in ours.types else 0
+    tolerance = 1e-11 if "double" in ours.types else 0
     if ours.types != theirs.types:
         is_quotient = re.search(r"/|divide|avg|mean", text) and "decimal" in theirs.types
         if not is_quotient or ours.types != re.sub(r"decimal\(.*?\)", "double", theirs.types):

@@ -10,10 +10,10 @@ from values import HINTS, POOLS, SMALL, STRING_COLUMNS
 
 ROWS = 32
 SCALAR, AGGREGATE, WINDOW, GENERATOR = range(4)
-# Their answers are not the same twice, or are errors by design.
+# Their answers are not the same twice, may break a tie either way, or are errors by design.
 LEFT_OUT = set(
     "now current_timestamp localtimestamp current_date curdate rand random randn uuid shuffle "
-    "raise_error assert_true approx_count_distinct case aes_encrypt".split()
+    "raise_error assert_true approx_count_distinct case aes_encrypt mode".split()
 )
 BUILDS_MAP = re.compile(r"\b(map|map_concat|map_from_\w+|str_to_map|transform_keys)\(")
 INFIX = set("+ - * / % div & | ^ = == != <> < <= > >= <=> << >> >>> and or ||".split())

@@ -112,7 +112,8 @@ class Probe final : public Names {
       types.push_back(schema[i].type.text());
     }
     Words words{join(names, "|"), join(types, "|")};
-    for (const auto& row : connection_.texts(++queries_ % 2 == 0 ? exported(texts) : texts)) words.push_back(join(row, "|"));
+    for (const auto& row : connection_.texts(++queries_ % 2 == 0 ? exported(texts) : texts))
+      words.push_back(join(row, "|"));
     return words;
   }
 

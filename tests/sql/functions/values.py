@@ -108,6 +108,7 @@ UNITS = strings("year¦YY¦quarter¦MM¦week¦day¦DD¦hour¦minute¦second¦mil
 FIELDS = strings("year¦yearofweek¦qtr¦month¦week¦day¦dow¦dow_iso¦doy¦hour¦minute¦second")
 CHARSETS = strings("utf-8¦UTF-16¦utf-16le¦UTF-32¦US-ASCII¦ISO-8859-1")
 NUMBER_FORMATS = strings("999¦000.00¦9,999.9¦$99.99¦S999¦999.99S¦99MI¦999PR¦0G000D0¦9.999")
+TAME = words("id ; small ; tinyint_1 ; decimal_5_2__1 ; double(decimal_5_2__0)")
 PREDICATES = words("x -> x IS NULL ; x -> x = x ; x -> string(x) > '1'")
 
 # By the names of functions, and then by the place of an argument.
@@ -150,6 +151,15 @@ HINTS: dict[str, dict[int, list[str]]] = {
     "mask": {place: [*strings("*¦é"), "NULL"] for place in range(1, 5)},
     "space": {0: SMALL},
     "repeat lpad rpad array_repeat array_insert lag lead nth_value": {1: SMALL},
+    # With extreme values, Spark's answer depends on the order of its steps.
+    "sum try_sum avg mean try_avg": {
+        0: words("tinyint_0 ; int_0 ; decimal_5_2__0 ; decimal_18_4__1 ; float_0 ; double_0")
+    },
+    "stddev std stddev_samp stddev_pop variance var_samp var_pop skewness kurtosis covar_pop "
+    "covar_samp corr regr_sxx regr_syy regr_sxy regr_slope regr_intercept regr_r2 regr_avgx "
+    "regr_avgy": {0: TAME, 1: TAME},
+    # Spark keeps each NaN in a set.
+    "collect_set": {0: [*TAME, "string_0", "date_0", "array_int__0"]},
     "min_by max_by": {1: ["id", "string(id)"]},
     "ntile stack": {0: ["2", "3"]},
     "sequence": {0: SMALL, 1: SMALL, 2: SMALL},
@@ -158,7 +168,11 @@ HINTS: dict[str, dict[int, list[str]]] = {
     "json_tuple": {0: ["json"], 1: strings("a¦b")},
     "from_json": {0: ["json"], 1: strings("a INT¦a STRING, b STRING¦array<int>¦a DOUBLE")},
     "named_struct": {0: ["'p'"], 2: ["'q'"]},
-    "percentile percentile_approx approx_percentile": {1: words("0 ; 0.5 ; 0.9 ; array(0.25, 1)")},
+    "percentile percentile_approx approx_percentile": {
+        0: [*TAME[:3], "double_0", "date_0"],
+        1: words("0 ; 0.5 ; 0.9 ; array(0.25, 1)"),
+        2: ["10000"],
+    },
     "filter exists forall": {1: PREDICATES},
     "transform": {1: [*PREDICATES, "(x, i) -> i", "x -> array(x)"]},
     "aggregate reduce": {1: ["''"], 2: ["(s, x) -> s || string(x)"], 3: ["s -> length(s)"]},

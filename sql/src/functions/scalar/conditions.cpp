@@ -53,10 +53,12 @@ Term case_when(Call& call) {
   DataType type;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     if (!is_condition(i)) type = wider_type(type, parts[i].type);
+    if (is_condition(i) && parts[i].type.kind != Kind::boolean)
+      refuse_argument(call, i, "a BOOLEAN");
   }
   std::string pattern = "CASE";
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    parts[i] = is_condition(i) ? condition(std::move(parts[i])) : coerce(std::move(parts[i]), type);
+    if (!is_condition(i)) parts[i] = coerce(std::move(parts[i]), type);
     pattern += fmt::format(" {} ${}", is_condition(i) ? "WHEN" : i % 2 == 1 ? "THEN" : "ELSE", i);
   }
   Term term = fill("(" + pattern + " END)", call, type);

@@ -111,7 +111,10 @@ Term interval_quotient(Call& call) {
 }
 
 Term interval_bucket(Call& call) {
-  for (std::size_t i = 0; i < 3; ++i) call.arguments[i] = amount_of(call.arguments[i]);
+  for (std::size_t i = 0; i < 3; ++i) {
+    if (call.arguments[i].name == "NULL") refuse_argument(call, i, "an interval");
+    call.arguments[i] = amount_of(call.arguments[i]);
+  }
   return call_function(call.name, call.arguments);
 }
 

@@ -65,9 +65,11 @@ constexpr std::string_view kInCapitals = "$F($*)";
 constexpr Function kMathRows[]{
     {"round bround", "number int!=0", {}, {}, round_to_scale},
     {"ceil ceiling floor", "number", {}, {}, ceil_or_floor, kInCapitals},
+    {"ceil ceiling floor", "decimal~ int~!", {}, {}, round_to_scale},
     {"ceil ceiling floor", "number~ int~!", {}, {}, ceil_or_floor_to_scale},
     {"rint", "double", "double", "faro_rint($0)"},
-    {"sign signum", "double", "double", "faro_signum($0)"},
+    {"sign", "double", "double", "faro_signum($0)"},
+    {"signum", "double", "double", "faro_signum($0)", nullptr, kInCapitals},
     {"sqrt cbrt exp sin cos tan asin acos atan sinh cosh tanh degrees radians", "double", "double",
      "$f($0)", nullptr, kInCapitals},
     {"cot", "double", "double", "1 / tan($0)", nullptr, kInCapitals},
@@ -147,8 +149,12 @@ void width_bucket(NativeRow& row) {
 }
 
 // Spark's formulas are less exact than the C library's.
-double inverse_sinh(double x) { return std::isinf(x) ? x : std::log(x + std::sqrt(x * x + 1)); }
-double inverse_cosh(double x) { return std::log(x + std::sqrt(x * x - 1)); }
+double inverse_sinh(double x) {
+  return std::isinf(x * x) ? std::asinh(x) : std::log(x + std::sqrt(x * x + 1));
+}
+double inverse_cosh(double x) {
+  return std::isinf(x * x) || x < 1 ? std::acosh(x) : std::log(x + std::sqrt(x * x - 1));
+}
 
 template <double (*Of)(double)>
 void of_real(NativeRow& row) {

@@ -50,9 +50,9 @@ template <bool IsText>
 void overlay(NativeRow& row) {
   const std::int64_t position = position_at(row, 2);
   const std::int64_t count = row.integer(3) >= 0 ? row.integer(3) : length_of<IsText>(row.text(1));
+  if (position + count > INT32_MAX) return row.fail("[ARITHMETIC_OVERFLOW] overlay ends too late");
   std::string& out = row.buffer() += head_of<IsText>(row.text(0), position - 1);
-  (out += row.text(1)) +=
-      part_of<IsText>(row.text(0), static_cast<std::int32_t>(position + count), INT32_MAX);
+  (out += row.text(1)) += part_of<IsText>(row.text(0), position + count, INT32_MAX);
   row.give_text(out);
 }
 

@@ -57,6 +57,7 @@ Term decode_cases(Call& call) {
       const bool is_search = i % 2 == 1 && i + 1 < terms.size();
       parts.push_back(is_search ? call_function("<=>", {terms[0], terms[i]}) : terms[i]);
     }
+    if (parts.size() % 2 == 0) parts.push_back(cast(null_literal(), Kind::string));
     return call_function("when", std::move(parts));
   });
 }
