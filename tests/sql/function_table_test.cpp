@@ -12,13 +12,14 @@
 #include "functions/native.h"
 #include "functions/parameters.h"
 #include "functions/table.h"
+#include "support/paths.h"
 #include "support/temp_dir.h"
 
 namespace faro::sql::dialect {
 namespace {
 
 std::string source_file(const std::string& path) {
-  return (std::ostringstream() << std::ifstream(FARO_SOURCE_DIR "/" + path).rdbuf()).str();
+  return (std::ostringstream() << std::ifstream(test::source_path(path)).rdbuf()).str();
 }
 
 class FunctionTable : public testing::Test, public Names {
