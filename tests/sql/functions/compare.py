@@ -6,9 +6,10 @@ faro may refuse a call, but any answer that it gives must be Spark's, in Spark's
 import sys
 
 from engines import Faro, Spark
-from examples import compare_examples
 from expressions import Generator
 from pyspark.sql import SparkSession
+
+from examples import compare_examples
 
 # It has summer time, and before 1883 an offset with seconds.
 ZONE = "America/New_York"

@@ -7,7 +7,8 @@ from engines import Answer, Faro, Spark, difference
 
 # Only the types of these can be compared.
 UNSTABLE = re.compile(
-    r"\b(now|cur\w*(date|timestamp)|localtimestamp|rand\w*|uuid|shuffle|aes_encrypt)\b|unix_timestamp\(\)", re.I
+    r"\b(now|cur\w*(date|timestamp)|localtimestamp|rand\w*|uuid|shuffle|aes_encrypt)\b|unix_timestamp\(\)",
+    re.I,
 )
 # The order of a set is not defined.
 UNORDERED = re.compile(r"\bcollect_set\b", re.I)

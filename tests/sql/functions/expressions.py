@@ -137,7 +137,9 @@ class Generator:
                 kinds[word] = self.kind_for(word)
             hints = self.hints.get(row.name, {}).get(place)
             literal = "!" in parameter
-            arguments.append(self.random.choice(hints) if hints else self.value(kinds[word], literal))
+            arguments.append(
+                self.random.choice(hints) if hints else self.value(kinds[word], literal)
+            )
         return spelled(row.name, arguments)
 
     def cast(self) -> str:
@@ -165,7 +167,9 @@ class Generator:
         batches = defaultdict(list)
         for row in chosen + [None] * int(80 * share):
             if found := self.question(row):
-                batches[WINDOW if " OVER " in found[0] else row.role if row else SCALAR].append(found)
+                batches[WINDOW if " OVER " in found[0] else row.role if row else SCALAR].append(
+                    found
+                )
         faults = []
         for role, batch in batches.items():
             for start in range(0, len(batch), 40):
@@ -195,7 +199,9 @@ class Generator:
         fault = difference(text, ours, theirs)
         self.counts["expressions"] += 1
         self.counts["values"] += sum(row != "!" for row in theirs.rows)
-        self.refused[text] += sum(a == "!" != b for a, b in zip(ours.rows, theirs.rows, strict=False))
+        self.refused[text] += sum(
+            a == "!" != b for a, b in zip(ours.rows, theirs.rows, strict=False)
+        )
         is_same = (ours.types, ours.rows) == (theirs.types, theirs.rows)
         if role == SCALAR and is_same and len(text) < 150 and ours.rows.count("!") < ROWS // 4:
             self.proven[ours.types].append(text)

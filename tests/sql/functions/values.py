@@ -36,7 +36,9 @@ POOLS: dict[str, list[str]] = {
         "0L ; 1L ; -1L ; 3L ; 65L ; -15L ; 1700000000L ; 9007199254740993L ; "
         "9223372036854775807L ; -9223372036854775808L"
     ),
-    "float": words("0F ; -0F ; 1F ; 0.1F ; -2.5F ; 16777216F ; 3e38F ; float('nan') ; float('inf')"),
+    "float": words(
+        "0F ; -0F ; 1F ; 0.1F ; -2.5F ; 16777216F ; 3e38F ; float('nan') ; float('inf')"
+    ),
     "double": words(
         "0D ; -0D ; 1D ; -1D ; 0.5D ; 2.5D ; -3.5D ; 1.005D ; 1e-7 ; 1234567.891D ; 1e10 ; 1e300 ; "
         "double('nan') ; double('inf') ; double('-inf')"
@@ -99,9 +101,10 @@ REGEXES = strings(
     r"\u00e9¦(?<n>[^\d\s]{2})¦(?s).$¦\Q.\E¦(?iu)É¦[\w-.]+¦(a)\1¦(?<=a)\W¦(¦x{¦[^a[b]]"
 )
 TIME_PATTERNS = strings(
-    "yyyy-MM-dd¦yyyyMMdd¦dd/MM/yyyy¦MMM d, y¦yyyy-MM-dd HH:mm:ss¦yy-M-d¦yyyy-MM-dd hh:mm a¦yyyy-DDD¦"
-    "yyyy-MM-dd'T'HH:mm:ss.SSSSSSSSS¦yyyy-MM-dd[ HH:mm:ss[XXX]]¦EEEE, MMMM d G¦E Q QQQ QQQQ F¦yyyy¦"
-    "k K h H m s S¦X XX x xxx Z ZZZZ ZZZZZ O¦yyyy-MM-dd HH:mm:ss VV¦YYYY¦yyyy-MM-dd HH:mm:ss XXX"
+    "yyyy-MM-dd¦yyyyMMdd¦dd/MM/yyyy¦MMM d, y¦yyyy-MM-dd HH:mm:ss¦yy-M-d¦yyyy-MM-dd hh:mm a¦"
+    "yyyy-DDD¦yyyy-MM-dd'T'HH:mm:ss.SSSSSSSSS¦yyyy-MM-dd[ HH:mm:ss[XXX]]¦EEEE, MMMM d G¦"
+    "E Q QQQ QQQQ F¦yyyy¦k K h H m s S¦X XX x xxx Z ZZZZ ZZZZZ O¦"
+    "yyyy-MM-dd HH:mm:ss VV¦YYYY¦yyyy-MM-dd HH:mm:ss XXX"
 )
 ZONES = strings("UTC¦Asia/Kolkata¦America/Los_Angeles¦+01:00¦GMT-3¦PST¦Nowhere¦Australia/Lord_Howe")
 UNITS = strings("year¦YY¦quarter¦MM¦week¦day¦DD¦hour¦minute¦second¦millisecond¦century")
@@ -144,7 +147,10 @@ HINTS: dict[str, dict[int, list[str]]] = {
         0: strings("%s¦%d¦%5s|%-5s|¦%05d %x¦%,d%%¦%.2f¦%10.3e¦%2$s %1$S¦%b %c¦%+,.1f¦%.2s%n¦%o")
     },
     "parse_url try_parse_url": {
-        0: ["string_0", *strings("http://a.b/c?x=1¦//h¦a:b¦/p#f¦http://a_b/¦http://[::1]:8/?x&x=2")],
+        0: [
+            "string_0",
+            *strings("http://a.b/c?x=1¦//h¦a:b¦/p#f¦http://a_b/¦http://[::1]:8/?x&x=2"),
+        ],
         1: strings("HOST¦PATH¦QUERY¦REF¦PROTOCOL¦FILE¦AUTHORITY¦USERINFO¦host"),
         2: strings("x¦y"),
     },

@@ -122,6 +122,7 @@ void give_array_index(NativeRow& row) {
 }
 
 void give_nonzero_index(NativeRow& row) {
+  if (row.bigint(0) == INT32_MIN) return row.fail("[ARITHMETIC_OVERFLOW] the index is too small");
   if (row.bigint(0) != 0) return row.give(row.bigint(0));
   row.fail("[INVALID_INDEX_OF_ZERO] the index 0 is invalid, since the first element has the index 1");
 }
@@ -142,7 +143,11 @@ void give_slice_start(NativeRow& row) {
   if (start == 0 || row.bigint(1) < 0)
     return row.fail(
         "[INVALID_PARAMETER_VALUE] slice needs a start that is not 0, and no negative length");
-  row.give(start > 0 ? start : start < -size ? size + 1 : size + start + 1);
+  const std::int64_t first = start > 0 ? start : start < -size ? size + 1 : size + start + 1;
+  // Spark's own sum overflows there.
+  if (first <= size && first - 1 + row.bigint(1) > INT32_MAX)
+    return row.fail("[ARITHMETIC_OVERFLOW] the end of a slice must fit an INT");
+  row.give(first);
 }
 
 // The number of steps of this size from the first argument to the second.

@@ -30,6 +30,8 @@ bool elements_mix(const DataType& a, const DataType& b, bool exact) {
   const std::optional<DataType> wider = find_wider_type(a, b);
   if (!wider || (exact && widens_a_decimal(a, b, *wider))) return false;
   if (a.kind == Kind::null || b.kind == Kind::null) return true;
+  // Here Spark makes a FLOAT of an integer and a FLOAT, and elsewhere a DOUBLE.
+  if (exact && wider->kind == Kind::float64 && a != *wider && b != *wider) return false;
   for (std::size_t i = 0; i < a.children.size(); ++i) {
     if (!elements_mix(a.children[i].type, b.children[i].type, exact)) return false;
   }
