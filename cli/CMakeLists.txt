@@ -23,9 +23,35 @@ endfunction()
 faro_program(faro ${sources})
 target_link_libraries(faro PRIVATE nlohmann_json::nlohmann_json)
 
-if(TARGET faro_sql)
-  faro_program(faro_sql_command sql/main.cpp)
-  set_target_properties(faro_sql_command PROPERTIES OUTPUT_NAME faro-sql)
-  target_link_libraries(faro_sql_command PRIVATE faro::sql)
-  add_dependencies(faro faro_sql_command)
+if(NOT TARGET faro_sql)
+  return()
 endif()
+
+pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
+file(GLOB sources CONFIGURE_DEPENDS sql/*.cpp)
+faro_program(faro_sql_command ${sources})
+set_target_properties(faro_sql_command PROPERTIES OUTPUT_NAME faro-sql)
+target_link_libraries(faro_sql_command PRIVATE faro::sql PkgConfig::libedit)
+
+# The server is a program of its own, so that `faro sql` loads neither Thrift nor OpenSSL.
+pkg_check_modules(thrift REQUIRED IMPORTED_TARGET GLOBAL thrift libcrypto)
+find_program(FARO_THRIFT thrift REQUIRED)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/messages)
+file(MAKE_DIRECTORY ${generated})
+add_custom_command(
+  OUTPUT ${generated}/hive_types.h ${generated}/hive_types.cpp
+  COMMAND ${FARO_THRIFT} --gen cpp:no_default_operators -out ${generated} hive.thrift
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/sql_server
+  DEPENDS sql_server/hive.thrift)
+set_source_files_properties(${generated}/hive_types.cpp PROPERTIES COMPILE_OPTIONS -w)
+file(GLOB sources CONFIGURE_DEPENDS sql_server/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(faro_hive OBJECT ${sources} ${generated}/hive_types.cpp)
+target_include_directories(faro_hive SYSTEM PUBLIC ${generated})
+target_link_libraries(faro_hive PUBLIC faro::core fmt::fmt PkgConfig::thrift)
+target_include_directories(faro_hive PRIVATE ${PROJECT_SOURCE_DIR}/sql/include)
+faro_program(faro_sql_server sql_server/main.cpp)
+set_target_properties(faro_sql_server PROPERTIES OUTPUT_NAME faro-sql-server)
+target_link_libraries(faro_sql_server PRIVATE faro_hive faro::sql)
+
+add_dependencies(faro faro_sql_command faro_sql_server)

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <clocale>
 #include <cstdio>
 #include <fstream>
 #include <iostream>
@@ -13,6 +14,7 @@
 #include "faro/sql/detail/shell.h"
 #include "program.h"
 #include "sql.h"
+#include "terminal.h"
 
 namespace faro::cli {
 namespace {
@@ -32,29 +34,34 @@ void print(std::string_view text) {
     throw_errno("write", "to stdout");
 }
 
-// Runs each statement as soon as it is whole. At a terminal, an error ends only its own line.
-void run_lines(const sql::Session& session, std::istream& input, ResultFormat format,
-               bool at_terminal) {
+// Runs the statements that end in a semicolon, and returns what is left.
+std::string_view run_whole_statements(const sql::Session& session, std::string_view script,
+                                      ResultFormat format) {
+  while (const auto statement = sql::detail::next_statement(session, script))
+    sql::detail::run_and_print(session, *statement, format, print);
+  return script;
+}
+
+// Runs each statement as soon as it is whole.
+void run_lines(const sql::Session& session, std::istream& input, ResultFormat format) {
+  constexpr std::string_view kBom = "\xef\xbb\xbf";
   std::string pending;
-  for (bool more = true; more;) {
-    if (at_terminal) std::fputs(trim(pending).empty() ? "faro> " : "    > ", stderr);
-    std::string line;
-    more = static_cast<bool>(std::getline(input, line));
-    if (input.bad()) throw_errno("read", "the statements");
-    pending += line + "\n";
-    if (more && line.find(';') == std::string::npos) continue;
-    std::string_view rest = pending;
-    if (constexpr std::string_view kBom = "\xef\xbb\xbf"; rest.starts_with(kBom))
-      rest.remove_prefix(kBom.size());
-    try {
-      sql::detail::run_script(session, rest, !more, format, print);
-    } catch (const Error& error) {
-      if (!at_terminal || error.code() == ErrorCode::cancelled) throw;
-      std::fprintf(stderr, "faro: %s\n", error.what());
-      rest = {};
-    }
-    pending = std::string(rest);
+  for (std::string line; std::getline(input, line);) {
+    if (pending.empty() && line.starts_with(kBom)) line.erase(0, kBom.size());
+    (pending += line) += '\n';
+    if (line.find(';') == std::string::npos) continue;
+    pending.erase(0, pending.size() - run_whole_statements(session, pending, format).size());
   }
+  if (input.bad()) throw_errno("read", "the statements");
+  sql::detail::run_and_print(session, pending, format, print);
+}
+
+// On threads a query is one task, of which the engine's bar shows nothing. So it is turned off.
+ProgressStyle settle_progress(Conf& conf) {
+  if (!conf.flag(kShowProgress) || isatty(STDERR_FILENO) == 0) return ProgressStyle::none;
+  if (Master::parse(conf).in_processes()) return ProgressStyle::notice;
+  conf.set(kShowProgress.key, "false");
+  return ProgressStyle::live;
 }
 
 void run_sql(const Call& call) {
@@ -68,16 +75,20 @@ void run_sql(const Call& call) {
   if (!file) throw_errno("open", call.value("-f"));
   Conf conf = call.conf;
   if (call.has("--master")) conf.set(kMaster.key, call.value("--master"), "--master");
+  const bool at_terminal = times("-e") + times("-f") == 0 && isatty(STDIN_FILENO) != 0;
+  const ProgressStyle progress = at_terminal ? settle_progress(conf) : ProgressStyle::none;
+  // Statements are UTF-8 in any locale, and this call must come before there are threads.
+  if (at_terminal) std::setlocale(LC_CTYPE, "C.UTF-8");
   run_driver(conf, {.registry = call.registry}, [&](Context& context) {
     const sql::Session session(context);
-    const std::string text = call.value("-e");
     try {
-      if (std::string_view script = text; call.has("-e")) {
-        sql::detail::run_script(session, script, true, format, print);
-      } else if (call.has("-f")) {
-        run_lines(session, file, format, false);
+      if (at_terminal) {
+        run_terminal(session, format, print, progress);
+      } else if (const std::string text = call.value("-e"); call.has("-e")) {
+        sql::detail::run_and_print(session, run_whole_statements(session, text, format), format,
+                                   print);
       } else {
-        run_lines(session, std::cin, format, isatty(STDIN_FILENO) != 0);
+        run_lines(session, call.has("-f") ? file : std::cin, format);
       }
     } catch (const Error& error) {
       // Exit status 2 is for a wrong call, and a statement is input.

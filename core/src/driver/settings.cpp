@@ -15,6 +15,7 @@
 #include "faro/cluster/master.h"
 #include "faro/cluster/request.h"
 #include "faro/core/context.h"
+#include "faro/core/detail/sql_server_settings.h"
 #include "faro/core/detail/table_settings.h"
 #include "faro/core/rdd.h"
 #include "faro/io/encoding.h"
@@ -59,6 +60,7 @@ std::vector<Setting> all_settings(const Registry& registry) {
   all.insert(all.end(), kTableSettings.begin(), kTableSettings.end());
   const std::vector<Setting> hadoop = hadoop_settings();
   all.insert(all.end(), hadoop.begin(), hadoop.end());
+  all.insert(all.end(), kSqlServerSettings.begin(), kSqlServerSettings.end());
   all.insert(all.end(), net_settings().begin(), net_settings().end());
   for (const Registry::Entry& component : registry.components()) {
     all.insert(all.end(), component->settings.begin(), component->settings.end());

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "faro/base/text.h"
+#include "faro/core/detail/settings.h"
 #include "faro/shuffle/detail/metric_fields.h"
 #include "report/reports.h"
 

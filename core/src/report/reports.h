@@ -10,12 +10,6 @@
 /// What an application tells about its work: a progress bar, an event log and a file of metrics.
 namespace faro {
 
-inline constexpr Setting kShowProgress{
-    .key = "spark.ui.showConsoleProgress",
-    .kind = SettingKind::flag,
-    .fallback = "true",
-    .doc =
-        "A progress bar and a table of stages on a terminal. Set it to get the table in a pipe."};
 inline constexpr Setting kEventLog{.key = "spark.eventLog.enabled",
                                    .kind = SettingKind::flag,
                                    .fallback = "false",

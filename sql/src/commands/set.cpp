@@ -6,6 +6,7 @@
 
 #include "commands/answers.h"
 #include "commands/commands.h"
+#include "commands/statement.h"
 #include "faro/base/text.h"
 #include "faro/core/detail/settings.h"
 #include "faro/core/detail/table_settings.h"
@@ -48,7 +49,8 @@ class ShownSettings {
     if (std::ranges::any_of(kTableSettings, is_it) && !is_static) return;
     const std::string lower = to_lower(key);
     if (declared(key) != nullptr || lower.starts_with("spark.hadoop."))
-      refuse_statement(fmt::format("{} cannot change in a session; give it with --conf", quote(key)));
+      refuse_statement(
+          fmt::format("{} cannot change in a session; give it with --conf", quote(key)));
     if (lower.starts_with("spark.faro.")) refuse_statement("faro has no setting " + quote(key));
   }
 
@@ -79,11 +81,6 @@ void apply_settings(SessionState& session, Conf conf) {
   session.configure(std::move(conf));
   if (before == Dialect::spark && session.dialect() == Dialect::duckdb)
     share_views_with_duckdb(session);
-}
-
-void set_key(SessionState& session, std::string_view key, std::string_view value) {
-  ShownSettings(session).check_changeable(key);
-  apply_settings(session, Conf(session.conf()).set(key, value, "SET"));
 }
 
 void reset_key(SessionState& session, std::string_view key) {
@@ -125,7 +122,8 @@ Query all_of_settings(const SessionState& session, bool with_meanings) {
   std::vector<AnswerRow> rows;
   if (with_meanings) {
     for (const Setting& setting : kTableSettings)
-      rows.push_back({std::string(setting.key), shown.value(setting.key), std::string(setting.doc), ""});
+      rows.push_back(
+          {std::string(setting.key), shown.value(setting.key), std::string(setting.doc), ""});
     std::ranges::sort(rows);
     return answer_of("key STRING, value STRING, meaning STRING, `Since version` STRING", rows);
   }
@@ -136,7 +134,8 @@ Query all_of_settings(const SessionState& session, bool with_meanings) {
 
 std::string variable_value(const ShownSettings& settings, std::string_view reference) {
   const std::size_t colon = reference.find(':');
-  const std::string_view scope = colon == std::string_view::npos ? "spark" : reference.substr(0, colon);
+  const std::string_view scope =
+      colon == std::string_view::npos ? "spark" : reference.substr(0, colon);
   if (scope == "env" || scope == "system")
     refuse_statement(fmt::format("faro does not substitute ${{{}}}; SET a key to its value",
                                  quote_if_needed(reference)));
@@ -151,6 +150,11 @@ std::string variable_value(const ShownSettings& settings, std::string_view refer
 }
 
 }  // namespace
+
+void set_key(SessionState& session, std::string_view key, std::string_view value) {
+  ShownSettings(session).check_changeable(key);
+  apply_settings(session, Conf(session.conf()).set(key, value, "SET"));
+}
 
 bool run_setting(SessionState& session, std::string_view statement, Answer& answer) {
   std::size_t at = 0;
@@ -177,7 +181,8 @@ bool run_setting(SessionState& session, std::string_view statement, Answer& answ
     set_key(session, key, unquoted(trim(rest.substr(equals + 1)), is_own ? "`'" : "`"));
   } else {
     const std::string key(checked_key(rest));
-    answer = answer_of(kKeyAndValue, {{key, ShownSettings(session).value(key).value_or("<undefined>")}});
+    answer =
+        answer_of(kKeyAndValue, {{key, ShownSettings(session).value(key).value_or("<undefined>")}});
   }
   return true;
 }
@@ -193,8 +198,10 @@ std::string with_variables(const SessionState& session, std::string_view stateme
     if (end == std::string_view::npos) break;
     const bool is_reference = statement[end] == '}' && end > start + 2;
     text += statement.substr(0, is_reference ? start : end);
-    if (is_reference) text += variable_value(settings, statement.substr(start + 2, end - start - 2));
-    if (text.size() > kLongestResult) refuse_statement("the statement's variables make it too long");
+    if (is_reference)
+      text += variable_value(settings, statement.substr(start + 2, end - start - 2));
+    if (text.size() > kLongestResult)
+      refuse_statement("the statement's variables make it too long");
     statement.remove_prefix(is_reference ? end + 1 : end);
   }
   return text += statement;

@@ -11,4 +11,7 @@ namespace faro::sql {
 /// statement runs at once.
 std::optional<Query> run_statement(SessionState& session, std::string_view text);
 
+/// What SET does.
+void set_key(SessionState& session, std::string_view key, std::string_view value);
+
 }  // namespace faro::sql

@@ -127,6 +127,7 @@ void TableScan::bind(duckdb_bind_info info) {
 
 void TableScan::start(duckdb_init_info info) {
   const Table& table = *static_cast<Bound*>(duckdb_init_get_bind_data(info))->table;
+  splits_planned += table.splits();
   auto* const shared = new Shared;
   duckdb_init_set_init_data(info, shared, destroy_object<Shared>);
   for (idx_t i = 0; i < duckdb_init_get_column_count(info); ++i)
@@ -146,6 +147,7 @@ void TableScan::scan(duckdb_function_info info, duckdb_data_chunk out) {
     const ScanScope& scope = connection->scope_ != nullptr ? *connection->scope_ : no_scope;
     const Chunk* chunk = nullptr;
     while (!split || (chunk = split->next()) == nullptr) {
+      if (split) ++splits_read;
       split.reset();
       scope.cancel.check();
       const std::size_t next = next_split++;

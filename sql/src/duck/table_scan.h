@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "duck/database.h"
 
 namespace faro::sql {
@@ -8,6 +10,10 @@ namespace faro::sql {
 class TableScan {
  public:
   static void add_to(Connection& connection);
+
+  /// The splits of this process's scans, and those read to their end. The shell shows them.
+  static inline std::atomic<std::size_t> splits_planned = 0;
+  static inline std::atomic<std::size_t> splits_read = 0;
 
  private:
   struct Bound;

@@ -18,6 +18,9 @@ constexpr std::string_view kUnwantedOptimizers =
     "type_pushdown,scalar_fn_pushdown";
 
 std::string exported_text(Connection& connection, const std::string& query) {
+  // The setting is the database's, which sessions share.
+  static std::mutex turns;
+  const std::lock_guard turn(turns);
   const std::string before =
       connection.texts("SELECT system.main.current_setting('disabled_optimizers')").at(0).at(0);
   const auto disable = [&](const std::string& names) {

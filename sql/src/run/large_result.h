@@ -10,4 +10,9 @@ std::unique_ptr<ChunkSource> stream_chunks(SessionState& session,
                                            const std::shared_ptr<RddNode>& chunks,
                                            const Columns& columns);
 
+/// Like run_query, which expects small inputs to give a small result. This takes one more job on a
+/// cluster, and never holds a whole result in memory.
+void stream_query(SessionState& session, const Query& query,
+                  const std::function<void(const Chunk&)>& take);
+
 }  // namespace faro::sql

@@ -6,6 +6,7 @@
 
 #include "faro/base/text.h"
 #include "faro/core/detail/table_settings.h"
+#include "run/large_result.h"
 #include "run/stages.h"
 #include "run/stored_table.h"
 #include "run/whole.h"
@@ -90,9 +91,7 @@ Fragment last_fragment(SessionState& session, const Query& query, Stages& stages
   return last;
 }
 
-}  // namespace
-
-void run_query(SessionState& session, const Query& query,
+void give_rows(SessionState& session, const Query& query, bool stream,
                const std::function<void(const Chunk&)>& take) {
   const auto read = [&](ChunkSource& rows) {
     while (const Chunk* chunk = rows.next()) take(*chunk);
@@ -104,11 +103,23 @@ void run_query(SessionState& session, const Query& query,
   EngineStages stages(session, EngineStages::Mode::run);
   std::unique_ptr<ChunkSource> rows;
   try {
-    rows = stages.collect(last_fragment(session, query, stages));
+    rows = stages.collect(last_fragment(session, query, stages), stream);
   } catch (const DriverOnly&) {
     return run_in_driver(session, query, needs, read);
   }
   read(*rows);
+}
+
+}  // namespace
+
+void run_query(SessionState& session, const Query& query,
+               const std::function<void(const Chunk&)>& take) {
+  give_rows(session, query, false, take);
+}
+
+void stream_query(SessionState& session, const Query& query,
+                  const std::function<void(const Chunk&)>& take) {
+  give_rows(session, query, true, take);
 }
 
 std::shared_ptr<RddNode> chunk_node(SessionState& session, const Query& query) {

@@ -73,11 +73,11 @@ void EngineStages::note(const std::string& sentence) {
   if (notes_.find(sentence) == std::string::npos) notes_ += sentence + '\n';
 }
 
-std::unique_ptr<ChunkSource> EngineStages::collect(const Fragment& fragment) const {
+std::unique_ptr<ChunkSource> EngineStages::collect(const Fragment& fragment, bool stream) const {
   const auto is_large = [](const Input& input) {
     return !input.source.has_size() || input.source.bytes > 8 * kMiB;
   };
-  if (std::ranges::any_of(fragment.inputs, is_large))
+  if (stream || std::ranges::any_of(fragment.inputs, is_large))
     return stream_chunks(*session_, node(fragment), fragment.columns);
   return collect_chunks(session_->context(), node(fragment),
                         ShippedColumns::of(*session_, fragment.columns), fragment.columns,

@@ -24,7 +24,8 @@ class EngineStages final : public Stages {
 
   std::shared_ptr<RddNode> node(const Fragment& fragment) const { return nodes_.node(fragment); }
   /// Runs a fragment, and gives its rows in their order.
-  std::unique_ptr<ChunkSource> collect(const Fragment& fragment) const;
+  /// They come piece by piece if its inputs are large, or if it is told to `stream`.
+  std::unique_ptr<ChunkSource> collect(const Fragment& fragment, bool stream = false) const;
   /// The notes, and the stages up to this last one.
   std::string explanation(const Fragment& last);
 

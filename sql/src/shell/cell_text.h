@@ -1,38 +1,45 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <optional>
 
-#include "duck/chunk.h"
-#include "faro/sql/types.h"
+#include "formats/text/time_zone.h"
+#include "formats/text/value_printer.h"
+#include "session/state.h"
 
 namespace faro::sql {
 
-/// The same nesting, with a string for each value at the bottom. DuckDB's cast to it spells them.
-DataType spelled_type(const DataType& type);
-
-/// A vector of the spelled_type of `type`. Both outlive it.
-class SpelledVector {
- public:
-  SpelledVector(duckdb_vector vector, const DataType& type);
-
-  bool is_null(std::size_t row) const { return !is_valid(validity_, row); }
-  void append_json(std::string& out, std::size_t row) const;
-  /// For a row that is not null. Lists, maps and structs are JSON.
-  void append_text(std::string& out, std::size_t row) const;
-
- private:
-  std::string_view spelling(std::size_t row) const;
-  void append_entries(std::string& out, std::size_t row) const;
-  void append_fields(std::string& out, std::size_t row) const;
-  void append_scalar(std::string& out, std::size_t row) const;
-
-  const DataType* type_;
-  const void* values_;
-  const std::uint64_t* validity_;
-  std::vector<SpelledVector> children_;
+enum class Style : std::uint8_t {
+  json,
+  plain,  ///< For DuckDB's dialect: JSON for lists, maps and structs, and no quotes for the rest.
+  spark,  ///< As Spark's cast to a string.
+  hive,   ///< As Spark's Thrift server.
 };
 
-void append_json_string(std::string& out, std::string_view text);
+/// Spells the values that ResultColumns shows. One thread at a time uses it.
+class Speller {
+ public:
+  /// The session outlives it.
+  Speller(SessionState& session, const Schema& schema, Style style);
+
+  /// A null is "null".
+  void append(Buffer& out, const ColumnView& column, std::size_t row);
+
+ private:
+  void append_value(Buffer& out, const ColumnView& column, std::size_t row, bool quoted);
+  void append_list(Buffer& out, const ColumnView& column, std::size_t row);
+  void append_map(Buffer& out, const ColumnView& column, std::size_t row);
+  void append_struct(Buffer& out, const ColumnView& column, std::size_t row);
+  void append_string(Buffer& out, std::string_view text, bool quoted) const;
+  void append_time(Buffer& out, const ColumnView& column, std::size_t row, bool quoted);
+  template <class Real>
+  void append_real(Buffer& out, Real number, bool quoted) const;
+
+  bool is_sparks() const { return style_ == Style::spark || style_ == Style::hive; }
+
+  Style style_;
+  std::optional<TimeZone> zone_;
+  Buffer scratch_;
+  std::string time_;
+};
 
 }  // namespace faro::sql

@@ -1,67 +1,47 @@
 #include "faro/sql/detail/shell.h"
 
-#include <fmt/core.h>
-
-#include "duck/sql_text.h"
-#include "faro/base/text.h"
-#include "run/run.h"
 #include "commands/statement.h"
+#include "duck/table_scan.h"
+#include "run/cancel.h"
+#include "run/run.h"
 #include "session/script.h"
+#include "shell/result_columns.h"
 #include "shell/row_printer.h"
 
 namespace faro::sql::detail {
-namespace {
 
-class OneChunk final : public ChunkSource {
- public:
-  explicit OneChunk(const Chunk& chunk) : chunk_(&chunk) {}
-  const Chunk* next() override { return std::exchange(chunk_, nullptr); }
-
- private:
-  const Chunk* chunk_;
-};
-
-// A query of its own spells each chunk, so that the user's is planned just as it was written.
-void print_query(SessionState& session, const Query& query, ResultFormat format,
-                 const Print& print) {
-  Columns columns = session.describe(query);
-  const Schema schema = schema_of(columns);
-  const std::unique_ptr<RowPrinter> printer = RowPrinter::create(format, columns.names, print);
-  std::vector<std::string> casts;
-  for (std::size_t i = 0; i < schema.size(); ++i) {
-    columns.names[i] = fmt::format("c{}", i);
-    casts.push_back(fmt::format("c{}::{}", i, type_sql(spelled_type(schema[i].type))));
-  }
-  const TableId id = -1;
-  const std::string spell = fmt::format("SELECT {} FROM {}", join(casts), table_sql(id));
-  Connection connection(session.runtime().database());
-  run_query(session, query, [&](const Chunk& chunk) {
-    OneChunk source(chunk);
-    connection.bind_table(id, table_of(source, columns));
-    const std::unique_ptr<Result> result = connection.query(spell);
-    while (const Chunk* spelled = result->next()) {
-      std::vector<SpelledVector> vectors;
-      vectors.reserve(schema.size());
-      for (const Field& field : schema)
-        vectors.emplace_back(spelled->vector(vectors.size()), field.type);
-      printer->add(vectors, spelled->size());
-    }
-  });
-  printer->finish();
+std::optional<std::string_view> next_statement(const Session& session, std::string_view& script) {
+  return take_statement(script, shared_state(session)->dialect());
 }
 
-}  // namespace
+// The dialects have the same comments.
+bool is_blank(std::string_view text) { return bare_statement(text).empty(); }
 
-void run_script(const Session& session, std::string_view& script, bool to_the_end,
-                ResultFormat format, const Print& print) {
+std::optional<std::uint64_t> run_and_print(const Session& session, std::string_view statement,
+                                           ResultFormat format, const Print& print) {
   SessionState& state = *shared_state(session);
-  while (!script.empty()) {
-    std::optional<std::string_view> statement = take_statement(script, state.dialect());
-    if (!statement && !to_the_end) return;
-    if (!statement) statement = std::exchange(script, "");
-    if (const std::optional<Query> query = run_statement(state, *statement))
-      print_query(state, *query, format, print);
-  }
+  const std::optional<Query> query = run_statement(state, statement);
+  if (!query) return std::nullopt;
+  ResultColumns columns(state, *query);
+  const Style in_cells = state.dialect() == Dialect::spark ? Style::spark : Style::plain;
+  Speller speller(state, columns.schema(), format == ResultFormat::json ? Style::json : in_cells);
+  const auto printer = RowPrinter::create(format, columns.schema(), speller, print);
+  std::uint64_t rows = 0;
+  run_query(state, *query, [&](const Chunk& chunk) {
+    printer->add(columns.views(chunk), chunk.size());
+    rows += chunk.size();
+  });
+  printer->finish();
+  return rows;
+}
+
+void run_watched(const Session& session, const std::function<bool(const Progress&)>& watch,
+                 const std::function<void()>& work) {
+  TableScan::splits_planned = TableScan::splits_read = 0;
+  const auto is_unwanted = [&] {
+    return watch({TableScan::splits_planned, TableScan::splits_read});
+  };
+  run_cancellable(*shared_state(session), is_unwanted, work);
 }
 
 }  // namespace faro::sql::detail

@@ -35,5 +35,6 @@ add_dependencies(${program} faro_plugins example_registrator)
 
 if(FARO_DUCKDB)
   faro_link_internals(${program} sql)
+  target_link_libraries(${program} PRIVATE faro_hive)
   target_compile_definitions(${program} PRIVATE FARO_HAS_SQL)
 endif()

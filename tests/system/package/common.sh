@@ -41,6 +41,7 @@ runs_sql() {
     -e 'SELECT sum(range) AS n FROM range(1001)')
   [[ $sum == '{"n":500500}' ]] || fail "$1 sql gives $sum"
   ldd "$1-sql" | grep -F "libduckdb.so => $work/" || fail "$1 sql loads another DuckDB"
+  [[ $("$1" sql-server 2>&1 || true) == *"needs a password"* ]] || fail "$1 has no sql-server"
 }
 
 # shuffles_numbers PROGRAM: it is a working examples/embed/two_processes.c.

@@ -21,6 +21,8 @@ Compression compression_of(const Options& options) {
   return choice == 2 ? Compression::gzip : Compression::bzip2;
 }
 
+}  // namespace
+
 DecimalDigits decimal_at(const ColumnView& column, std::size_t row) {
   const int precision = column.field->type.precision;
   if (precision <= 4) return column.at<std::int16_t>(row);
@@ -29,8 +31,6 @@ DecimalDigits decimal_at(const ColumnView& column, std::size_t row) {
   const auto& wide = column.at<duckdb_hugeint>(row);
   return DecimalDigits{wide.upper} << 64 | wide.lower;
 }
-
-}  // namespace
 
 ColumnView::ColumnView(const Field& column, duckdb_vector vector)
     : field(&column), validity(duckdb_vector_get_validity(vector)) {

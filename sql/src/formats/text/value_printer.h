@@ -27,6 +27,8 @@ struct ColumnView {
   std::vector<ColumnView> children;
 };
 
+DecimalDigits decimal_at(const ColumnView& column, std::size_t row);
+
 /// Prints values as Spark does, but keeps microseconds.
 class ValuePrinter {
  public:

@@ -10,6 +10,13 @@
 
 namespace faro {
 
+inline constexpr Setting kShowProgress{
+    .key = "spark.ui.showConsoleProgress",
+    .kind = SettingKind::flag,
+    .fallback = "true",
+    .doc =
+        "A progress bar and a table of stages on a terminal. Set it to get the table in a pipe."};
+
 /// Every setting that faro or a loaded plugin reads, sorted by key.
 std::vector<Setting> all_settings(const Registry& registry);
 
