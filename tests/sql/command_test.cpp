@@ -7,7 +7,8 @@ namespace {
 
 std::string printed(const std::string& format, const std::string& script) {
   const Outcome outcome =
-      run_faro({"sql", "--format", format, "-e", script, "--conf=spark.sql.session.timeZone=UTC", "--conf=spark.faro.sql.dialect=duckdb"});
+      run_faro({"sql", "--format", format, "-e", script, "--conf=spark.sql.session.timeZone=UTC",
+                "--conf=spark.faro.sql.dialect=duckdb"});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   return outcome.out;
 }

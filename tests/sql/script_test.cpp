@@ -21,7 +21,8 @@ TEST(Scripts, OnlyABareSemicolonEndsAStatement) {
 }
 
 TEST(Scripts, SparksDialectHasOtherQuotes) {
-  for (const std::string_view statement : {R"(a '\';')", R"(a "\";")", R"(a r'\')", "a $$", "`;`"}) {
+  for (const std::string_view statement :
+       {R"(a '\';')", R"(a "\";")", R"(a r'\')", "a $$", "`;`"}) {
     const std::string text = std::string(statement) + "; b";
     std::string_view script = text;
     EXPECT_EQ(take_statement(script, Dialect::spark), statement);

@@ -13,7 +13,8 @@ std::vector<ColumnEntry> Named::columns() const {
   if (entry) return entry->columns;
   std::vector<ColumnEntry> all;
   for (const Field& field : view->rows.schema)
-    all.push_back({field.name, field.type, view->comments.empty() ? "" : view->comments[all.size()]});
+    all.push_back(
+        {field.name, field.type, view->comments.empty() ? "" : view->comments[all.size()]});
   return all;
 }
 

@@ -10,10 +10,10 @@ namespace faro::sql {
 class FolderLocks {
  public:
   enum class Lock : std::uint8_t {
-    queue,     ///< Held by the next writer, so that the last one cannot always be first again.
-    writer,    ///< Held for all of a change, so that changes take turns.
-    listing,   ///< Shared while a reader lists the files, and exclusive while a commit is made.
-    readers,   ///< Shared by those who read what they have listed.
+    queue,         ///< Held by the next writer, so that the last one cannot always be first again.
+    writer,        ///< Held for all of a change, so that changes take turns.
+    listing,       ///< Shared while a reader lists the files, and exclusive while a commit is made.
+    readers,       ///< Shared by those who read what they have listed.
     late_readers,  ///< The same, for those who came after a commit, while its litter was there.
   };
 

@@ -64,9 +64,9 @@ void read_details(Sqlite& store, TableEntry& table) {
     table.columns.push_back({row[0], row[1].empty() ? DataType() : DataType::parse(row[1]), row[2],
                              leading_number<int>(row[3]), row[4]});
   }
-  for (const Sqlite::Row& row : store.run(
-           "SELECT part, key, value FROM details WHERE db = ? AND name = ? ORDER BY position",
-           key)) {
+  for (const Sqlite::Row& row :
+       store.run("SELECT part, key, value FROM details WHERE db = ? AND name = ? ORDER BY position",
+                 key)) {
     for (const auto& [part, map] : maps_of(table)) {
       if (row[0] == part) map->emplace(row[1], row[2]);
     }
@@ -119,9 +119,10 @@ void refuse_existing(const TableName& name) {
 bool Metastore::has_schema(Sqlite& file) const {
   const int version = leading_number<int>(file.run("PRAGMA user_version").at(0).at(0));
   if (version == 0 || version == kCatalogVersion) return version != 0;
-  throw Error(ErrorCode::unsupported,
-              fmt::format("the catalog in {} has format {}, and this faro reads {}; use a newer one",
-                          quote_if_needed(folder_), version, kCatalogVersion));
+  throw Error(
+      ErrorCode::unsupported,
+      fmt::format("the catalog in {} has format {}, and this faro reads {}; use a newer one",
+                  quote_if_needed(folder_), version, kCatalogVersion));
 }
 
 Sqlite& Metastore::store() {
@@ -139,8 +140,8 @@ bool Metastore::is_writable() { return !store().read_only() && file_; }
 const std::string& Metastore::create() {
   if (file_) return folder_;
   if (folder_.empty())
-    refuse_statement(fmt::format("the warehouse is not local, so set {} to a local folder",
-                                 kCatalogFolder.key));
+    refuse_statement(
+        fmt::format("the warehouse is not local, so set {} to a local folder", kCatalogFolder.key));
   make_local_file_system()->make_folder(folder_);
   Sqlite file(folder_ + kCatalogFile);
   file.write([&] {
@@ -200,7 +201,8 @@ void Metastore::remove_database(const std::string& name) {
 }
 
 std::vector<std::string> Metastore::tables(const std::string& database) {
-  return first_column(store().run("SELECT name FROM tables WHERE db = ? ORDER BY name", {database}));
+  return first_column(
+      store().run("SELECT name FROM tables WHERE db = ? ORDER BY name", {database}));
 }
 
 std::optional<TableEntry> Metastore::find(const TableName& name) {
@@ -284,7 +286,8 @@ void Metastore::change_partitions(const TableName& name, const std::vector<std::
 }
 
 std::vector<std::string> Metastore::littered_locations() {
-  return first_column(store().run("SELECT location FROM writes UNION SELECT location FROM outdated"));
+  return first_column(
+      store().run("SELECT location FROM writes UNION SELECT location FROM outdated"));
 }
 
 Litter Metastore::litter(const std::string& location) {

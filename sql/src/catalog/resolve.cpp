@@ -179,7 +179,8 @@ Catalog::Resolved Catalog::read_files(Named named) {
   if (use_ == Use::types) {
     rows = Query{empty_query(table.schema())};
   } else {
-    rows = read_table(warehouse(), table, leases_->emplace_back(metastore().folder(), table.location));
+    rows =
+        read_table(warehouse(), table, leases_->emplace_back(metastore().folder(), table.location));
   }
   if (!rows) return resolve(get(named.key));
   return {{std::move(rows->text), table.schema(), std::move(rows->tables)},

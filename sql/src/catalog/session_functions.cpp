@@ -41,7 +41,8 @@ std::optional<std::string> session_fact(const SessionState& session, std::string
 
 dialect::Term call_udf(const Udf& udf, const dialect::Call& call) {
   if (call.arguments.size() + 1 != udf.signature.size())
-    refuse_statement(fmt::format("{} needs {} argument{}", udf.name, udf.signature.size() - 1, udf.signature.size() == 2 ? "" : "s"));
+    refuse_statement(fmt::format("{} needs {} argument{}", udf.name, udf.signature.size() - 1,
+                                 udf.signature.size() == 2 ? "" : "s"));
   std::vector<std::string> values;
   std::vector<std::string> names;
   for (const dialect::Term& argument : call.arguments) {

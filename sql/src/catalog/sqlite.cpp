@@ -39,7 +39,8 @@ std::vector<Sqlite::Row> Sqlite::run(const std::string& sql, const Row& values) 
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owned(statement, sqlite3_finalize);
   int index = 0;
   for (const std::string& value : values)
-    check(sqlite3_bind_text64(statement, ++index, value.data(), value.size(), nullptr, SQLITE_UTF8));
+    check(
+        sqlite3_bind_text64(statement, ++index, value.data(), value.size(), nullptr, SQLITE_UTF8));
   std::vector<Row> rows;
   int status = 0;
   while ((status = sqlite3_step(statement)) == SQLITE_ROW) {

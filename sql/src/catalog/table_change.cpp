@@ -45,6 +45,9 @@ std::set<std::string> files_of_failed(Warehouse& warehouse, const std::string& l
   if (litter.whole_if_failed) return {""};
   std::set<std::string> paths;
   for (const DataFolder& folder : walk_folders(warehouse, location)) {
+    // It may have died between making a folder and filling it. This has the folder pruned.
+    if (folder.paths.empty() && !folder.folder.empty())
+      paths.insert(folder.folder + "/" + litter.job);
     for (const std::string& path : folder.paths) {
       if (path.find(litter.job) != std::string::npos) paths.insert(path);
     }

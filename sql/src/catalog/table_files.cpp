@@ -60,8 +60,7 @@ std::vector<std::string> list_committed(Warehouse& warehouse, const TableEntry& 
 }
 
 // It may be a file or a glob too.
-ReadRequest whole_location(Warehouse& warehouse, const TableEntry& table, ReadRequest request) {
-  const std::string path = warehouse.path_of(table.location);
+ReadRequest whole_location(const std::string& path, ReadRequest request) {
   request.listed = false;
   request.paths = {path};
   request.options.erase("basepath");
@@ -108,7 +107,8 @@ std::vector<DataFolder> walk_folders(Warehouse& warehouse, const std::string& lo
 Options options_among(const Options& options, const std::vector<std::string_view>& known) {
   Options kept;
   for (const std::string_view name : known) {
-    if (const auto found = options.find(to_lower(name)); found != options.end()) kept.insert(*found);
+    if (const auto found = options.find(to_lower(name)); found != options.end())
+      kept.insert(*found);
   }
   return kept;
 }
@@ -135,12 +135,12 @@ std::optional<Query> read_table(Warehouse& warehouse, TableEntry& table, FolderL
   const bool is_missing = kind == FileStatus::Kind::missing;
   if (table.partition_columns == 0 &&
       (finds_partitions || kind == FileStatus::Kind::file ||
-       (is_missing && top.find_first_of("*?[{") != std::string::npos))) {
-    request = whole_location(warehouse, table, std::move(request));
+       (is_missing && table.location.find_first_of("*?[{") != std::string::npos))) {
+    request = whole_location(top, std::move(request));
   } else if (is_missing && is_local_path(top)) {
     stderr_logger(warehouse.session().context().conf(), "sql")(
-        LogLevel::warn,
-        fmt::format("{} has no rows, since {} is missing", table.name.text(), quote_if_needed(top)));
+        LogLevel::warn, fmt::format("{} has no rows, since {} is missing", table.name.text(),
+                                    quote_if_needed(top)));
   }
   if (request.paths.empty()) return Query{empty_query(table.schema())};
   Query rows = load_files(warehouse.session(), std::move(request));

@@ -26,7 +26,9 @@ void save_rows(Warehouse& warehouse, const TableEntry& table, const Query& rows,
 Written tell_old_from_new(Warehouse& warehouse, const TableEntry& table, const std::string& job) {
   Written written{walk_folders(warehouse, table.location), {}};
   for (DataFolder& folder : written.old) {
-    const auto is_new = [&](const std::string& path) { return path.find(job) != std::string::npos; };
+    const auto is_new = [&](const std::string& path) {
+      return path.find(job) != std::string::npos;
+    };
     if (std::erase_if(folder.paths, is_new) > 0 && !folder.folder.empty())
       written.partitions.push_back(folder.folder);
   }
@@ -75,7 +77,7 @@ void check_is_folder(Warehouse& warehouse, const TableEntry& table) {
   const std::string path = warehouse.path_of(table.location);
   const FileStatus::Kind kind = warehouse.files_at(table.location).stat(path).kind;
   const bool is_glob = table.kind == TableEntry::Kind::unmanaged &&
-                       path.find_first_of("*?[{") != std::string::npos;
+                       table.location.find_first_of("*?[{") != std::string::npos;
   if (kind != FileStatus::Kind::folder && (kind != FileStatus::Kind::missing || is_glob))
     refuse_statement(fmt::format("{} cannot be written, since {} is no folder", table.name.text(),
                                  quote_if_needed(path)));
@@ -84,7 +86,8 @@ void check_is_folder(Warehouse& warehouse, const TableEntry& table) {
 void check_unshared(Warehouse& warehouse, const TableEntry& table) {
   if (const auto other = warehouse.metastore().table_within(table.location, table.name))
     refuse_statement(fmt::format("the table {} has its files in {} too; drop that table first",
-                                 other->text(), quote_if_needed(warehouse.path_of(table.location))));
+                                 other->text(),
+                                 quote_if_needed(warehouse.path_of(table.location))));
 }
 
 // A managed table takes all of its folder with it, so it must start with nothing.
@@ -95,10 +98,12 @@ void check_vacant(Warehouse& warehouse, const TableEntry& table) {
   check_is_folder(warehouse, table);
   // A write that has failed may leave only its mark.
   const auto is_mark = [](const std::string& entry) { return entry.ends_with("/_SUCCESS"); };
-  if (files.stat(path).kind == FileStatus::Kind::folder && !std::ranges::all_of(files.list(path), is_mark))
-    refuse_statement(fmt::format("{} cannot be made in {}, which is not empty; remove the folder, "
-                                 "or read it with LOCATION and without a query",
-                                 table.name.text(), quote_if_needed(path)));
+  if (files.stat(path).kind == FileStatus::Kind::folder &&
+      !std::ranges::all_of(files.list(path), is_mark))
+    refuse_statement(
+        fmt::format("{} cannot be made in {}, which is not empty; remove the folder, "
+                    "or read it with LOCATION and without a query",
+                    table.name.text(), quote_if_needed(path)));
 }
 
 // A FileSystem cannot rename, but a local file can have two names.
@@ -139,7 +144,8 @@ std::vector<std::string> matching_partitions(SessionState& session, const TableE
   const auto values = partition_values(session, table, folders);
   std::vector<std::string> found;
   for (std::size_t i = 0; i < folders.size(); ++i) {
-    if (std::ranges::all_of(filter, [&](const auto& one) { return values[i][one.first] == one.second; }))
+    if (std::ranges::all_of(filter,
+                            [&](const auto& one) { return values[i][one.first] == one.second; }))
       found.push_back(folders[i]);
   }
   return found;
@@ -162,7 +168,8 @@ WriteRequest write_request(const Warehouse& warehouse, const TableEntry& table) 
       .sort_by = table.sort_by,
       .path = warehouse.path_of(table.location),
       .buckets = table.buckets};
-  for (const ColumnEntry& column : table.partitioning()) request.partition_by.push_back(column.name);
+  for (const ColumnEntry& column : table.partitioning())
+    request.partition_by.push_back(column.name);
   return request;
 }
 
@@ -179,10 +186,12 @@ void write_table(Warehouse& warehouse, LockedTable& table, const Query* rows,
   Written written = tell_old_from_new(warehouse, entry, job);
   std::vector<std::string> replaced;
   if (replacing.kind != Replacing::Kind::nothing) {
-    replaced = entry.partition_columns > 0 ? replaced_partitions(warehouse, entry, written, replacing)
-                                           : std::vector<std::string>{""};
+    replaced = entry.partition_columns > 0
+                   ? replaced_partitions(warehouse, entry, written, replacing)
+                   : std::vector<std::string>{""};
   }
-  if (const auto named = only_partition(entry, replacing.filter)) written.partitions.push_back(*named);
+  if (const auto named = only_partition(entry, replacing.filter))
+    written.partitions.push_back(*named);
   table.change->commit(files_in(warehouse, entry.location, written.old, &replaced), [&] {
     // TRUNCATE keeps the partitions.
     if (rows != nullptr)
@@ -196,8 +205,8 @@ void create_table(Warehouse& warehouse, const TableEntry& table, const Query* ro
   std::optional<LockedTable> old = replaces ? lock_table(warehouse, table.name) : std::nullopt;
   if (old && !old->change) refuse_existing(table.name);
   const bool stays = old && old->entry.location == table.location;
-  auto change = stays ? std::move(old->change)
-                            : std::make_unique<TableChange>(warehouse, table.location);
+  auto change =
+      stays ? std::move(old->change) : std::make_unique<TableChange>(warehouse, table.location);
   if (!old && metastore.find(table.name)) {
     if (!replaces) refuse_existing(table.name);
     change.reset();  // Another process was quicker.
@@ -272,7 +281,8 @@ void drop_partitions(Warehouse& warehouse, LockedTable& table,
   std::set<std::string> outdated;
   if (entry.kind == TableEntry::Kind::managed) {
     check_unshared(warehouse, entry);
-    outdated = files_in(warehouse, entry.location, walk_folders(warehouse, entry.location), &folders);
+    outdated =
+        files_in(warehouse, entry.location, walk_folders(warehouse, entry.location), &folders);
   }
   table.change->commit(std::move(outdated), [&] {
     warehouse.metastore().change_partitions(entry.name, folders, {});

@@ -4,7 +4,8 @@
 
 namespace faro::sql {
 
-// Each change of a table's files. A reader sees all of one or none of it, whenever the process dies.
+// Each change of a table's files. A reader sees all of one or none of it, whenever the process
+// dies.
 
 /// Values for some of a table's partition columns, by their place among those, as faro prints them.
 using PartitionFilter = std::map<std::size_t, PartitionValue>;

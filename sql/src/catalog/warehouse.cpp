@@ -96,7 +96,8 @@ std::string Warehouse::unmanaged_location(const std::string& path, const std::st
   std::string location = location_of(path, metastore_.database(database).location);
   // Of a glob, only the fixed start can be looked for.
   const std::size_t wild = path.find_first_of("*?[{");
-  const std::string fixed = wild == std::string::npos ? path : path.substr(0, path.rfind('/', wild) + 1);
+  const std::string fixed =
+      wild == std::string::npos ? path : path.substr(0, path.rfind('/', wild) + 1);
   const bool is_here = systems.exists(fixed.empty() ? "." : fixed);
   if (!is_here || systems.exists(path_of(location))) return location;
   return location_of(settled_path(systems.resolve(path)), ".");

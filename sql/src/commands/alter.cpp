@@ -109,7 +109,8 @@ Edit take_column_comment(Tokens& tokens) {
   };
 }
 
-void change_partitions(Catalog& catalog, LockedTable& table, const std::vector<std::string>& removed,
+void change_partitions(Catalog& catalog, LockedTable& table,
+                       const std::vector<std::string>& removed,
                        const std::vector<std::string>& added) {
   table.change->commit({}, [&] {
     catalog.metastore().change_partitions(table.entry.name, removed, added);
@@ -129,7 +130,8 @@ Action take_partition_changes(Tokens& tokens, const Name& name, bool adds) {
   const bool is_lenient = tokens.accept(adds ? "IF NOT EXISTS" : "IF EXISTS");
   std::vector<PartitionSpec> specs;
   do {
-    if (specs.emplace_back(take_partition(tokens)).empty()) tokens.refuse("PARTITION (column = value)");
+    if (specs.emplace_back(take_partition(tokens)).empty())
+      tokens.refuse("PARTITION (column = value)");
   } while (adds ? tokens.peek().is("PARTITION") : tokens.accept(","));
   if (tokens.peek().is("LOCATION"))
     dialect::refuse_at(tokens.peek().place, "a partition lies in its table's folder");
@@ -146,8 +148,8 @@ Action take_partition_changes(Tokens& tokens, const Name& name, bool adds) {
       if (adds && !only) refuse_statement("a new partition needs a value for each of its columns");
       const auto found = matching_partitions(catalog.session(), entry, known, filter);
       if (found.empty() != adds && !is_lenient)
-        refuse_statement(fmt::format(
-            "{} has {}", entry.name.text(), adds ? "that partition already" : "no such partition"));
+        refuse_statement(fmt::format("{} has {}", entry.name.text(),
+                                     adds ? "that partition already" : "no such partition"));
       if (!adds) changed.insert(changed.end(), found.begin(), found.end());
       if (adds && found.empty()) changed.push_back(*only);
     }
@@ -193,7 +195,8 @@ Action parse_alter(Tokens& tokens, bool view) {
   if (tokens.peek().is_one_of("ADD DROP") && tokens.peek(1).is_one_of("IF PARTITION"))
     return take_partition_changes(tokens, name, tokens.take().is("ADD"));
   const dialect::Token& first = tokens.take();
-  if (first.kind != dialect::Token::Kind::word) dialect::refuse_at(first.place, "expected a change");
+  if (first.kind != dialect::Token::Kind::word)
+    dialect::refuse_at(first.place, "expected a change");
   if (tokens.peek().kind == dialect::Token::Kind::word) tokens.take();
   dialect::refuse_at(tokens.since(first), fmt::format("faro has no ALTER TABLE with {}",
                                                       quote(tokens.since(first).spelling(), 60)));

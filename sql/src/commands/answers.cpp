@@ -12,8 +12,8 @@ Query answer_of(std::string_view schema, const std::vector<AnswerRow>& rows) {
   if (rows.empty()) return {empty_query(fields), {}, fields};
   std::vector<std::string> items;
   for (const Field& field : fields)
-    items.push_back(fmt::format("col{}::{} AS {}", items.size(), type_sql(field.type),
-                                quote_name(field.name)));
+    items.push_back(
+        fmt::format("col{}::{} AS {}", items.size(), type_sql(field.type), quote_name(field.name)));
   std::vector<std::string> tuples;
   tuples.reserve(rows.size());
   for (const AnswerRow& row : rows) {

@@ -92,7 +92,8 @@ void infer_columns(Catalog& catalog, NewTable& table) {
   if (entry.kind == TableEntry::Kind::managed)
     refuse_statement("a table needs columns, a query, or a LOCATION with files");
   if (!table.partition_by.empty() || entry.buckets.count > 0)
-    refuse_statement("without its columns, a table finds its partitions itself, and has no buckets");
+    refuse_statement(
+        "without its columns, a table finds its partitions itself, and has no buckets");
   const Query rows = load_files(
       catalog.session(), {entry.format,
                           options_among(entry.options, format_named(entry.format).read_options()),
@@ -100,7 +101,8 @@ void infer_columns(Catalog& catalog, NewTable& table) {
                           {catalog.warehouse().path_of(entry.location)}});
   const Schema schema = schema_of(catalog.session().describe(rows));
   for (const Field& field : schema) entry.columns.push_back({field.name, field.type});
-  const auto* files = rows.tables.empty() ? nullptr : dynamic_cast<FileTable*>(rows.tables[0].get());
+  const auto* files =
+      rows.tables.empty() ? nullptr : dynamic_cast<FileTable*>(rows.tables[0].get());
   for (const Field& field : std::span(schema).last(files ? files->spec().partition_columns : 0))
     table.partition_by.push_back(field.name);
 }
@@ -207,7 +209,8 @@ Action parse_create_table(Tokens& tokens, bool external) {
   const bool has_query = like.empty() && (tokens.accept("AS") || dialect::starts_a_query(tokens));
   if (!has_query) tokens.expect_end();
   if (has_query && !table.entry.columns.empty())
-    dialect::refuse_at(tokens.peek().place, "a table takes its columns from a list or from a query");
+    dialect::refuse_at(tokens.peek().place,
+                       "a table takes its columns from a list or from a query");
 
   return [=, &tokens](Catalog& catalog) mutable {
     const TableName name = catalog.table_name(table.name);

@@ -98,7 +98,8 @@ Action parse_drop_database(dialect::Tokens& tokens) {
 }
 
 Action parse_use(dialect::Tokens& tokens) {
-  if (tokens.peek().is_one_of("DATABASE SCHEMA NAMESPACE") && tokens.peek(1).is_name()) tokens.take();
+  if (tokens.peek().is_one_of("DATABASE SCHEMA NAMESPACE") && tokens.peek(1).is_name())
+    tokens.take();
   const Name name = tokens.qualified_name();
   return without_rows(tokens, [=](Catalog& catalog) {
     if (name.size() == 1 && equal_ignoring_case(name[0], kCatalogName)) return;

@@ -172,8 +172,9 @@ std::string create_statement(Catalog& catalog, const TableEntry& table) {
   std::vector<std::string> partitions;
   for (const ColumnEntry& column : table.columns) columns.push_back(column_ddl(column, !is_view));
   for (const ColumnEntry& column : table.partitioning()) partitions.push_back(column.name);
-  std::string text = fmt::format("CREATE {}{} (\n  {})\n", is_view ? "VIEW " : "TABLE spark_catalog.",
-                                 table.name.text(), join(columns, ",\n  "));
+  std::string text =
+      fmt::format("CREATE {}{} (\n  {})\n", is_view ? "VIEW " : "TABLE spark_catalog.",
+                  table.name.text(), join(columns, ",\n  "));
   const auto add = [&](const char* pattern, const std::string& value) {
     if (!value.empty()) text += fmt::format(fmt::runtime(pattern), value) + "\n";
   };

@@ -89,12 +89,14 @@ void run_transaction_statement(SessionState& session, std::string_view statement
 
 // The session forgets those of its views that the statement drops or replaces.
 void run_definition(SessionState& session, const std::string& statement) {
-  const std::string views = "SELECT view_name, sql FROM duckdb_views() WHERE database_name = 'temp'";
+  const std::string views =
+      "SELECT view_name, sql FROM duckdb_views() WHERE database_name = 'temp'";
   const auto before = session.connection().texts(views);
   session.connection().run(statement);
   const auto after = session.connection().texts(views);
   for (const auto& view : before) {
-    if (std::ranges::find(after, view) == after.end()) session.views().set(to_lower(view[0]), nullptr);
+    if (std::ranges::find(after, view) == after.end())
+      session.views().set(to_lower(view[0]), nullptr);
   }
 }
 

@@ -19,8 +19,9 @@ std::string within_length(const std::string& value, const ColumnEntry& column) {
   if (column.max_length == 0) return value;
   const std::string message = fmt::format("a value is too long for {}, which is VARCHAR({})",
                                           quote(column.name), column.max_length);
-  return fmt::format("CASE WHEN length(rtrim({0}, ' ')) > {1} THEN error({2}) ELSE left({0}, {1}) END",
-                     value, column.max_length, quote_text(message));
+  return fmt::format(
+      "CASE WHEN length(rtrim({0}, ' ')) > {1} THEN error({2}) ELSE left({0}, {1}) END", value,
+      column.max_length, quote_text(message));
 }
 
 void check_partition_order(const TableEntry& table, const PartitionSpec& spec,
@@ -77,13 +78,14 @@ dialect::Term default_value(Catalog& catalog, const ColumnEntry& column) {
 Query fit_to_table(Catalog& catalog, const TableEntry& table, const Query& rows,
                    const std::vector<std::size_t>& places, const PartitionFilter& fixed) {
   if (places.size() != rows.schema.size())
-    refuse_statement(fmt::format("{} takes {} columns here, and the rows have {}", table.name.text(),
-                                 places.size(), rows.schema.size()));
+    refuse_statement(fmt::format("{} takes {} columns here, and the rows have {}",
+                                 table.name.text(), places.size(), rows.schema.size()));
   std::vector<std::string> items(table.columns.size());
   for (std::size_t i = 0; i < places.size(); ++i) {
     const ColumnEntry& column = table.columns[places[i]];
     try {
-      items[places[i]] = dialect::assign({fmt::format("t.c{}", i), rows.schema[i].type}, column.type).sql;
+      items[places[i]] =
+          dialect::assign({fmt::format("t.c{}", i), rows.schema[i].type}, column.type).sql;
     } catch (const Error& error) {
       throw error.within(fmt::format("the column {} of {}", quote(column.name), table.name.text()));
     }
@@ -111,23 +113,26 @@ bool overwrites_dynamically(const SessionState& session, const Options& options)
 void insert_rows(Catalog& catalog, LockedTable& table, const Query& rows,
                  const Insertion& insertion) {
   const TableEntry& entry = table.entry;
-  Replacing replacing{.filter = partition_filter(catalog.session(), entry, insertion.partition, false)};
+  Replacing replacing{.filter =
+                          partition_filter(catalog.session(), entry, insertion.partition, false)};
   check_partition_order(entry, insertion.partition, replacing.filter);
-  const Query fitted = fit_to_table(catalog, entry, rows,
-                                    target_columns(entry, insertion, replacing.filter), replacing.filter);
+  const Query fitted = fit_to_table(
+      catalog, entry, rows, target_columns(entry, insertion, replacing.filter), replacing.filter);
   if (insertion.overwrite)
     replacing.kind = replaces_only_written(entry, insertion) ? Replacing::Kind::written
                                                              : Replacing::Kind::matching;
   const Name key{entry.name.database, entry.name.name};
   if (replacing.kind == Replacing::Kind::matching && std::ranges::count(catalog.sources(), key) > 0)
-    refuse_statement(fmt::format("as in Spark, {} cannot be overwritten by a query that reads it; "
-                                 "write the rows to another table first",
-                                 entry.name.text()));
+    refuse_statement(
+        fmt::format("as in Spark, {} cannot be overwritten by a query that reads it; "
+                    "write the rows to another table first",
+                    entry.name.text()));
   write_table(catalog.warehouse(), table, &fitted, replacing);
 }
 
 Action parse_insert(dialect::Tokens& tokens, bool overwrite) {
-  if (tokens.peek().is("DIRECTORY") || (tokens.peek().is("LOCAL") && tokens.peek(1).is("DIRECTORY")))
+  if (tokens.peek().is("DIRECTORY") ||
+      (tokens.peek().is("LOCAL") && tokens.peek(1).is("DIRECTORY")))
     dialect::refuse_at(tokens.peek().place,
                        "faro has no INSERT OVERWRITE DIRECTORY; create a table with that LOCATION");
   tokens.accept("TABLE");
@@ -135,7 +140,8 @@ Action parse_insert(dialect::Tokens& tokens, bool overwrite) {
   Insertion insertion{.overwrite = overwrite, .partition = take_partition(tokens)};
   const bool keeps_existing = overwrite && tokens.accept("IF NOT EXISTS");
   const bool by_name = tokens.accept("BY NAME");
-  if (!by_name && tokens.peek().is("(") && tokens.peek(1).is_name() && tokens.peek(2).is_one_of(", )"))
+  if (!by_name && tokens.peek().is("(") && tokens.peek(1).is_name() &&
+      tokens.peek(2).is_one_of(", )"))
     insertion.columns = take_names(tokens);
   if (!dialect::starts_a_query(tokens)) tokens.refuse("VALUES or a query");
 
@@ -143,13 +149,16 @@ Action parse_insert(dialect::Tokens& tokens, bool overwrite) {
     // The turn comes first, so that a query of the same table sees each earlier write.
     LockedTable table = locked_table(catalog, name);
     const Query rows = catalog.query(tokens);
-    for (const Field& field : by_name ? rows.schema : Schema()) insertion.columns.push_back(field.name);
+    for (const Field& field : by_name ? rows.schema : Schema())
+      insertion.columns.push_back(field.name);
     insertion.dynamic = overwrites_dynamically(catalog.session(), table.entry.options);
     if (keeps_existing) {
-      const PartitionFilter filter = partition_filter(catalog.session(), table.entry, insertion.partition);
+      const PartitionFilter filter =
+          partition_filter(catalog.session(), table.entry, insertion.partition);
       if (filter.empty()) refuse_statement("IF NOT EXISTS needs a PARTITION");
       const auto all = catalog.metastore().partitions(table.entry.name);
-      if (!matching_partitions(catalog.session(), table.entry, all, filter).empty()) return Answer();
+      if (!matching_partitions(catalog.session(), table.entry, all, filter).empty())
+        return Answer();
     }
     insert_rows(catalog, table, rows, insertion);
     return Answer();
@@ -166,7 +175,9 @@ Action parse_truncate(dialect::Tokens& tokens) {
       refuse_statement(entry.name.text() + " is unmanaged, so it cannot be truncated");
     const PartitionFilter filter = partition_filter(catalog.session(), entry, spec);
     const std::optional<std::string> only = only_partition(entry, filter);
-    if (only && matching_partitions(catalog.session(), entry, catalog.metastore().partitions(entry.name), filter).empty())
+    if (only && matching_partitions(catalog.session(), entry,
+                                    catalog.metastore().partitions(entry.name), filter)
+                    .empty())
       refuse_statement(fmt::format("{} has no partition {}", entry.name.text(), quote(*only)));
     write_table(catalog.warehouse(), table, nullptr, {Replacing::Kind::matching, filter});
   });

@@ -25,7 +25,8 @@ std::vector<ListedTable> list_tables(SessionState& session, const std::string& d
   const std::string lower = to_lower(database);
   std::vector<ListedTable> tables;
   if (lower.empty() || lower == kGlobalTemp) {
-    for (const auto& [name, view] : (lower.empty() ? session.views() : session.global_views()).all())
+    for (const auto& [name, view] :
+         (lower.empty() ? session.views() : session.global_views()).all())
       tables.push_back({lower, name, true, true, "", listed_columns({{}, view})});
     return tables;
   }

@@ -22,7 +22,8 @@ class NamePattern {
  public:
   explicit NamePattern(Tokens& tokens) {
     const dialect::Token& first = tokens.peek();
-    if (tokens.accept("LIKE") || first.kind == dialect::Token::Kind::string) text_ = tokens.string();
+    if (tokens.accept("LIKE") || first.kind == dialect::Token::Kind::string)
+      text_ = tokens.string();
     if (text_.find_first_of("\\^$+?()[]{}") != std::string::npos)
       dialect::refuse_at(tokens.since(first), "a pattern of names may have only *, . and |");
     std::ranges::replace(text_, '.', '?');
@@ -129,7 +130,8 @@ Action show_functions(Tokens& tokens, bool built_in, bool own) {
   return [=, pattern = NamePattern(tokens)](Catalog& catalog) {
     std::set<std::string> names;
     for (const dialect::Group* group : dialect::function_groups()) {
-      for (const dialect::Function& function : group->rows.first(built_in ? group->rows.size() : 0)) {
+      for (const dialect::Function& function :
+           group->rows.first(built_in ? group->rows.size() : 0)) {
         for (std::string& name : split_list(function.names, ' ')) names.insert(std::move(name));
       }
     }

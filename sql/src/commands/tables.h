@@ -29,7 +29,8 @@ struct Insertion {
 
 bool overwrites_dynamically(const SessionState& session, const Options& options);
 /// `rows` has its schema.
-void insert_rows(Catalog& catalog, LockedTable& table, const Query& rows, const Insertion& insertion);
+void insert_rows(Catalog& catalog, LockedTable& table, const Query& rows,
+                 const Insertion& insertion);
 /// The rows with the table's columns and types. `places` says which of those each of theirs is.
 Query fit_to_table(Catalog& catalog, const TableEntry& table, const Query& rows,
                    const std::vector<std::size_t>& places, const PartitionFilter& fixed);

@@ -27,19 +27,24 @@ struct NewView {
 };
 
 Name temporary_key(Catalog& catalog, const NewView& view) {
-  if (view.name.size() > 1) refuse_statement("a temporary view is in no database; give only its name");
+  if (view.name.size() > 1)
+    refuse_statement("a temporary view is in no database; give only its name");
   Name key{to_lower(view.name[0])};
   if (view.life == NewView::Life::global) key.emplace(key.begin(), kGlobalTemp);
   if (!view.replaces && catalog.views_of(key).find(key.back()))
-    refuse_statement(fmt::format("the view {} exists; write CREATE OR REPLACE", quote(view.name[0])));
+    refuse_statement(
+        fmt::format("the view {} exists; write CREATE OR REPLACE", quote(view.name[0])));
   return key;
 }
 
 // Fills in the entry's text and columns.
 void define_view(Catalog& catalog, Tokens& tokens, const Name& key, TableEntry& entry) {
   SessionState& session = catalog.session();
-  entry.view = {std::string(remaining_text(tokens)), to_lower(session.current_database()),
-                session.runtime().key().time_zone, {}, {}};
+  entry.view = {std::string(remaining_text(tokens)),
+                to_lower(session.current_database()),
+                session.runtime().key().time_zone,
+                {},
+                {}};
   catalog.use_for(Catalog::Use::types);
   const Schema schema = catalog.query(tokens).schema;
   if (std::ranges::count(catalog.sources(), key) > 0)
@@ -214,7 +219,8 @@ Action parse_clear_cache(Tokens& tokens) {
   return without_rows(tokens, [](Catalog& catalog) {
     SessionState& session = catalog.session();
     session.cached_tables().assign({});
-    for (const auto& [name, view] : session.views().all()) catalog.set_cache({{name}, view}, nullptr);
+    for (const auto& [name, view] : session.views().all())
+      catalog.set_cache({{name}, view}, nullptr);
     for (const auto& [name, view] : session.global_views().all())
       catalog.set_cache({{std::string(kGlobalTemp), name}, view}, nullptr);
   });

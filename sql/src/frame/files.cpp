@@ -75,7 +75,8 @@ DataFrameWriter DataFrameWriter::sort_by(Texts columns) const {
 
 DataFrameWriter DataFrameWriter::bucket_by(int buckets, Texts columns) const {
   DataFrameWriter writer = changed(*this, &DataFrameWriter::bucket_by_, std::move(columns));
-  if (writer.bucket_by_.empty()) throw Error(ErrorCode::invalid_argument, "bucket_by needs a column");
+  if (writer.bucket_by_.empty())
+    throw Error(ErrorCode::invalid_argument, "bucket_by needs a column");
   writer.buckets_ = buckets;
   return writer;
 }

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include "commands/frame_writes.h"
+#include "commands/statement.h"
 #include "duck/sql_text.h"
 #include "faro/base/text.h"
 #include "faro/sql/files.h"
 #include "frame/frame.h"
 #include "frame/internals.h"
-#include "commands/statement.h"
 #include "session/script.h"
 
 namespace faro::sql {

@@ -10,6 +10,7 @@
 #include "faro/core/detail/batch_puller.h"
 #include "faro/core/detail/saving.h"
 #include "files/shipping.h"
+#include "functions/casts.h"
 #include "functions/functions.h"
 #include "run/run.h"
 #include "save/partition_runs.h"
@@ -43,8 +44,8 @@ struct PartWriter {
   static PartWriter decode(ByteView bytes) {
     ByteCursor in(bytes, "a save's description is cut short");
     PartWriter writer{.options = take_options(in), .has_buckets = in.le<bool>()};
-    for (std::string* text :
-         {&writer.format, &writer.job, &writer.name_end, &writer.input, &writer.data, &writer.arrangement})
+    for (std::string* text : {&writer.format, &writer.job, &writer.name_end, &writer.input,
+                              &writer.data, &writer.arrangement})
       *text = in.sized();
     while (!in.empty()) writer.partition_names.emplace_back(in.sized());
     return writer;
@@ -88,12 +89,14 @@ void write_parts(const Compute& task, Sink&) {
   for (bool first = task.partition() == 0 && writer.partition_names.empty();
        runs.next_run() || first; first = false) {
     const std::string bucket = writer.has_buckets ? fmt::format("_{}.c000", runs.bucket()) : "";
-    detail::write_output_file(
-        task, fmt::format("{}part-{:05}-{}{}{}", runs.folder(), task.partition(), writer.job, bucket, writer.name_end),
-        [&](WritableFile& file) {
-          format_named(writer.format)
-              .write(runs, data, writer.options, file, runtime->environment().with(scope));
-        });
+    detail::write_output_file(task,
+                              fmt::format("{}part-{:05}-{}{}{}", runs.folder(), task.partition(),
+                                          writer.job, bucket, writer.name_end),
+                              [&](WritableFile& file) {
+                                format_named(writer.format)
+                                    .write(runs, data, writer.options, file,
+                                           runtime->environment().with(scope));
+                              });
   }
   task.scope().metrics.output_records += runs.rows_given();
 }
@@ -186,6 +189,8 @@ std::string partition_text(const Field& column, const std::string& value) {
   if (!column.type.children.empty() || column.type.kind == DataType::Kind::binary)
     refuse_save(fmt::format("the column {} is {}, which cannot name a folder", quote(column.name),
                             column.type.text()));
+  if (column.type.kind == DataType::Kind::float32 || column.type.kind == DataType::Kind::float64)
+    return dialect::cast({value, column.type}, DataType::Kind::string).sql;
   return fmt::format("nullif({}{}::VARCHAR, '')", value,
                      column.type.kind == DataType::Kind::timestamp ? "::TIMESTAMP" : "");
 }

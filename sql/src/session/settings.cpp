@@ -89,10 +89,11 @@ void check_session_settings(const Conf& conf) {
   for (const Conf::Entry& entry : conf.entries()) {
     const std::optional<std::string_view> fixed = fixed_setting(entry.key);
     if (!fixed || equal_ignoring_case(trim(entry.value), *fixed)) continue;
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("{}={} (from {}) would change answers, and faro does not follow it; "
-                            "leave it unset",
-                            quote_if_needed(entry.key), quote_if_needed(entry.value), entry.source));
+    throw Error(
+        ErrorCode::invalid_argument,
+        fmt::format("{}={} (from {}) would change answers, and faro does not follow it; "
+                    "leave it unset",
+                    quote_if_needed(entry.key), quote_if_needed(entry.value), entry.source));
   }
 }
 

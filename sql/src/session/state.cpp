@@ -7,8 +7,8 @@
 #include "faro/base/text.h"
 #include "faro/cluster/master.h"
 #include "faro/core/detail/table_settings.h"
-#include "session/settings.h"
 #include "functions/native.h"
+#include "session/settings.h"
 
 namespace faro::sql {
 namespace {
@@ -42,7 +42,8 @@ struct SessionState::Shared {
     if (!runtimes.contains(key)) {
       if (runtimes.size() == kMostRuntimes)
         throw Error(ErrorCode::invalid_argument,
-                    fmt::format("a process can use at most {} time zones and sizes of splits", kMostRuntimes));
+                    fmt::format("a process can use at most {} time zones and sizes of splits",
+                                kMostRuntimes));
       Conf followed = context->conf();
       followed.set(kTimeZone.key, duckdb_time_zone(key.first));
       followed.set(kMaxPartitionBytes.key, std::to_string(key.second));
@@ -104,7 +105,8 @@ void SessionState::set_view(const std::string& name, Query query) {
   connection_.run(fmt::format("CREATE OR REPLACE TEMP VIEW {} ({}) AS {}", quote_name(name),
                               join(columns), query.text));
   query.lease = nullptr;
-  views_.set(to_lower(name), std::make_shared<TempView>(TempView{name, random_hex(12), std::move(query)}));
+  views_.set(to_lower(name),
+             std::make_shared<TempView>(TempView{name, random_hex(12), std::move(query)}));
 }
 
 Columns SessionState::describe(const Query& query) {

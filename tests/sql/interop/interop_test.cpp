@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "commands/statement.h"
 #include "duck/sql_text.h"
 #include "save/save.h"
 #include "session/load.h"
@@ -117,8 +118,10 @@ class SparkTables : public testing::Test {
   }
 
   test::TempDir folder;
-  Context context{
-      Conf().set("spark.master", "local[2]").set("spark.sql.session.timeZone", "Europe/Berlin")};
+  Context context{Conf()
+                      .set("spark.master", "local[2]")
+                      .set("spark.sql.session.timeZone", "Europe/Berlin")
+                      .set("spark.sql.warehouse.dir", folder / "warehouse")};
   SessionState session{context};
 };
 
@@ -126,6 +129,12 @@ TEST_F(SparkTables, EachReadsWhatTheOtherWrites) {
   const char* const home = std::getenv("SPARK_HOME");
   if (home == nullptr || *home == '\0') GTEST_SKIP() << "SPARK_HOME is not set";
   for (const std::string& name : names()) EXPECT_NO_THROW(save(name)) << name;
+  for (const char* statement :
+       {"CREATE DATABASE shop",
+        "CREATE TABLE shop.sales PARTITIONED BY (day) CLUSTERED BY (n, s) INTO 5 BUCKETS AS "
+        "SELECT int(id) AS n, 'é' || id AS s, if(id % 2 = 0, 'x/y', 'odd') AS day FROM range(20)",
+        "INSERT OVERWRITE shop.sales PARTITION (day = 'odd') SELECT id, NULL FROM range(100, 110)"})
+    run_statement(session, statement);
 
   const test::Outcome spark =
       test::run({test::source_path("tests/sql/interop/run_spark.sh"), folder.path()});

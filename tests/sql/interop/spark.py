@@ -101,6 +101,20 @@ for table in sorted(os.listdir("faro")):
     except Exception as error:
         print(f"{table}: {str(error)[:2000]}")
 
+# A table of faro's catalog is read by its folder, and each row must be in its bucket's file.
+spark.sql(
+    "CREATE TABLE sales (n INT, s STRING, day STRING) USING parquet PARTITIONED BY (day) "
+    f"CLUSTERED BY (n, s) INTO 5 BUCKETS LOCATION '{os.getcwd()}/warehouse/shop.db/sales'"
+)
+spark.sql("MSCK REPAIR TABLE sales")
+sales = spark.sql(
+    "SELECT n, day, pmod(hash(n, s), 5), "
+    r"int(regexp_extract(input_file_name(), r'_(\d+)\.c000', 1)) FROM sales"
+).collect()
+days = [(n, "x/y") for n in range(0, 20, 2)] + [(n, "odd") for n in range(100, 110)]
+compare("sales", sorted((row.n, row.day) for row in sales), days)
+compare("buckets", [row[3] for row in sales], [row[2] for row in sales])
+
 early = spark.sql("SELECT DATE'1000-01-01' AS day, TIMESTAMP'1000-01-01 00:00:00Z' AS instant")
 for key in ("parquet.datetime", "parquet.int96", "avro.datetime"):
     spark.conf.set(f"spark.sql.{key}RebaseModeInWrite", "LEGACY")

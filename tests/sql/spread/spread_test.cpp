@@ -4,9 +4,9 @@
 #include <future>
 
 #include "application.h"
+#include "commands/statement.h"
 #include "faro/core/ops/partitions.h"
 #include "run/run.h"
-#include "commands/statement.h"
 #include "session/load.h"
 #include "support/errors.h"
 #include "support/eventually.h"

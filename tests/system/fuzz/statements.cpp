@@ -21,7 +21,8 @@ void check_statement(std::string_view statement) {
 
 void run(ByteView input) {
   std::string_view script = as_text(input);
-  while (const std::optional<std::string_view> statement = sql::take_statement(script, sql::Dialect::duckdb))
+  while (const std::optional<std::string_view> statement =
+             sql::take_statement(script, sql::Dialect::duckdb))
     check_statement(*statement);
   check_statement(script);
 }

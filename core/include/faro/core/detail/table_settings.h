@@ -63,10 +63,10 @@ inline constexpr Setting kSubstitution{.key = "spark.sql.variable.substitute",
                                        .fallback = "true",
                                        .doc = "Whether a statement may refer to settings."};
 
-inline constexpr std::array kTableSettings{
-    kBroadcastThreshold, kCatalogFolder, kDefaultFormat, kMaxPartitionBytes, kPartitionOverwrite,
-    kSqlDialect,         kSqlPartitions, kSqlSpread,     kSubstitution,      kTimeZone,
-    kWarehouse};
+inline constexpr std::array kTableSettings{kBroadcastThreshold, kCatalogFolder,      kDefaultFormat,
+                                           kMaxPartitionBytes,  kPartitionOverwrite, kSqlDialect,
+                                           kSqlPartitions,      kSqlSpread,          kSubstitution,
+                                           kTimeZone,           kWarehouse};
 
 }  // namespace faro
 
