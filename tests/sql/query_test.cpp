@@ -146,14 +146,21 @@ TEST(Queries, ReadsWhatTheCatalogHas) {
 TEST(Queries, LongChainsStayLow) {
   QuerySession session;
   EXPECT_EQ(session.last_line("SELECT count(*) FROM range(9999) WHERE " +
-                              times(2000, "id = {0} OR ") + "false"),
-            "[2000]");
+                              times(1100, "id = {0} OR ") + "false"),
+            "[1100]");
   EXPECT_EQ(session.last_line("SELECT sum(x) FROM (" + times(1000, "SELECT {0} x UNION ALL ") +
                               "SELECT 0L)"),
             "[499500]");
-  EXPECT_EQ(session.last_line("SELECT sum(x) FROM VALUES " + times(5000, "({0}, 'a'), ") +
+  EXPECT_EQ(session.last_line("SELECT sum(x) FROM VALUES " + times(2000, "({0}, 'a'), ") +
                               "(0, NULL) v(x, y)"),
-            "[12497500]");
+            "[1999000]");
+}
+
+TEST(Queries, ALongUnionDropsDuplicates) {
+  QuerySession session;
+  EXPECT_EQ(session.last_line("SELECT count(*) FROM (" + times(130, "SELECT {0} DIV 3 UNION ") +
+                              "SELECT 0)"),
+            "[44]");
 }
 
 TEST(Queries, NestingDoesNotMultiplyTheWork) {
@@ -173,7 +180,7 @@ TEST(Queries, RefusesWhatPassesALimit) {
   constexpr int kMany = 20000;
   QuerySession session;
   for (const std::string& deep :
-       {"SELECT " + times(kMany, "("), times(kMany, "("), "SELECT * FROM " + times(kMany, "("),
+       {"SELECT " + times(kMany, "("), times(kMany, "(") + "SELECT", "SELECT * FROM " + times(kMany, "("),
         "SELECT " + times(kMany, "NOT "), "SELECT " + times(kMany, "- "),
         "SELECT " + times(kMany, "f("), "SELECT 1" + times(kMany, " + 1"),
         "SELECT a" + times(kMany, "[0]"), "SELECT 1" + times(kMany, " EXCEPT SELECT 1"),

@@ -65,6 +65,8 @@ Value Resolver::operation(const Expr& expr, Use use) {
   Term term = name.ends_with("unknown") ? apply_to(name == "isunknown" ? "isnull" : "isnotnull",
                                                    dialect::condition(std::move(operands.terms[0])))
                                         : translate_call({name, std::move(operands.terms)});
+  if (name == "like" && expr.operands.size() == 3 && !term.name.ends_with('\''))
+    term.name += " ESCAPE '" + expr.operands[2].text + "'";
   return finish(std::move(operands), name, std::move(term));
 }
 
@@ -97,7 +99,10 @@ Value Resolver::like_many(const Expr& expr) {
     }
     return connect(needs_all ? "and" : "or", tests);
   });
-  if (std::ranges::all_of(patterns, &Term::constant)) {
+  const auto is_text = [](const Term& pattern) {
+    return pattern.constant && pattern.type.kind == DataType::Kind::string;
+  };
+  if (std::ranges::all_of(patterns, is_text)) {
     const std::string& subject = operands.terms[0].name;
     term.name = fmt::format("{}like{}({})", is_negated ? "not" : "", needs_all ? "all" : "any",
                             ignores_case ? "lower(" + subject + ")" : subject);

@@ -31,18 +31,18 @@ std::string converted(Output query, const Attributes& wanted, bool as_keys,
   return rows.select(join(items));
 }
 
-// A chain would be as deep as it is long.
-void append_balanced(std::string& sql, std::span<const std::string> inputs,
-                     std::string_view keyword) {
-  if (inputs.size() == 1) {
-    sql += inputs[0];
-    return;
+// DuckDB's time grows with the square of one UNION's inputs, so many are put into subqueries.
+std::string chain_of(std::span<const std::string> inputs, std::string_view keyword) {
+  constexpr std::size_t kWidest = 64;
+  const std::size_t each = (inputs.size() + kWidest - 1) / kWidest;
+  std::string sql;
+  for (std::size_t at = 0; at < inputs.size(); at += each) {
+    if (at > 0) sql.append(" ").append(keyword).append(" ");
+    const auto group = inputs.subspan(at, std::min(each, inputs.size() - at));
+    sql += each == 1 ? "(" + group[0] + ")"
+                     : "(SELECT * FROM (" + chain_of(group, "UNION ALL") + "))";
   }
-  sql += '(';
-  append_balanced(sql, inputs.first(inputs.size() / 2), keyword);
-  sql.append(") ").append(keyword).append(" (");
-  append_balanced(sql, inputs.subspan(inputs.size() / 2), keyword);
-  sql += ')';
+  return sql;
 }
 
 void check_width(const Output& input, std::size_t width, const Place& place) {
@@ -80,12 +80,13 @@ Output combine(const ast::SetOperation& operation, std::vector<Output> inputs,
   texts.reserve(inputs.size());
   for (Output& input : inputs)
     texts.push_back(converted(std::move(input), result.columns, compares, translation));
-  append_balanced(result.sql, texts, operation.keyword + (operation.all ? " ALL" : ""));
+  result.sql = chain_of(texts, operation.keyword + (operation.all ? " ALL" : ""));
   return result;
 }
 
 std::vector<Output> translate_all(std::span<const ast::Query> queries, const Surroundings& around) {
   std::vector<Output> outputs;
+  outputs.reserve(queries.size());
   for (const ast::Query& query : queries) outputs.push_back(translate(query, around));
   return outputs;
 }

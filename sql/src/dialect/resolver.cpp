@@ -37,6 +37,10 @@ std::string column_name(const Expr& expr, const Term& term) {
     const std::string& name = expr.operands[0].path.back();
     if (term.name.find("CAST(" + name + " AS ") != std::string::npos) return name;
   }
+  // Only a field that a star stood for is called by its own name.
+  const Expr* whole = &expr;
+  while (whole->kind == Expr::Kind::field) whole = whole->operands.data();
+  if (whole != &expr && whole->kind != Expr::Kind::input) return term.name;
   if (expr.kind == Expr::Kind::column && is_call_without_parentheses(expr)) return term.name;
   return own_name(expr).value_or(term.name);
 }

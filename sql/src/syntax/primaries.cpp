@@ -27,6 +27,9 @@ Expr Parser::postfix() {
       Expr index = value();
       tokens_.expect("]");
       inner = node(Kind::operation, first, "[]", operands(std::move(inner), std::move(index)));
+    } else if (inner.kind == Kind::column && tokens_.accept(".")) {
+      inner.path.push_back(name());
+      inner.place = tokens_.since(first);
     } else if (tokens_.accept(".")) {
       inner = node(Kind::field, first, name(), operands(std::move(inner)));
     } else if (tokens_.accept("::")) {
