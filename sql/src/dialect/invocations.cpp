@@ -42,16 +42,6 @@ std::string clause_marks(const ast::Clauses& clauses) {
   return marks;
 }
 
-// What they add to its column's name.
-std::string clause_label(const Call& call) {
-  std::string label;
-  if (call.name.starts_with("percentile_") && call.within_group.size() == 1) {
-    const SortKey& key = call.within_group[0];
-    label = fmt::format(" WITHIN GROUP (ORDER BY {}{})", key.term.name, key.descending ? " DESC" : "");
-  }
-  return call.filter ? label + " FILTER (WHERE " + call.filter->name + ")" : label;
-}
-
 }  // namespace
 
 bool is_generator(const Expr& expr) {
@@ -170,7 +160,7 @@ Value Resolver::invoke(const Expr& expr, std::string over, Operands more) {
   for (const ast::Order& order : clauses.within_group)
     call.within_group.push_back({add(value(order.key)), order.descending, order.nulls_first});
   if (clauses.filter) call.filter = add(condition(*clauses.filter));
-  const std::string label = clause_label(call);
+  const std::string filter = call.filter ? " FILTER (WHERE " + call.filter->name + ")" : "";
   if (clause_.only_where && role_of(expr.text) == Role::aggregate) {
     call.filter =
         call.filter ? operate("and", *clause_.only_where, *call.filter) : clause_.only_where;
@@ -180,7 +170,7 @@ Value Resolver::invoke(const Expr& expr, std::string over, Operands more) {
   std::string identity = expr.text + clause_marks(clauses) + call.over;
   std::optional<Term> term = translation().names().call(call);
   if (!term) term = translate_call(std::move(call));
-  term->name += label;
+  term->name += filter;
   for (Value& body : bodies) more.add(std::move(body));
   if (is_random(expr.text)) {
     more.whole.random = true;

@@ -65,8 +65,6 @@ Value Resolver::operation(const Expr& expr, Use use) {
   Term term = name.ends_with("unknown") ? apply_to(name == "isunknown" ? "isnull" : "isnotnull",
                                                    dialect::condition(std::move(operands.terms[0])))
                                         : translate_call({name, std::move(operands.terms)});
-  if (name == "like" && expr.operands.size() == 3 && !term.name.ends_with('\''))
-    term.name += " ESCAPE '" + expr.operands[2].text + "'";
   return finish(std::move(operands), name, std::move(term));
 }
 

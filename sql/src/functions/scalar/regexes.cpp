@@ -14,7 +14,8 @@ Term like(Call& call) {
   std::vector<Term>& parts = call.arguments;
   const std::string escape = *parts[2].literal;
   if (escape.size() != 1) refuse_argument(call, 2, "one character of ASCII");
-  const std::string name = fill_label(call.name == "like" ? "$0 LIKE $1" : "ilike($0, $1)", call);
+  std::string name = fill_label(call.name == "like" ? "$0 LIKE $1" : "ilike($0, $1)", call);
+  if (call.name == "like" && escape != "\\") name += " ESCAPE '" + escape + "'";
   // DuckDB is much faster with a pattern that has no escape.
   const bool is_plain = parts[1].literal && parts[1].literal->find(escape) == std::string::npos;
   for (std::size_t i = 0; i < 2 && call.name == "ilike"; ++i)
