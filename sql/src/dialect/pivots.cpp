@@ -69,6 +69,7 @@ Rows translate_pivot(Rows rows, const ast::Pivot& pivot, const Surroundings& aro
   const Scope input(rows.columns);
   Resolver plain(around, input, {"PIVOT"});
   std::vector<Term> columns;
+  columns.reserve(pivot.columns.size());
   for (const Expr& column : pivot.columns) columns.push_back(plain.value(column).term);
 
   // A first pass finds the aggregates' names and types, and the columns that they read.

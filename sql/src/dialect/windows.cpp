@@ -54,7 +54,6 @@ Term range_offset(Term offset, const DataType& key) {
 }  // namespace
 
 const ast::Window& Resolver::definition_of(const ast::Window& window) const {
-  if (!window.reference) return window;
   const ast::Window* found = &window;
   // As in Spark, a name may stand for one more name.
   for (int step = 0; step < 2 && found->reference; ++step) {

@@ -192,7 +192,7 @@ struct Select {
 struct SetOperation {
   std::string keyword;  ///< UNION, INTERSECT or EXCEPT.
   bool all = false;
-  std::vector<Query> inputs{};  ///< Only a UNION has more than two.
+  std::vector<Query> inputs;  ///< Only a UNION has more than two.
 };
 
 struct With {

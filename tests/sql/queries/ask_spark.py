@@ -1,9 +1,9 @@
 """Writes real Spark's answers into the files of cases that it is given.
 
-`> ` starts a statement, and `>> ` one whose rows have an order. The lines after it are written here:
-`: ` with the columns, and then the rows. A statement that must fail has one line instead, which is
-written by hand and has a part of faro's message. It starts with `! ` if Spark refuses the statement
-too, and with `? ` if only faro does. Each file starts with the statements of tables.txt.
+`> ` starts a statement, and `>> ` one whose rows have an order. This script writes the lines after
+it: `: ` with the columns, and then the rows. A statement that must fail has one line instead, with
+a part of faro's message, which the script keeps. It starts with `! ` if Spark refuses the statement
+too, and with `? ` if only faro does. The statements of tables.txt run first.
 """
 
 import sys
@@ -16,7 +16,9 @@ def answer(spark: SparkSession, statement: str, ordered: bool) -> list[str]:
     frame = spark.sql(statement)
     if not frame.columns:
         return []
-    columns = [f"{f.name} {f.dataType.simpleString().lower().replace(' ', '')}" for f in frame.schema]
+    columns = [
+        f"{f.name} {f.dataType.simpleString().lower().replace(' ', '')}" for f in frame.schema
+    ]
     names = [f"c{i}" for i in range(len(columns))]
     texts = frame.toDF(*names).selectExpr(*[f"CAST({name} AS STRING)" for name in names])
     rows = [f"[{', '.join('null' if c is None else c for c in row)}]" for row in texts.collect()]
@@ -46,5 +48,5 @@ def rewrite(spark: SparkSession, path: Path) -> None:
 
 if __name__ == "__main__":
     session = SparkSession.builder.config("spark.sql.session.timeZone", "UTC").getOrCreate()
-    for name in [Path(__file__).with_name("tables.txt"), *sys.argv[1:]]:
-        rewrite(session, Path(name))
+    for file in [Path(__file__).with_name("tables.txt"), *map(Path, sys.argv[1:])]:
+        rewrite(session, file)
