@@ -35,9 +35,14 @@ const Overloads* overloads_of(std::string_view name) {
 }
 
 const Function& choose_row(const Call& call, const Overloads& overloads) {
-  for (const bool with_casts : {false, true}) {
+  enum class Casts : std::uint8_t { none, after_the_first, all };
+  for (const Casts casts : {Casts::none, Casts::after_the_first, Casts::all}) {
     for (const Function* row : overloads.rows) {
-      if (fit(call.arguments, parse_parameters(row->parameters), with_casts)) return *row;
+      const std::vector<Parameter> parameters = parse_parameters(row->parameters);
+      if (fit(call.arguments, parameters, casts != Casts::none) &&
+          (casts != Casts::after_the_first ||
+           fits(call.arguments.at(0).type, parameters.at(0), false)))
+        return *row;
     }
   }
   std::vector<std::string> given;

@@ -3,6 +3,7 @@
 faro may refuse a call, but any answer that it gives must be Spark's, in Spark's type.
 """
 
+import logging
 import sys
 
 from engines import Faro, Spark
@@ -17,6 +18,7 @@ ZONE = "America/New_York"
 
 def main(probe: str, rounds: str = "2", seed: str = "1") -> None:
     faro, spark = Faro(probe), Spark(SparkSession.builder.getOrCreate())
+    logging.disable()  # PySpark would log each call that Spark refuses.
     faro.tell("zone", ZONE)
     spark.session.conf.set("spark.sql.session.timeZone", ZONE)
 

@@ -69,6 +69,10 @@ class Spark:
             "codegen.factoryMode": "NO_CODEGEN",
             "adaptive.enabled": "false",
             "shuffle.partitions": "1",
+            "constraintPropagation.enabled": "false",
+            "lightweightPlanChangeValidation": "false",
+            "maxPlanStringLength": "0",
+            "ui.explainMode": "simple",
             "alwaysInlineCommonExpr": "true",
             "subexpressionElimination.enabled": "false",
             "optimizer.excludedRules": f"{rules}.ConstantFolding",
@@ -100,7 +104,9 @@ class Spark:
         if not items:
             return []
         try:
-            frame = source.select(*(self.record(text, guarded) for text in items))
+            # With one partition, an aggregate needs no shuffle.
+            frame = source if guarded else source.coalesce(1)
+            frame = frame.select(*(self.record(text, guarded) for text in items))
             records = [f.dataType for f in frame.schema.fields]
             frame = frame.toDF(*(f"c{i}" for i in range(len(items))))
             shown = [self.shown_record(f"c{i}", record) for i, record in enumerate(records)]

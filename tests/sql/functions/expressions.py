@@ -193,6 +193,9 @@ class Generator:
             # After an error, Spark keeps the keys of that row for the next.
             del ours.rows[theirs.rows.index("!") + 1 :], theirs.rows[theirs.rows.index("!") + 1 :]
         if "NULL" in text:
+            # Spark is of two minds about the type of a bare NULL, and faro takes it anywhere.
+            if "DATATYPE_MISMATCH" in theirs.error and set(ours.rows) <= {"null", "!"}:
+                return ""
             # Spark's optimizer does not compute what stands beside a NULL either.
             pairs = zip(ours.rows, theirs.rows, strict=False)
             theirs.rows = [a if (a, b) == ("null", "!") else b for a, b in pairs] or theirs.rows

@@ -15,4 +15,6 @@ cd "$folder"
 PYTHONDONTWRITEBYTECODE=1 "$SPARK_HOME/bin/spark-submit" --master 'local[1]' \
   --driver-java-options '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms1g' \
   --conf spark.ui.enabled=false --conf spark.driver.host=127.0.0.1 --conf spark.log.level=OFF \
+  --conf spark.sql.artifact.isolation.enabled=false \
+  --conf spark.python.sql.dataFrameDebugging.enabled=false \
   "$here/compare.py" "$probe" "${@:2}"

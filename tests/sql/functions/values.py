@@ -172,10 +172,10 @@ HINTS: dict[str, dict[int, list[str]]] = {
     "get_json_object": {0: ["json"], 1: strings("$¦$.a¦$.b[1].c¦$[0]¦$.b[*]¦$['a']¦a")},
     "json_array_length json_object_keys": {0: ["json"]},
     "json_tuple": {0: ["json"], 1: strings("a¦b")},
-    "from_json": {0: ["json"], 1: strings("a INT¦a STRING, b STRING¦array<int>¦a DOUBLE")},
+    "from_json": {0: ["json"], 2: ["map('mode', 'PERMISSIVE')"], 1: strings("a INT¦a STRING, b STRING¦array<int>¦a DOUBLE")},
     "named_struct": {0: ["'p'"], 2: ["'q'"]},
     "percentile percentile_approx approx_percentile": {
-        0: [*TAME[:3], "double_0", "date_0"],
+        0: [*TAME[:3], TAME[4], "date_0"],
         1: words("0 ; 0.5 ; 0.9 ; array(0.25, 1)"),
         2: ["10000"],
     },

@@ -201,7 +201,7 @@ constexpr Function kArrayRows[]{
     {"reverse", "array", "$0", "list_reverse($0)"},
     {"slice", "array int int", "$0",
      "list_slice(list_slice($0, faro_slice_start($1, $2, len($0)), -1), 1, $2)"},
-    {.names = "array_join", .parameters = "array string string?", .build = joined_elements},
+    {.names = "array_join", .parameters = "array string~ string~?", .build = joined_elements},
     {.names = "array_repeat", .parameters = "any int", .build = repeated_element},
     {.names = "flatten", .parameters = "array", .build = flattened},
     {.names = "concat", .parameters = "array array...", .build = concatenated_arrays},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "duck/sql_text.h"
 #include "faro/base/text.h"
 #include "functions/casts.h"
 #include "functions/table.h"
@@ -83,11 +84,14 @@ Term extreme(Call& call) {
   if (!is_ordered(type) || (has_string && type.kind != Kind::string))
     refuse_argument(call, 0, "values of one type that can be compared");
   if (!is_nested(type)) return fill(call.name + "($*)", call, type);
+  // DuckDB loses the type if all are constant NULLs.
   const Term key = order_key({"faro_item", type});
-  return fill(fmt::format("list_{}(list_transform(list_filter([$*], lambda faro_item: faro_item IS "
-                          "NOT NULL), lambda faro_item: struct_pack(k := {}, v := faro_item))).v",
-                          call.name == "least" ? "min" : "max", escaped(key.sql)),
-              call, type);
+  return fill(
+      fmt::format("CAST(list_{}(list_transform(list_filter([$*], lambda faro_item: "
+                  "faro_item IS NOT NULL), lambda faro_item: "
+                  "struct_pack(k := {}, v := faro_item))).v AS {})",
+                  call.name == "least" ? "min" : "max", escaped(key.sql), escaped(type_sql(type))),
+      call, type);
 }
 
 constexpr Function kPredicateRows[]{

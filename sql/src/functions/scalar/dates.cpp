@@ -74,6 +74,8 @@ Term to_datetime(Call& call) {
     if (is_nested(value.type)) refuse_argument(call, 0, "a string, a date or a timestamp");
     value = coerce(std::move(value), Kind::string);
   }
+  if (call.arguments.size() > 1 && kind == Kind::timestamp_ntz && is_datetime(value.type))
+    refuse_argument(call, 0, "a string for its pattern");
   if (call.arguments.size() > 1 && value.type.kind == Kind::string) {
     value = kind == Kind::timestamp_ntz
                 ? fill("faro_read_local($*)", {value, call.arguments[1]}, kind)
