@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdio>
 #include <mutex>
+#include <utility>
 
 #include "faro/base/error.h"
 #include "faro/base/text.h"
@@ -123,9 +124,11 @@ void run_terminal(const sql::Session& session, sql::detail::ResultFormat format,
     // As in a Unix shell, a space in front keeps a statement with a secret out of the history.
     if (!entry->starts_with(' ')) editor.remember(std::string(trim(*entry)));
     try {
-      std::string_view rest = *entry;
-      while (const auto statement = sql::detail::next_statement(session, rest)) {
+      for (std::string_view rest = *entry; !trim(rest).empty();) {
         stop_at_ctrl_c();
+        // After a change of dialect, the last semicolon may turn out to be inside a string.
+        std::optional<std::string_view> statement = sql::detail::next_statement(session, rest);
+        if (!statement) statement = std::exchange(rest, "");
         if (!sql::detail::is_blank(*statement))
           run_timed(session, trim(*statement), format, print, style);
       }

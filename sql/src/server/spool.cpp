@@ -115,7 +115,7 @@ void Spool::store_block() {
   if (open_.size() > 1024 * kMiB)
     throw Error(ErrorCode::unsupported, "a row of the result has more than 1 GiB");
   bytes_ += open_.size();
-  if ((space_->used += open_.size()) > space_->limit) {
+  if (space_->used.fetch_add(open_.size()) + open_.size() > space_->limit) {
     throw Error(ErrorCode::out_of_memory,
                 fmt::format("the session's open results take more than {}; add a LIMIT, close "
                             "other statements, or raise {}",
