@@ -35,8 +35,7 @@ TEST_F(ColumnMeanings, Arithmetic) {
   EXPECT_EQ(of(i + "1"), "8 BIGINT");
   EXPECT_EQ(of(i + 0.5F), "7.5 DOUBLE");
   EXPECT_EQ(of(n / col("zero")), "NULL DOUBLE");
-  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {"division by zero", "(i / zero)"},
-                         [&] { of(i / col("zero")); }));
+  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {"division by zero"}, [&] { of(i / col("zero")); }));
   EXPECT_TRUE(fails_with(ErrorCode::bad_data, {"division by zero"}, [&] { of(col("d") % 0); }));
   EXPECT_TRUE(fails_with(ErrorCode::bad_data, {"verflow"}, [&] { of(i * 2'000'000'000); }));
   EXPECT_EQ(of(round(lit(1.005), 2)), "1.01 DOUBLE");
@@ -126,9 +125,8 @@ TEST_F(ColumnMeanings, DatesAndTimes) {
                timestamp_seconds(i) == std::chrono::sys_seconds(7s)),
             "true BOOLEAN");
   EXPECT_EQ(of(current_date() == to_date(current_timestamp())), "true BOOLEAN");
-  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"YYYY"}, [&] { date_format("t", "YYYY"); }));
-  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"datediff"},
-                         [&] { row.select(col("day") - col("day")); }));
+  EXPECT_TRUE(fails_with(ErrorCode::bad_data, {"YYYY"}, [&] { of(date_format("t", "YYYY")); }));
+  EXPECT_EQ(of((col("day") - to_date("t")).cast("string")), "INTERVAL '1' DAY STRING");
 }
 
 TEST_F(ColumnMeanings, ArraysMapsAndStructs) {

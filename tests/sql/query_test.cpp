@@ -115,7 +115,7 @@ TEST_P(QueryFile, GivesSparksAnswers) {
 
 INSTANTIATE_TEST_SUITE_P(Queries, QueryFile,
                          testing::Combine(testing::Values("expressions", "select", "groups",
-                                                          "joins"),
+                                                          "joins", "aggregates", "nested", "json"),
                                           testing::Values("never", "always")),
                          [](const auto& test) {
                            return std::get<0>(test.param) + "_spread_" + std::get<1>(test.param);

@@ -21,6 +21,7 @@ FARO_RECORD(Flight, "bench.Flight", id, origin, delay, distance, day);
 void parquet_into_structs(benchmark::State& state) {
   faro::Conf conf;
   conf.set("spark.master", "local[1]");
+  conf.set("spark.faro.sql.dialect", "duckdb");
   faro::Context sc(conf);
   const faro::Scratch scratch(conf.list(faro::kLocalDir));
   const std::string folder = scratch.folder(0) + "/flights";

@@ -116,8 +116,10 @@ std::vector<dialect::SortKey> Binder::bind_keys(std::span<const Column> columns)
   for (const Column& one : columns) {
     for (const Term& term : bind_all({&one, 1})) {
       if (is_generator(term) || !dialect::is_ordered(term.type))
-        refuse_use(fmt::format("cannot order by {}, which is an explode or has a map", quote(term.name)));
-      keys.push_back({dialect::order_key(term), one.formula().descending, one.formula().nulls_first});
+        refuse_use(
+            fmt::format("cannot order by {}, which is an explode or has a map", quote(term.name)));
+      keys.push_back(
+          {dialect::order_key(term), one.formula().descending, one.formula().nulls_first});
     }
   }
   return keys;
@@ -206,7 +208,8 @@ std::vector<Term> Binder::star(std::span<const std::string> path) const {
   if (path.empty() || !terms.empty()) return terms;
   const Term record = at_path(path);
   if (record.type.kind != DataType::Kind::record)
-    refuse_use(fmt::format("{} is {}, which has no fields", quote(record.name), record.type.text()));
+    refuse_use(
+        fmt::format("{} is {}, which has no fields", quote(record.name), record.type.text()));
   for (const Field& field : record.type.children) terms.push_back(named_field(record, field.name));
   return terms;
 }

@@ -133,9 +133,7 @@ std::uint64_t DataFrame::count() const {
   Query query = detail::query_of(*this);
   query.text = fmt::format("SELECT count(*) FROM ({}\n)", query.text);
   query.schema = {{"count", {DataType::Kind::int64}}};
-  return collect_rows(*slot_->frame.session, query, query.schema)
-      .at(0)
-      .get<std::uint64_t>(0);
+  return collect_rows(*slot_->frame.session, query, query.schema).at(0).get<std::uint64_t>(0);
 }
 
 void DataFrame::create_or_replace_temp_view(const std::string& name) const {

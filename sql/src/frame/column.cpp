@@ -66,7 +66,7 @@ Column Column::alias(const std::string& name) const {
     if (terms.size() != 1)
       refuse_use(fmt::format("{} cannot be the name of {} columns", quote(name), terms.size()));
     terms[0].name = name;
-    terms[0].field = name;
+    if (!is_generator(terms[0])) terms[0].field = name;
     return terms;
   };
   return make_column({bind}, {this, 1});
@@ -96,7 +96,9 @@ Column Column::like(const Operand& pattern) const { return function("like", {*th
 Column Column::ilike(const Operand& pattern) const { return function("ilike", {*this, pattern}); }
 Column Column::rlike(const Operand& regex) const { return function("rlike", {*this, regex}); }
 Column Column::contains(const Operand& text) const { return function("contains", {*this, text}); }
-Column Column::starts_with(const Operand& text) const { return function("startswith", {*this, text}); }
+Column Column::starts_with(const Operand& text) const {
+  return function("startswith", {*this, text});
+}
 Column Column::ends_with(const Operand& text) const { return function("endswith", {*this, text}); }
 Column Column::substr(const Operand& position, const Operand& length) const {
   return substring(*this, position, length);
@@ -104,7 +106,8 @@ Column Column::substr(const Operand& position, const Operand& length) const {
 
 Column Column::get_item(const Operand& key) const { return function("[]", {*this, key}); }
 Column Column::get_field(const std::string& name) const {
-  return adjusted(*this, [name](const Binder&, const Term& term) { return dialect::field_of(term, name); });
+  return adjusted(
+      *this, [name](const Binder&, const Term& term) { return dialect::field_of(term, name); });
 }
 
 Column when(const Column& condition, const Operand& value) { return choice({condition, value}); }
@@ -161,7 +164,9 @@ Column operator<(const Column& left, const Column& right) { return function("<",
 Column operator<=(const Column& left, const Column& right) { return function("<=", {left, right}); }
 Column operator>(const Column& left, const Column& right) { return function(">", {left, right}); }
 Column operator>=(const Column& left, const Column& right) { return function(">=", {left, right}); }
-Column operator&&(const Column& left, const Column& right) { return function("and", {left, right}); }
+Column operator&&(const Column& left, const Column& right) {
+  return function("and", {left, right});
+}
 Column operator||(const Column& left, const Column& right) { return function("or", {left, right}); }
 Column operator!(const Column& operand) { return function("not", {operand}); }
 Column operator-(const Column& operand) { return function("negative", {operand}); }

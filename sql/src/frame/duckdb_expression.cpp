@@ -31,7 +31,7 @@ class ParsedExpression {
     Term term = is_column && !terms_.empty() ? terms_[0] : put_together(tree);
     if (!alias.empty()) {
       term.name = alias;
-      term.field = alias;
+      if (!generator_) term.field = alias;
     }
     return {term};
   }

@@ -10,7 +10,8 @@ namespace {
 std::vector<Term> bind_spark_expression(const Binder& binder, const std::string& text) {
   std::vector<dialect::GivenColumn> columns;
   for (std::size_t i = 0; i < binder.columns().size(); ++i) {
-    if (binder.columns()[i].visible()) columns.push_back({binder.column(i), binder.columns()[i].alias});
+    if (binder.columns()[i].visible())
+      columns.push_back({binder.column(i), binder.columns()[i].alias});
   }
   Catalog catalog(binder.session());
   dialect::Tokens tokens(text);

@@ -58,13 +58,13 @@ Column called(dialect::Call clauses, std::vector<Column> arguments) {
   return make_column({bind, role}, std::move(arguments));
 }
 
-// DuckDB computes equal calls of `unnest` once.
 std::vector<Term> generated_columns(const Term& rows) {
-  const Term row{"unnest(" + rows.sql + ")", dialect::element_type(rows)};
   std::vector<Term> terms;
-  for (const Field& field : row.type.children) {
-    terms.push_back(as_generator(dialect::struct_field(row, terms.size())));
-    terms.back().name = field.name;
+  for (const Field& field : dialect::element_type(rows).children) {
+    terms.push_back(as_generator({.sql = "unnest(" + rows.sql + ")",
+                                  .type = field.type,
+                                  .name = field.name,
+                                  .field = field.name}));
   }
   return terms;
 }

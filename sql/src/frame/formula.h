@@ -27,13 +27,15 @@ Column constant_column(Term term);
 /// The same column, with something about its term changed.
 Column adjusted(const Column& column, std::function<Term(const Binder&, Term)> change);
 
-/// A call of the table of functions. `clauses` has the name, and what the call has beside arguments.
+/// A call of the table of functions. `clauses` has the name, and what the call has beside
+/// arguments.
 Column called(dialect::Call clauses, std::vector<Column> arguments);
 inline Column function(std::string name, std::vector<Column> arguments) {
   return called({std::move(name), {}}, std::move(arguments));
 }
 
-/// A term for each column of the rows that a generator gives.
+/// A term for each column of the rows that a generator gives. Its SQL gives the whole row, of which
+/// a projection takes the term's `field`.
 std::vector<Term> generated_columns(const Term& rows);
 
 }  // namespace faro::sql

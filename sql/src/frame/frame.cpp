@@ -128,7 +128,8 @@ Query detail::query_of(const DataFrame& rows) {
 
 DataFrame detail::data_frame_of(const Session& session, Query query) {
   Frame frame{.session = shared_state(session), .tables = query.tables};
-  for (Field& field : query.schema.empty() ? schema_of(frame.session->describe(query)) : Schema(query.schema))
+  for (Field& field :
+       query.schema.empty() ? schema_of(frame.session->describe(query)) : Schema(query.schema))
     frame.columns.push_back({std::move(field.name), std::move(field.type), ""});
   frame.read_from(query.text);
   DataFrame rows = wrap(std::move(frame));

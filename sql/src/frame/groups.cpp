@@ -27,8 +27,8 @@ Frame pivoted(const Frame& groups, std::size_t keys, const std::vector<Operand>&
     const Term test = dialect::call_function("<=>", {binder.column(keys), wanted});
     for (std::size_t i = keys + 1; i < groups.columns.size(); ++i) {
       terms.push_back(dialect::call_function(
-          "any_value",
-          {dialect::call_function("when", {test, binder.column(i)}), dialect::boolean_literal(true)}));
+          "any_value", {dialect::call_function("when", {test, binder.column(i)}),
+                        dialect::boolean_literal(true)}));
       terms.back().name =
           groups.columns.size() == keys + 2 ? name : name + "_" + groups.columns[i].name;
     }

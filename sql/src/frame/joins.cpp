@@ -64,7 +64,9 @@ class Join {
     std::vector<Attribute> columns = attributes_of(both_, merged);
     Frame joined = on(condition);
     for (std::size_t i = 0; i < joined.columns.size(); ++i) {
-      if (std::ranges::any_of(merged, [&](const Term& key) { return binder.passed_column(key) == i; })) continue;
+      if (std::ranges::any_of(merged,
+                              [&](const Term& key) { return binder.passed_column(key) == i; }))
+        continue;
       columns.push_back(joined.columns[i]);
       if (std::ranges::any_of(keys,
                               [&](const auto& key) { return key.first == i || key.second == i; }))
@@ -133,8 +135,7 @@ DataFrame by_position(const DataFrame& first, const DataFrame& second, std::stri
     refuse_use(
         fmt::format("{} needs as many columns on both sides, but one has {} and the other {}",
                     operation, join(first.columns()), join(second.columns())));
-  return combined(left, Binder(left).star({}), right,
-                  Binder(right).star({}), operation);
+  return combined(left, Binder(left).star({}), right, Binder(right).star({}), operation);
 }
 
 }  // namespace

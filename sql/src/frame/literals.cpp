@@ -25,7 +25,8 @@ Column literal_from_text(std::string_view text, const DataType& type) {
 }
 
 // `pattern` has a place for the days or microseconds.
-Column time_literal(fmt::format_string<std::int64_t&> pattern, DataType::Kind kind, std::int64_t ticks) {
+Column time_literal(fmt::format_string<std::int64_t&> pattern, DataType::Kind kind,
+                    std::int64_t ticks) {
   return literal({.sql = fmt::format(pattern, ticks), .type = kind, .constant = true},
                  Cell(kind, ticks).text());
 }
@@ -36,7 +37,9 @@ Column lit(std::nullopt_t) { return constant_column(dialect::null_literal()); }
 
 Column lit(std::string_view text) { return literal(dialect::string_literal(text), text); }
 
-Column lit(const Bytes& bytes) { return constant_column(dialect::typed_literal("X", to_hex(bytes))); }
+Column lit(const Bytes& bytes) {
+  return constant_column(dialect::typed_literal("X", to_hex(bytes)));
+}
 
 Column lit(std::chrono::sys_days day) {
   return time_literal("(DATE '1970-01-01' + CAST({} AS INTEGER))", DataType::Kind::date,
@@ -65,7 +68,10 @@ Column detail::bool_literal(bool value) { return constant_column(dialect::boolea
 Column detail::integer_literal(const std::string& digits, std::size_t signed_bytes) {
   if (signed_bytes > 8 && !std::in_range<std::int64_t>(std::stoull(digits)))
     return literal_from_text(digits, DataType::decimal(20, 0));
-  const char* suffix = signed_bytes == 1 ? "Y" : signed_bytes == 2 ? "S" : signed_bytes == 4 ? "" : "L";
+  const char* suffix = signed_bytes == 1   ? "Y"
+                       : signed_bytes == 2 ? "S"
+                       : signed_bytes == 4 ? ""
+                                           : "L";
   return constant_column(dialect::number_literal(digits + suffix));
 }
 

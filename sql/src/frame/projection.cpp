@@ -1,4 +1,4 @@
-// The operators on one DataFrame's columns and rows.
+// The operators on one DataFrame's columns.
 
 #include "frame/projection.h"
 
@@ -17,14 +17,6 @@
 namespace faro::sql {
 namespace {
 
-// It also fails for an aggregate, since it asks for a column beside the terms.
-void check_row_wise(const Binder& binder, std::vector<Term> terms) {
-  std::erase_if(terms, [&](const Term& term) { return binder.passed_column(term).has_value(); });
-  if (terms.empty()) return;
-  terms.push_back({"faro_row"});
-  binder.probe(terms);
-}
-
 // A column that has been left out stays within reach of a filter or a sort, while its name is free.
 void keep_dropped(std::vector<Attribute>& columns, const std::vector<Attribute>& before) {
   std::set<std::string> names;
@@ -37,8 +29,28 @@ void keep_dropped(std::vector<Attribute>& columns, const std::vector<Attribute>&
   }
 }
 
+// The frame's first columns are the terms. A generator runs once for all its columns, since it may
+// be random or costly.
+Frame nested_over(Frame frame, std::span<const Term> terms, std::string_view tail = "") {
+  std::vector<std::pair<std::size_t, std::size_t>> fields;  // Each with the column of its row.
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    if (!is_generator(terms[i]) || terms[i].field.empty()) continue;
+    const auto row = std::ranges::find(terms, terms[i].sql, &Term::sql) - terms.begin();
+    if (fields.emplace_back(i, row).second != i) frame.columns[i].sql = "NULL";
+  }
+  const Frame rows = frame.nested("", tail);
+  frame = rows;
+  for (const auto& [i, row] : fields) {
+    frame.columns[i].sql =
+        fmt::format("struct_extract({}, {})", rows.columns[row].sql, quote_text(terms[i].field));
+  }
+  return frame;
+}
+
 DataFrame projected(Frame frame, std::vector<Term> terms) {
   if (terms.empty()) refuse_use("a DataFrame needs at least one column");
+  if (std::ranges::any_of(terms, [](const Term& term) { return term.variables > 0; }))
+    refuse_use("a lambda can only be an argument of call_function");
   const Binder binder(frame);
   try {
     check_row_wise(binder, terms);
@@ -50,15 +62,17 @@ DataFrame projected(Frame frame, std::vector<Term> terms) {
   std::vector<Attribute> columns = attributes_of(frame, terms);
   keep_dropped(columns, frame.columns);
   frame.columns = std::move(columns);
-  return wrap(std::ranges::any_of(terms, is_generator) ? frame.nested() : frame);
-}
-
-DataFrame cut(const DataFrame& rows, std::string_view clause, std::int64_t count) {
-  if (count < 0) refuse_use(fmt::format("the {} cannot be {}", to_lower(clause), count));
-  return wrap(frame_of(rows).nested("", fmt::format(" {} {}", clause, count)));
+  return wrap(std::ranges::any_of(terms, is_generator) ? nested_over(frame, terms) : frame);
 }
 
 }  // namespace
+
+void check_row_wise(const Binder& binder, std::vector<Term> terms) {
+  std::erase_if(terms, [&](const Term& term) { return binder.passed_column(term).has_value(); });
+  if (terms.empty()) return;
+  terms.push_back({"faro_row"});
+  binder.probe(terms);
+}
 
 void make_room(Frame& frame, std::span<const Term> terms) {
   const Binder binder(frame);
@@ -77,7 +91,6 @@ std::vector<Attribute> attributes_of(const Frame& frame, std::span<const Term> t
   const Binder binder(frame);
   std::vector<Attribute> columns;
   for (const Term& term : terms) {
-    if (term.body) refuse_use("a lambda can only be an argument of call_function");
     if (const std::optional<std::size_t> column = binder.passed_column(term)) {
       columns.emplace_back(frame.columns[*column]).reach = Attribute::Reach::visible;
     } else {
@@ -101,11 +114,12 @@ Frame aggregated(Frame frame, std::vector<Term> terms, std::size_t keys,
           : fmt::format(" GROUP BY {}({})", keys > 0 ? grouping : "", faro::join(positions));
   Binder(frame).probe(terms, clause);
   // Only over plain names does the query group as the probe did.
-  if (std::ranges::any_of(frame.columns,
-                          [](const Attribute& column) { return !column.sql.starts_with("faro_"); }))
+  if (std::ranges::any_of(frame.columns, [](const Attribute& column) {
+        return !column.sql.starts_with("faro_") || column.sql.ends_with(')');
+      }))
     frame = frame.nested();
   frame.columns = attributes_of(frame, terms);
-  return frame.nested("", clause);
+  return nested_over(std::move(frame), terms, clause);
 }
 
 Frame only_visible(Frame frame) {
@@ -236,71 +250,13 @@ DataFrame DataFrame::fill_na(const Operand& value, const Texts& names) const {
     const std::size_t i = binder.index_of(name);
     Term known = binder.column(i);
     if (dialect::is_real(known.type))
-      known = dialect::call_function("nanvl", {known, dialect::cast(dialect::null_literal(), known.type)});
-    terms[i] = dialect::call_function("coalesce", {known, dialect::cast(binder.bind(value), known.type)});
+      known = dialect::call_function("nanvl",
+                                     {known, dialect::cast(dialect::null_literal(), known.type)});
+    terms[i] =
+        dialect::call_function("coalesce", {known, dialect::cast(binder.bind(value), known.type)});
     terms[i].name = frame.columns[i].name;
   }
   return projected(frame, std::move(terms));
 }
-
-DataFrame DataFrame::filter(const Column& condition) const {
-  Frame frame = frame_of(*this);
-  const Term term = bind_condition(Binder(frame, true), condition);
-  // A window must see the rows that the filter removes.
-  if (std::ranges::any_of(frame.columns, &Attribute::pinned)) frame = frame.nested();
-  make_room(frame, {&term, 1});
-  if (!frame.where.empty()) frame.where += " AND ";
-  frame.where += Binder(frame).inlined(term.sql);
-  return wrap(std::move(frame));
-}
-
-DataFrame DataFrame::drop_na(const Texts& names) const {
-  const ColumnList columns = names.empty() ? ColumnList("*") : ColumnList(names);
-  return filter(make_column({[columns](const Binder& binder, const std::string&) {
-    std::string all = "(true";
-    for (const Term& term : binder.bind_all(columns)) {
-      all += dialect::is_real(term.type) ? " AND NOT isnan(" + term.sql + ")"
-                                         : " AND " + term.sql + " IS NOT NULL";
-    }
-    return std::vector{Term{all + ")", DataType::Kind::boolean}};
-  }}));
-}
-
-DataFrame DataFrame::distinct() const {
-  return wrap(only_visible(frame_of(*this)).nested("DISTINCT "));
-}
-
-DataFrame DataFrame::drop_duplicates(const Texts& names) const {
-  const Frame frame = only_visible(frame_of(*this));
-  const Binder binder(frame);
-  std::vector<std::string> positions;
-  for (const std::string& name : names)
-    positions.push_back(std::to_string(binder.index_of(name) + 1));
-  return wrap(frame.nested(
-      names.empty() ? "DISTINCT " : fmt::format("DISTINCT ON ({}) ", faro::join(positions))));
-}
-
-DataFrame DataFrame::order_by_list(const ColumnList& columns) const {
-  Frame frame = frame_of(*this);
-  if (columns.empty()) refuse_use("order_by needs at least one column");
-  // The keys are added as columns, since a constant in ORDER BY would mean a position.
-  const std::size_t size = frame.columns.size();
-  std::vector<Term> terms;
-  std::vector<std::string> keys;
-  for (const dialect::SortKey& key : Binder(frame, true).bind_keys(columns)) {
-    terms.push_back(key.term);
-    keys.push_back(std::to_string(size + terms.size()) + direction_of(key));
-  }
-  check_row_wise(Binder(frame), terms);
-  if (std::ranges::any_of(frame.columns, &Attribute::pinned)) frame = frame.nested();
-  make_room(frame, terms);
-  std::ranges::move(attributes_of(frame, terms), std::back_inserter(frame.columns));
-  frame = frame.nested("", " ORDER BY " + faro::join(keys));
-  frame.columns.resize(size);
-  return wrap(std::move(frame));
-}
-
-DataFrame DataFrame::limit(std::int64_t rows) const { return cut(*this, "LIMIT", rows); }
-DataFrame DataFrame::offset(std::int64_t rows) const { return cut(*this, "OFFSET", rows); }
 
 }  // namespace faro::sql

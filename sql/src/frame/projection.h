@@ -4,6 +4,8 @@
 
 namespace faro::sql {
 
+/// Throws unless each term has a value for each row, which an aggregate has not.
+void check_row_wise(const Binder& binder, std::vector<Term> terms);
 /// Nests the frame unless the terms, which are bound to it, can take in its columns' SQL.
 void make_room(Frame& frame, std::span<const Term> terms);
 /// The columns that the terms give over the frame.

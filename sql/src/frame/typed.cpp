@@ -104,8 +104,10 @@ Column UserFunction::call(const ColumnList& columns) const {
     const std::vector<RecordMember> parameters = record_members(*parameters_);
     dialect::Call call{name_.starts_with("faro_udf_") ? "UDF" : name_, binder.bind_all(columns)};
     const std::string label = dialect::fill_label("$f($*)", call);
-    if (parameters.size() != call.arguments.size() || std::ranges::any_of(call.arguments, is_generator))
-      refuse_use(fmt::format("{} needs {} arguments, and no explode", quote_if_needed(label), parameters.size()));
+    if (parameters.size() != call.arguments.size() ||
+        std::ranges::any_of(call.arguments, is_generator))
+      refuse_use(fmt::format("{} needs {} arguments, and no explode", quote_if_needed(label),
+                             parameters.size()));
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       Term& argument = call.arguments[i];
       const DataType type = column_type(*parameters[i].type, parameters[i].name);

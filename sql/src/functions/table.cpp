@@ -109,7 +109,8 @@ Term translate_call(Call call) {
   Term term =
       row.build != nullptr ? row.build(call) : fill_as(row.pattern, call, result_type(row, call));
   if (term.name.empty() || std::ranges::count(names, term.name) > 0) term.name = std::move(name);
-  term.literal.reset();
+  // Such as schema_of_json give a string that other functions need to know.
+  if (term.literal && term.sql != string_literal(*term.literal).sql) term.literal.reset();
   term.field.clear();
   term.once = term.once || once;
   term.constant = constant && !term.once;

@@ -80,6 +80,10 @@ std::vector<Expr> Parser::arguments(std::string& function, Clauses& clauses) {
   }
   if (first.is_one_of("DISTINCT ALL") && !tokens_.peek(1).is_one_of(", ) ."))
     clauses.distinct = tokens_.take().is("DISTINCT");
+  // These have one parameter, so its name changes nothing.
+  if (function.starts_with("explode") || function.starts_with("posexplode"))
+    tokens_.accept("COLLECTION =>");
+  if (function == "inline" || function == "inline_outer") tokens_.accept("INPUT =>");
   std::vector<Expr> found = operands(function == "position" ? value() : argument());
   keyword_arguments(function, found, clauses);
   while (tokens_.accept(",")) found.push_back(argument());

@@ -91,7 +91,7 @@ class Column {
 /// The column with this name, in any letter case. If there is none, dots lead through an alias or
 /// into a struct, backticks quote a part, and "*" or "part.*" stands for all columns or fields.
 Column col(const std::string& name);
-/// One expression in SQL, perhaps with `AS name`.
+/// One item of a SELECT list, in the session's dialect.
 Column expr(const std::string& text);
 
 Column lit(std::nullopt_t);

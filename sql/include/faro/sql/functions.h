@@ -21,8 +21,8 @@ template <class... Parts>
 Column call_function(const std::string& name, const Parts&... columns) {
   return detail::call_of(name, ColumnList(columns...));
 }
-/// An argument for such as `transform` and `aggregate`. `body` gets the lambda's variables, each time
-/// that a DataFrame gets the Column.
+/// An argument for such as `transform` and `aggregate`. `body` gets the lambda's variables, each
+/// time that a DataFrame gets the Column.
 Column lambda(std::function<Column(const Column&)> body);
 Column lambda(std::function<Column(const Column&, const Column&)> body);
 Column lambda(std::function<Column(const Column&, const Column&, const Column&)> body);

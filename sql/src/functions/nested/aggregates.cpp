@@ -54,12 +54,15 @@ Term average_intervals(Call& call) {
 Term sum_numbers(Call& call) {
   const DataType& type = call.arguments[0].type;
   if (is_real(type)) return fill("sum($d$0)$w", call, Kind::float64);
-  const DataType result = is_integral(type)
-                              ? Kind::int64
-                              : DataType::decimal(std::min(type.precision + 10, 38), type.scale);
-  return fill(fmt::format("{}CAST(sum($d$0)$w AS {})", call.name == "try_sum" ? "TRY_" : "",
-                          result.text()),
-              call, result);
+  const bool tries = call.name == "try_sum";
+  if (is_integral(type)) {
+    return fill(tries ? "TRY_CAST(sum($d$0)$w AS BIGINT)"
+                      : "faro_whole_sum(CAST(sum($d$0)$w AS DECIMAL(38,0)))",
+                call, Kind::int64);
+  }
+  const DataType result = DataType::decimal(std::min(type.precision + 10, 38), type.scale);
+  return fill(fmt::format("{}CAST(sum($d$0)$w AS {})", tries ? "TRY_" : "", result.text()), call,
+              result);
 }
 
 Term least_or_greatest(Call& call) {
@@ -82,9 +85,9 @@ Term first_or_last(Call& call) {
     return fill(which + "($0)$w", call, type);
   if (!call.over.empty()) return fill(which + "_value($0 IGNORE NULLS)$w", call, type);
   if (which == "first") return fill("any_value($0)$w", call, type);
-  call.filter = fill("($0 AND $1 IS NOT NULL)",
-                     {call.filter.value_or(boolean_literal(true)), call.arguments[0]},
-                     Kind::boolean);
+  call.filter =
+      fill("($0 AND $1 IS NOT NULL)",
+           {call.filter.value_or(boolean_literal(true)), call.arguments[0]}, Kind::boolean);
   return fill("last($0)$w", call, type);
 }
 
@@ -97,10 +100,10 @@ Term collected(Call& call) {
     const Term all = fill("list($0)$w", call, DataType::array(call.arguments[0].type));
     return fill("coalesce(list_sort(list_distinct($0), 'ASC', 'NULLS LAST'), [])", {all}, all.type);
   }
-  return fill(fmt::format("coalesce(list_filter({}, lambda faro_each: faro_each IS NOT NULL), [])",
-                          is_set ? "list_sort(list(DISTINCT $0)$w, 'ASC', 'NULLS LAST')"
-                                 : "list($0)$w"),
-              call, DataType::array(call.arguments[0].type));
+  return fill(
+      fmt::format("coalesce(list_filter({}, lambda faro_each: faro_each IS NOT NULL), [])",
+                  is_set ? "list_sort(list(DISTINCT $0)$w, 'ASC', 'NULLS LAST')" : "list($0)$w"),
+      call, DataType::array(call.arguments[0].type));
 }
 
 Term joined_texts(Call& call) {
@@ -109,17 +112,23 @@ Term joined_texts(Call& call) {
   if (!call.arguments[1].constant) refuse_argument(call, 1, "a constant");
   call.arguments[0] = coerce(call.arguments[0], Kind::string);
   std::vector<std::string> keys;
+  std::vector<std::string> labels;
   for (const SortKey& key : call.within_group) {
     if (call.distinct && key.term.sql != call.arguments[0].sql)
       refuse(fmt::format("with DISTINCT, {} can only be ordered by its own string", call.name));
-    keys.push_back(fmt::format("{} {} NULLS {}", escaped(order_key(key.term).sql),
-                               key.descending ? "DESC" : "ASC",
-                               key.nulls_first ? "FIRST" : "LAST"));
+    const std::string direction = fmt::format(" {} NULLS {}", key.descending ? "DESC" : "ASC",
+                                              key.nulls_first ? "FIRST" : "LAST");
+    keys.push_back(escaped(order_key(key.term).sql) + direction);
+    labels.push_back(key.term.name + direction);
   }
   if (call.distinct && keys.empty()) keys.emplace_back("$0");
-  return fill(fmt::format("string_agg($d$0, coalesce($1, ''){}{})$w",
-                          keys.empty() ? "" : " ORDER BY ", join(keys)),
-              call, Kind::string);
+  Term term = fill(fmt::format("string_agg($d$0, coalesce($1, ''){}{})$w",
+                               keys.empty() ? "" : " ORDER BY ", join(keys)),
+                   call, Kind::string);
+  if (!labels.empty())
+    term.name =
+        fmt::format("{} WITHIN GROUP (ORDER BY {})", fill_label("$f($d$*)", call), join(labels));
+  return term;
 }
 
 // Of equally frequent values, DuckDB gives the one that it saw first.
@@ -132,16 +141,32 @@ Term most_frequent(Call& call) {
     refuse_call(call, "with false, for which Spark gives any of the values; pass true");
   const Term value = call.arguments.empty() ? call.within_group[0].term : call.arguments[0];
   call.arguments = {value, order_key(value)};
-  return fill(descending ? "mode($0 ORDER BY $1 DESC)$w" : "mode($0 ORDER BY $1 ASC)$w", call,
-              value.type);
+  Term term = fill(descending ? "mode($0 ORDER BY $1 DESC)$w" : "mode($0 ORDER BY $1 ASC)$w", call,
+                   value.type);
+  // Spark names it by the other direction.
+  term.name =
+      fmt::format("mode() WITHIN GROUP (ORDER BY {}{})", value.name, descending ? "" : " DESC");
+  return term;
 }
 
 constexpr Function kAggregateRows[]{
-    {.names = "count", .parameters = "any any...", .build = count_values, .clauses = kTakesDistinct},
+    {.names = "count",
+     .parameters = "any any...",
+     .build = count_values,
+     .clauses = kTakesDistinct},
     {"count_if", "boolean", "long", "count($dCASE WHEN $0 THEN 1 END)$w"},
-    {.names = "sum try_sum", .parameters = "number", .build = sum_numbers, .clauses = kTakesDistinct},
-    {.names = "sum try_sum", .parameters = "ym~", .build = sum_intervals, .clauses = kTakesDistinct},
-    {.names = "sum try_sum", .parameters = "dt~", .build = sum_intervals, .clauses = kTakesDistinct},
+    {.names = "sum try_sum",
+     .parameters = "number",
+     .build = sum_numbers,
+     .clauses = kTakesDistinct},
+    {.names = "sum try_sum",
+     .parameters = "ym~",
+     .build = sum_intervals,
+     .clauses = kTakesDistinct},
+    {.names = "sum try_sum",
+     .parameters = "dt~",
+     .build = sum_intervals,
+     .clauses = kTakesDistinct},
     {"avg mean try_avg", "number", "double", "avg($d$0)$w"},
     {.names = "avg mean try_avg",
      .parameters = "ym~",
@@ -151,7 +176,10 @@ constexpr Function kAggregateRows[]{
      .parameters = "dt~",
      .build = average_intervals,
      .clauses = kTakesDistinct},
-    {.names = "min max", .parameters = "ordered", .build = least_or_greatest, .clauses = kTakesDistinct},
+    {.names = "min max",
+     .parameters = "ordered",
+     .build = least_or_greatest,
+     .clauses = kTakesDistinct},
     {.names = "min_by max_by",
      .parameters = "any ordered",
      .build = value_at_extreme,

@@ -1,4 +1,4 @@
-// What the functions of arrays compute in C++: positions, and the checks of their arguments.
+// What the functions of arrays and the aggregates compute in C++: positions, and checks.
 
 #include <fmt/core.h>
 
@@ -112,8 +112,8 @@ void give_joined(NativeRow& row) {
 // The functions from here to give_slice_start take an index first, and the array's size last.
 
 void fail_outside(NativeRow& row, std::string_view code, std::string_view lenient) {
-  row.fail(fmt::format("[{}] the index {} is outside an array of {} elements; {} gives a null", code,
-                       row.bigint(0), row.bigint(1), lenient));
+  row.fail(fmt::format("[{}] the index {} is outside an array of {} elements; {} gives a null",
+                       code, row.bigint(0), row.bigint(1), lenient));
 }
 
 void give_array_index(NativeRow& row) {
@@ -124,7 +124,8 @@ void give_array_index(NativeRow& row) {
 void give_nonzero_index(NativeRow& row) {
   if (row.bigint(0) == INT32_MIN) return row.fail("[ARITHMETIC_OVERFLOW] the index is too small");
   if (row.bigint(0) != 0) return row.give(row.bigint(0));
-  row.fail("[INVALID_INDEX_OF_ZERO] the index 0 is invalid, since the first element has the index 1");
+  row.fail(
+      "[INVALID_INDEX_OF_ZERO] the index 0 is invalid, since the first element has the index 1");
 }
 
 void give_element_index(NativeRow& row) {
@@ -180,6 +181,14 @@ void give_sequence_steps(NativeRow& row) {
   row.give(static_cast<std::int64_t>(steps) + (row.bigint(0) == row.bigint(1) ? 1 : 2));
 }
 
+// DuckDB adds integers in 128 bits.
+void give_whole_sum(NativeRow& row) {
+  const auto sum = row.get<duckdb_hugeint>(0);
+  const auto low = static_cast<std::int64_t>(sum.lower);
+  if (sum.upper == low >> 63) return row.give(low);
+  row.fail("[ARITHMETIC_OVERFLOW] a sum does not fit BIGINT; try_sum gives a null");
+}
+
 void give_fraction(NativeRow& row) {
   if (!row.is_null(0) && row.real(0) >= 0 && row.real(0) <= 1) return row.give(row.real(0));
   row.fail("a percentile needs a number from 0 to 1");
@@ -208,6 +217,7 @@ constexpr Native kArrayNativeRows[]{
     {"slice_start", "long long long", "long", give_slice_start},
     {"sequence_step", "long long long", "long", give_sequence_step},
     {"sequence_steps", "long long calendar boolean", "long", give_sequence_steps},
+    {"whole_sum", "decimal(38,0)", "long", give_whole_sum},
     {"fraction", "double", "double", give_fraction, kSeesNulls},
     {"rank_sides", "array<double> long", "array<long>", give_rank_sides},
 };

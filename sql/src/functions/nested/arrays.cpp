@@ -45,7 +45,8 @@ Term with_element(Call& call) {
   return with_variables(call.arguments, [&](std::span<const Term> held) {
     const Term place = fill("faro_insert_place($1, len($0))", held, Kind::int64);
     return fill(
-        "(CASE WHEN $3 > 0 THEN list_resize($0, $3 - 1) || list_value($2) || list_slice($0, $3, -1) "
+        "(CASE WHEN $3 > 0 THEN list_resize($0, $3 - 1) || list_value($2) || list_slice($0, $3, "
+        "-1) "
         "WHEN $3 <= 0 THEN list_resize(list_value($2), 2 - $3) || $0 END)",
         {held[0], held[1], held[2], place}, type);
   });
@@ -168,6 +169,9 @@ Term integer_sequence(Call& call) {
 // Each element is the start plus some steps, so that the 31st comes back after a short month.
 Term time_sequence(Call& call) {
   const DataType type = unify(std::span(call.arguments).first(2));
+  if (is_integral(type) &&
+      (call.arguments.size() == 2 || call.arguments[2].type.kind == Kind::null))
+    return integer_sequence(call);
   if (!is_datetime(type) || (call.arguments.size() > 2 && !call.arguments[2].type.is_interval()))
     refuse("[DATATYPE_MISMATCH] sequence takes integers, or dates or timestamps and an interval");
   if (call.arguments.size() == 2)

@@ -135,7 +135,8 @@ class JsonConformer {
   template <class Number>
   bool put_digits(std::optional<Number> number) {
     std::array<char, 32> room;
-    return number && put_quoted({room.data(), std::to_chars(room.begin(), room.end(), *number).ptr});
+    return number &&
+           put_quoted({room.data(), std::to_chars(room.begin(), room.end(), *number).ptr});
   }
 
   bool put_integer(std::int64_t value, Kind kind) {
@@ -229,7 +230,8 @@ class JsonConformer {
 }  // namespace
 
 bool JsonSettings::update(NativeRow& row, std::string_view function) {
-  if (texts_[0] == row.text(1) && texts_[1] == row.text(2) && texts_[2] == row.text(3)) return false;
+  if (texts_[0] == row.text(1) && texts_[1] == row.text(2) && texts_[2] == row.text(3))
+    return false;
   *this = {};
   type = DataType::parse(row.text(1));
   zone = &row.zone(3);

@@ -12,16 +12,21 @@ namespace faro::sql::dialect {
 namespace {
 
 // What the lambda at this argument gives for these values.
-Term applied(const Call& call, std::size_t index, std::vector<Term> values) {
-  const Term& lambda = call.arguments[index];
+Term applied(Call& call, std::size_t index, std::vector<Term> values) {
+  Term& lambda = call.arguments[index];
   if (lambda.variables != values.size())
-    refuse(fmt::format("[INVALID_LAMBDA_FUNCTION_CALL] the lambda of {} has {} variables, and needs {}",
-                       call.name, lambda.variables, values.size()));
+    refuse(fmt::format(
+        "[INVALID_LAMBDA_FUNCTION_CALL] the lambda of {} has {} variables, and needs {}", call.name,
+        lambda.variables, values.size()));
   for (Term& value : values) {
     value.name = "namedlambdavariable()";
     value.constant = false;
   }
-  return lambda.body(values);
+  Term result = lambda.body(values);
+  lambda.name = "lambdafunction(" + result.name;
+  for (const Term& value : values) lambda.name += ", " + value.name;
+  lambda.name += ")";
+  return result;
 }
 
 // `function` is DuckDB's, over an array and a lambda with these variables and this body.
@@ -63,9 +68,9 @@ Term any_or_all(Call& call) {
 
 // The names of fields do not count.
 bool have_one_shape(const DataType& a, const DataType& b) {
-  return a == b || (is_nested(a) && a.kind == b.kind &&
-                    std::ranges::equal(a.children, b.children, have_one_shape, &Field::type,
-                                       &Field::type));
+  return a == b ||
+         (is_nested(a) && a.kind == b.kind &&
+          std::ranges::equal(a.children, b.children, have_one_shape, &Field::type, &Field::type));
 }
 
 Term reduced(Call& call) {
@@ -83,10 +88,10 @@ Term reduced(Call& call) {
   if (call.arguments.size() == 3) {
     result = fill(reduce, inputs, type);
   } else {
-    const Term finished = each_element(
-        fill("(CASE WHEN $0 IS NOT NULL THEN list_value(" + reduce + ") END)", inputs,
-             DataType::array(type)),
-        [&](const Term& value) { return applied(call, 3, {value}); });
+    const Term finished =
+        each_element(fill("(CASE WHEN $0 IS NOT NULL THEN list_value(" + reduce + ") END)", inputs,
+                          DataType::array(type)),
+                     [&](const Term& value) { return applied(call, 3, {value}); });
     result = fill("list_extract($0, 1)", {finished}, element_type(finished));
   }
   result.once = result.once || step.once;
@@ -138,7 +143,7 @@ Term sorted_with_nulls_last(Call& call) {
   return sorted_elements(call.arguments[0], false, false);
 }
 
-Term applied_to_entry(const Call& call, const Term& entry) {
+Term applied_to_entry(Call& call, const Term& entry) {
   return applied(call, 1, {struct_field(entry, 0), struct_field(entry, 1)});
 }
 
@@ -192,16 +197,45 @@ Term zipped_maps(Call& call) {
   });
 }
 
+// A lambda has its name only once it has been applied.
+template <Term (*Build)(Call&)>
+Term with_lambda_names(Call& call) {
+  Term term = Build(call);
+  const bool finishes_as_it_is =
+      (call.name == "aggregate" || call.name == "reduce") && call.arguments.size() == 3;
+  term.name = fill_label(
+      finishes_as_it_is ? "$f($*, lambdafunction(namedlambdavariable(), namedlambdavariable()))"
+                        : "$f($*)",
+      call);
+  return term;
+}
+
 constexpr Function kLambdaRows[]{
-    {.names = "transform filter", .parameters = "array lambda", .build = transformed_or_filtered},
-    {.names = "exists forall", .parameters = "array lambda", .build = any_or_all},
-    {.names = "aggregate reduce", .parameters = "array any lambda lambda?", .build = reduced},
-    {.names = "zip_with", .parameters = "array array lambda", .build = zipped_with},
-    {.names = "array_sort", .parameters = "array", .build = sorted_with_nulls_last},
-    {.names = "array_sort", .parameters = "array lambda", .build = sorted_by_comparator},
-    {.names = "map_filter", .parameters = "map lambda", .build = filtered_map},
-    {.names = "transform_keys transform_values", .parameters = "map lambda", .build = transformed_map},
-    {.names = "map_zip_with", .parameters = "map map lambda", .build = zipped_maps},
+    {.names = "transform filter",
+     .parameters = "array lambda",
+     .build = with_lambda_names<transformed_or_filtered>},
+    {.names = "exists forall",
+     .parameters = "array lambda",
+     .build = with_lambda_names<any_or_all>},
+    {.names = "aggregate reduce",
+     .parameters = "array any lambda lambda?",
+     .build = with_lambda_names<reduced>},
+    {.names = "zip_with",
+     .parameters = "array array lambda",
+     .build = with_lambda_names<zipped_with>},
+    {.names = "array_sort",
+     .parameters = "array",
+     .build = with_lambda_names<sorted_with_nulls_last>},
+    {.names = "array_sort",
+     .parameters = "array lambda",
+     .build = with_lambda_names<sorted_by_comparator>},
+    {.names = "map_filter", .parameters = "map lambda", .build = with_lambda_names<filtered_map>},
+    {.names = "transform_keys transform_values",
+     .parameters = "map lambda",
+     .build = with_lambda_names<transformed_map>},
+    {.names = "map_zip_with",
+     .parameters = "map map lambda",
+     .build = with_lambda_names<zipped_maps>},
 };
 
 }  // namespace

@@ -148,7 +148,9 @@ constexpr Function kMapRows[]{
     {.names = "named_struct", .parameters = "any...", .build = new_named_struct},
     {.names = "[]", .parameters = "any any", .build = subscript, .label = "$0[$1]"},
     {.names = "get", .parameters = "array int", .build = element_or_null},
-    {.names = "element_at try_element_at", .parameters = "array integral", .build = element_from_one},
+    {.names = "element_at try_element_at",
+     .parameters = "array integral",
+     .build = element_from_one},
     {.names = "element_at try_element_at", .parameters = "map any", .build = element_of_map},
 };
 

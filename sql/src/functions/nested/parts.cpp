@@ -87,13 +87,15 @@ Term zip_arrays(std::span<const Term> arrays,
     std::vector<Term> elements;
     std::vector<std::string> sizes;
     for (const Term& array : held) {
-      elements.push_back(fill("list_extract($0, $1 + 1)", {array, place.term()}, element_type(array)));
+      elements.push_back(
+          fill("list_extract($0, $1 + 1)", {array, place.term()}, element_type(array)));
       sizes.push_back(fmt::format("len(${})", sizes.size()));
     }
     const Term combined = combine(elements);
-    Term all = fill(fmt::format("list_transform(range(CASE WHEN {} >= 0 THEN greatest({}) END), lambda {}: {})",
-                                join(sizes, " + "), join(sizes), place.name(), escaped(combined.sql)),
-                    held, DataType::array(combined.type));
+    Term all = fill(
+        fmt::format("list_transform(range(CASE WHEN {} >= 0 THEN greatest({}) END), lambda {}: {})",
+                    join(sizes, " + "), join(sizes), place.name(), escaped(combined.sql)),
+        held, DataType::array(combined.type));
     all.once = all.once || combined.once;
     return all;
   });
@@ -113,8 +115,8 @@ Term distinct_elements(const Term& array) {
 }
 
 Term sorted_elements(const Term& array, bool descending, bool nulls_first) {
-  const std::string order = fmt::format("'{}', 'NULLS {}'", descending ? "DESC" : "ASC",
-                                        nulls_first ? "FIRST" : "LAST");
+  const std::string order =
+      fmt::format("'{}', 'NULLS {}'", descending ? "DESC" : "ASC", nulls_first ? "FIRST" : "LAST");
   if (!is_nested(element_type(array)))
     return fill("list_sort($0, " + order + ")", {array}, array.type);
   return with_variables({&array, 1}, [&](std::span<const Term> held) {
@@ -131,14 +133,14 @@ DataType common_element(const Call& call, const DataType& a, const DataType& b, 
 }
 
 Term interval_ticks(const Term& interval) {
-  return fill(interval.type.is_year_month() ? "faro_months($0)" : "faro_micros($0)",
-              {interval}, Kind::int64);
+  return fill(interval.type.is_year_month() ? "faro_months($0)" : "faro_micros($0)", {interval},
+              Kind::int64);
 }
 
 Term interval_of_ticks(const Term& ticks, const DataType& type) {
-  return fill(type.is_year_month() ? "to_months(CAST($0 AS INTEGER))"
-                                   : "faro_day_time(CAST($0 AS BIGINT))",
-              {ticks}, type);
+  return fill(
+      type.is_year_month() ? "to_months(CAST($0 AS INTEGER))" : "faro_day_time(CAST($0 AS BIGINT))",
+      {ticks}, type);
 }
 
 }  // namespace faro::sql::dialect

@@ -58,22 +58,20 @@ Term checked_fractions(const Call& call) {
 }
 
 // $0 is the value and $1 the fractions.
-Term percentiles(Call& call, bool interpolates, bool descending) {
+Term percentiles(Call& call, bool interpolates) {
   const DataType type = DataType::array(call.arguments[0].type);
-  if (interpolates) {
-    if (!descending) return fill("quantile_cont($d$0, $1)$w", call, type);
-    return fill("list_transform(quantile_cont($d- $0, $1)$w, lambda faro_each: 0 - faro_each)",
-                call, type);
-  }
+  if (interpolates) return fill("quantile_cont($d$0, $1)$w", call, type);
   // Spark takes the rank ceil(n * p). DuckDB rounds otherwise where that product is all but whole,
   // so it is asked for the values on both sides.
   return fill(
-      fmt::format(
-          "list_transform(list_select(quantile_disc($d{0}$0, flatten(list_transform($1, lambda "
-          "faro_each: [greatest(faro_each - 1e-14, 0), least(faro_each + 1e-14, 1)])))$w, "
-          "faro_rank_sides($1, count($d$0)$w)), lambda faro_each: {1}faro_each)",
-          descending ? "- " : "", descending ? "0 - " : ""),
+      "list_select(quantile_disc($d$0, flatten(list_transform($1, lambda faro_each: "
+      "[greatest(faro_each - 1e-14, 0), least(faro_each + 1e-14, 1)])))$w, "
+      "faro_rank_sides($1, count($d$0)$w))",
       call, type);
+}
+
+Term negated_elements(const Term& array) {
+  return fill("list_transform($0, lambda faro_each: 0 - faro_each)", {array}, array.type);
 }
 
 Term one_or_all(const Term& values, const Term& fractions) {
@@ -95,9 +93,11 @@ Term exact_percentile(Call& call) {
   const std::optional<Term> number =
       implicit_cast(is_interval ? interval_ticks(value) : value, Kind::float64);
   if (!number) refuse_argument(call, 0, "a number or an interval");
-  call.arguments = {*number, checked_fractions(call)};
-  Term values = percentiles(call, call.name != "percentile_disc",
-                            ordered && call.within_group[0].descending);
+  const bool descending = ordered && call.within_group[0].descending;
+  call.arguments = {descending ? fill("(- $0)", {*number}, Kind::float64) : *number,
+                    checked_fractions(call)};
+  Term values = percentiles(call, call.name != "percentile_disc");
+  if (descending) values = negated_elements(values);
   if (is_interval) {
     values = each_element(values, [&](const Term& ticks) {
       return interval_of_ticks(fill("trunc($0)", {ticks}, Kind::float64),
@@ -106,7 +106,12 @@ Term exact_percentile(Call& call) {
                                    : DataType::interval(Unit::day, Unit::second));
     });
   }
-  return one_or_all(values, given);
+  Term term = one_or_all(values, given);
+  if (ordered) {
+    term.name = fmt::format("{}({}) WITHIN GROUP (ORDER BY {}{})", call.name, given.name,
+                            value.name, descending ? " DESC" : "");
+  }
+  return term;
 }
 
 // Spark's answer is the exact one for few rows. For many it depends on how they are partitioned,
@@ -121,11 +126,12 @@ Term approximate_percentile(Call& call) {
     refuse_argument(call, 0, "a number, a time or an interval");
   if (integer_of(call.arguments[2]) < 1) refuse_argument(call, 2, "a positive accuracy");
   call.arguments = {value, checked_fractions(call)};
-  return one_or_all(percentiles(call, false, false), given);
+  return one_or_all(percentiles(call, false), given);
 }
 
 Term distinct_estimate(Call& call) {
-  if (call.arguments[1].literal != "0.05") refuse_call(call, "with another error than 0.05; use count(DISTINCT ...)");
+  if (call.arguments[1].literal != "0.05")
+    refuse_call(call, "with another error than 0.05; use count(DISTINCT ...)");
   call.arguments[1] = call_function("xxhash64", {call.arguments[0]});
   return fill("faro_distinct_estimate(CASE WHEN $0 IS NOT NULL THEN $1 END)$w", call, Kind::int64);
 }

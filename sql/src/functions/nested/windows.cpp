@@ -21,9 +21,9 @@ Term neighbour(Call& call) {
   if (!otherwise) refuse_argument(call, 2, "a value of the type " + type.text());
   call.arguments[2] = *otherwise;
   // The row itself is its own neighbour, null or not.
-  return fill(fmt::format("$f($0, $1, $2{})$w",
-                          call.arguments[1].literal == "0" ? "" : null_clause(call)),
-              call, type);
+  return fill(
+      fmt::format("$f($0, $1, $2{})$w", call.arguments[1].literal == "0" ? "" : null_clause(call)),
+      call, type);
 }
 
 Term nth_in_frame(Call& call) {
