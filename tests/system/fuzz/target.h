@@ -29,7 +29,8 @@ struct Target {
 
 extern const Target kJava, kKryo, kPacked, kCodecs, kShuffle, kEmbed, kObjects, kMessages, kCgroups;
 /// These need the layer sql.
-extern const Target kTables, kStatements, kChunks, kAvro, kHive, kFunctions, kQueries, kCommands;
+extern const Target kTables, kStatements, kChunks, kAvro, kJsonFunctions, kHive, kFunctions,
+    kQueries, kCommands;
 std::span<const Target* const> all_targets();
 
 /// The seeds that are small enough to mutate, and the inputs that once showed a fault.
