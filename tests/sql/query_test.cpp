@@ -115,7 +115,8 @@ TEST_P(QueryFile, GivesSparksAnswers) {
 
 INSTANTIATE_TEST_SUITE_P(Queries, QueryFile,
                          testing::Combine(testing::Values("expressions", "select", "groups",
-                                                          "joins", "aggregates", "nested", "json"),
+                                                          "joins", "corners", "aggregates",
+                                                          "nested", "json"),
                                           testing::Values("never", "always")),
                          [](const auto& test) {
                            return std::get<0>(test.param) + "_spread_" + std::get<1>(test.param);
@@ -180,12 +181,12 @@ TEST(Queries, RefusesWhatPassesALimit) {
   constexpr int kMany = 20000;
   QuerySession session;
   for (const std::string& deep :
-       {"SELECT " + times(kMany, "("), times(kMany, "(") + "SELECT", "SELECT * FROM " + times(kMany, "("),
-        "SELECT " + times(kMany, "NOT "), "SELECT " + times(kMany, "- "),
-        "SELECT " + times(kMany, "f("), "SELECT 1" + times(kMany, " + 1"),
-        "SELECT a" + times(kMany, "[0]"), "SELECT 1" + times(kMany, " EXCEPT SELECT 1"),
-        "SELECT 1 FROM t" + times(kMany, ", t"), times(kMany, "WITH x AS ("),
-        "SELECT 1 GROUP BY " + times(kMany, "GROUPING SETS (")}) {
+       {"SELECT " + times(kMany, "("), times(kMany, "(") + "SELECT",
+        "SELECT * FROM " + times(kMany, "("), "SELECT " + times(kMany, "NOT "),
+        "SELECT " + times(kMany, "- "), "SELECT " + times(kMany, "f("),
+        "SELECT 1" + times(kMany, " + 1"), "SELECT a" + times(kMany, "[0]"),
+        "SELECT 1" + times(kMany, " EXCEPT SELECT 1"), "SELECT 1 FROM t" + times(kMany, ", t"),
+        times(kMany, "WITH x AS ("), "SELECT 1 GROUP BY " + times(kMany, "GROUPING SETS (")}) {
     const std::string error = session.last_line(deep);
     EXPECT_NE(error.find("nested too deeply"), std::string::npos) << error;
   }

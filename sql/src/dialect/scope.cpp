@@ -19,8 +19,9 @@ bool has_qualifier(const Attribute& column, Parts qualifier) {
 }
 
 std::string shown(const Attribute& column, bool with_table) {
-  return with_table && !column.qualifier.empty() ? column.qualifier.back() + "." + column.name
-                                                 : column.name;
+  const bool needs_quotes = column.name.find_first_of(". ") != std::string::npos;
+  const std::string name = needs_quotes ? "`" + column.name + "`" : column.name;
+  return with_table && !column.qualifier.empty() ? column.qualifier.back() + "." + name : name;
 }
 
 // Levenshtein's, of the starts of long names.

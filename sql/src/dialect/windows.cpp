@@ -102,11 +102,18 @@ std::pair<std::string, std::string> Resolver::frame(const ast::Window& window,
       (start && end && *start > *end && given.start.offset && given.end.offset))
     refuse_at(window.place, "this window's frame ends before it starts");
   const bool has_offset = given.start.offset || given.end.offset;
-  if (!given.rows && (order.empty() || (has_offset && order.size() > 1)))
+  const bool is_bounded =
+      has_offset || given.start.side == Side::current || given.end.side == Side::current;
+  if (!given.rows && is_bounded && (order.empty() || (has_offset && order.size() > 1)))
     refuse_at(window.place, "RANGE needs an ORDER BY, and with an offset only one key in it");
   const DataType* const range_of = given.rows ? nullptr : order.data();
-  const auto [start_sql, start_name] = bound(given.start, range_of);
-  const auto [end_sql, end_name] = bound(given.end, range_of);
+  auto [start_sql, start_name] = bound(given.start, range_of);
+  auto [end_sql, end_name] = bound(given.end, range_of);
+  // These frames are empty, and DuckDB takes them only with offsets on both sides.
+  if (given.rows && given.start.side == Side::current && end_sql.ends_with("PRECEDING"))
+    start_sql = "0 PRECEDING";
+  if (given.rows && given.end.side == Side::current && start_sql.ends_with("FOLLOWING"))
+    end_sql = "0 FOLLOWING";
   const std::string_view unit = given.rows ? "ROWS" : "RANGE";
   return {fmt::format("{} BETWEEN {} AND {}", unit, start_sql, end_sql),
           fmt::format("{} BETWEEN {} AND {}", unit, start_name, end_name)};
