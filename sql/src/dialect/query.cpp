@@ -39,8 +39,8 @@ std::string chain_of(std::span<const std::string> inputs, std::string_view keywo
   for (std::size_t at = 0; at < inputs.size(); at += each) {
     if (at > 0) sql.append(" ").append(keyword).append(" ");
     const auto group = inputs.subspan(at, std::min(each, inputs.size() - at));
-    sql += each == 1 ? "(" + group[0] + ")"
-                     : "(SELECT * FROM (" + chain_of(group, "UNION ALL") + "))";
+    sql +=
+        each == 1 ? "(" + group[0] + ")" : "(SELECT * FROM (" + chain_of(group, "UNION ALL") + "))";
   }
   return sql;
 }
