@@ -126,6 +126,27 @@ std::vector<std::string> partition_folders(Warehouse& warehouse, const TableEntr
   return folders;
 }
 
+void add_or_drop_partitions(Catalog& catalog, const Name& name,
+                            const std::vector<PartitionSpec>& specs, bool adds, bool is_lenient) {
+  LockedTable table = locked_table(catalog, name);
+  const TableEntry& entry = table.entry;
+  const std::vector<std::string> known = catalog.metastore().partitions(entry.name);
+  std::vector<std::string> changed;
+  for (const PartitionSpec& spec : specs) {
+    const PartitionFilter filter = partition_filter(catalog.session(), entry, spec);
+    const std::optional<std::string> only = only_partition(entry, filter);
+    if (adds && !only) refuse_statement("a new partition needs a value for each of its columns");
+    const auto found = matching_partitions(catalog.session(), entry, known, filter);
+    if (found.empty() != adds && !is_lenient)
+      refuse_statement(fmt::format("{} has {}", entry.name.text(),
+                                   adds ? "that partition already" : "no such partition"));
+    if (!adds) changed.insert(changed.end(), found.begin(), found.end());
+    if (adds && found.empty()) changed.push_back(*only);
+  }
+  if (adds) return change_partitions(catalog, table, {}, changed);
+  drop_partitions(catalog.warehouse(), table, changed);
+}
+
 Action take_partition_changes(Tokens& tokens, const Name& name, bool adds) {
   const bool is_lenient = tokens.accept(adds ? "IF NOT EXISTS" : "IF EXISTS");
   std::vector<PartitionSpec> specs;
@@ -138,23 +159,7 @@ Action take_partition_changes(Tokens& tokens, const Name& name, bool adds) {
   if (!adds) tokens.accept("PURGE");
 
   return without_rows(tokens, [=](Catalog& catalog) {
-    LockedTable table = locked_table(catalog, name);
-    const TableEntry& entry = table.entry;
-    const std::vector<std::string> known = catalog.metastore().partitions(entry.name);
-    std::vector<std::string> changed;
-    for (const PartitionSpec& spec : specs) {
-      const PartitionFilter filter = partition_filter(catalog.session(), entry, spec);
-      const std::optional<std::string> only = only_partition(entry, filter);
-      if (adds && !only) refuse_statement("a new partition needs a value for each of its columns");
-      const auto found = matching_partitions(catalog.session(), entry, known, filter);
-      if (found.empty() != adds && !is_lenient)
-        refuse_statement(fmt::format("{} has {}", entry.name.text(),
-                                     adds ? "that partition already" : "no such partition"));
-      if (!adds) changed.insert(changed.end(), found.begin(), found.end());
-      if (adds && found.empty()) changed.push_back(*only);
-    }
-    if (adds) return change_partitions(catalog, table, {}, changed);
-    drop_partitions(catalog.warehouse(), table, changed);
+    add_or_drop_partitions(catalog, name, specs, adds, is_lenient);
   });
 }
 

@@ -35,15 +35,4 @@ Query plan_lines(const std::string& plan) {
   return answer_of("plan STRING", rows);
 }
 
-std::string catalog_text(const DataType& type) {
-  using enum DataType::Kind;
-  if (type.children.empty()) return type.kind == null ? "void" : to_lower(type.text());
-  std::vector<std::string> parts;
-  parts.reserve(type.children.size());
-  for (const Field& child : type.children)
-    parts.push_back((type.kind == record ? child.name + ":" : "") + catalog_text(child.type));
-  const char* const nested = type.kind == array ? "array" : "map";
-  return fmt::format("{}<{}>", type.kind == record ? "struct" : nested, join(parts, ","));
-}
-
 }  // namespace faro::sql

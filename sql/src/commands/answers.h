@@ -16,7 +16,4 @@ Query answer_of(std::string_view schema, const std::vector<AnswerRow>& rows);
 /// The column `plan`, with a row for each line.
 Query plan_lines(const std::string& plan);
 
-/// A type as DESCRIBE shows it, such as "array<int>".
-std::string catalog_text(const DataType& type);
-
 }  // namespace faro::sql

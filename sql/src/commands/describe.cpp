@@ -8,11 +8,13 @@
 #include "commands/clauses.h"
 #include "commands/commands.h"
 #include "faro/base/text.h"
+#include "functions/scalar/conversions.h"
 #include "run/run.h"
 
 namespace faro::sql {
 namespace {
 
+using dialect::catalog_text;
 using dialect::Tokens;
 
 constexpr std::string_view kColumnFacts = "col_name STRING, data_type STRING, comment STRING";
@@ -170,6 +172,8 @@ std::string create_statement(Catalog& catalog, const TableEntry& table) {
   const bool is_view = table.kind == TableEntry::Kind::view;
   std::vector<std::string> columns;
   std::vector<std::string> partitions;
+  columns.reserve(table.columns.size());
+  partitions.reserve(table.partition_columns);
   for (const ColumnEntry& column : table.columns) columns.push_back(column_ddl(column, !is_view));
   for (const ColumnEntry& column : table.partitioning()) partitions.push_back(column.name);
   std::string text =

@@ -1,3 +1,5 @@
+#include "functions/scalar/conversions.h"
+
 #include <fmt/core.h>
 
 #include "faro/base/text.h"
@@ -7,20 +9,6 @@
 
 namespace faro::sql::dialect {
 namespace {
-
-// Such as "map<string,struct<a:int>>".
-std::string catalog_text(const DataType& type) {
-  if (!is_nested(type)) return to_lower(type.text());
-  std::vector<std::string> parts;
-  parts.reserve(type.children.size());
-  for (const Field& child : type.children)
-    parts.push_back((type.kind == Kind::record ? child.name + ":" : "") + catalog_text(child.type));
-  return fmt::format("{}<{}>",
-                     type.kind == Kind::array ? "array"
-                     : type.kind == Kind::map ? "map"
-                                              : "struct",
-                     join(parts, ","));
-}
 
 Term evaluated_once(std::string_view pattern, const Call& call, const DataType& type) {
   Term term = fill(pattern, call, type);
@@ -70,6 +58,19 @@ constexpr Native kConversionNativeRows[]{
 };
 
 }  // namespace
+
+std::string catalog_text(const DataType& type) {
+  if (!is_nested(type)) return to_lower(type.text());
+  std::vector<std::string> parts;
+  parts.reserve(type.children.size());
+  for (const Field& child : type.children)
+    parts.push_back((type.kind == Kind::record ? child.name + ":" : "") + catalog_text(child.type));
+  return fmt::format("{}<{}>",
+                     type.kind == Kind::array ? "array"
+                     : type.kind == Kind::map ? "map"
+                                              : "struct",
+                     join(parts, ","));
+}
 
 extern const Group kConversions{"Conversions and others", Role::scalar, kConversionRows};
 extern const Natives kConversionNatives{kConversionNativeRows};
