@@ -4,6 +4,7 @@
 
 #include "commands/commands.h"
 
+#include "faro/base/text.h"
 #include "session/script.h"
 #include "target.h"
 
@@ -12,12 +13,12 @@ namespace {
 namespace commands_target {
 
 void check_statement(std::string_view statement) {
-  refuses(
-      [&] {
-        sql::dialect::Tokens tokens(statement);
-        require(sql::parse_statement(tokens) != nullptr, "a statement is parsed or refused");
-      },
-      {ErrorCode::invalid_argument});
+  try {
+    sql::dialect::Tokens tokens(statement);
+    require(sql::parse_statement(tokens) != nullptr, "a statement is parsed or refused");
+  } catch (const sql::dialect::PlacedError& error) {
+    require(is_utf8(error.what()), "an error is text");
+  }
 }
 
 void run(ByteView input) {
