@@ -153,6 +153,37 @@ TEST_F(Catalogs, AProgramsFunctionsCanBeCalled) {
   EXPECT_TRUE(refuses("SELECT halve(1, 2)", "1 argument"));
 }
 
+TEST_F(Catalogs, AWriteThatWouldBeMisreadIsRefused) {
+  run({"CREATE TABLE commas (a DOUBLE) USING csv OPTIONS (sep ';', decimalSeparator ',')",
+       "CREATE TABLE titled (a INT) USING csv OPTIONS (skipRows 1)"});
+  EXPECT_TRUE(refuses("INSERT INTO commas VALUES (1.234)", "decimalSeparator"));
+  EXPECT_TRUE(refuses("INSERT INTO titled VALUES (1), (2)", "skipRows"));
+  EXPECT_TRUE(refuses("CREATE TABLE made USING csv OPTIONS (charset 'latin1') AS SELECT 'é' AS e",
+                      "charset"));
+
+  const auto table_of = [&](const std::string& name, const std::string& text,
+                            const std::string& options) {
+    fs::create_directory(folder / name);
+    folder.write(name + "/z.csv", text);
+    run({"CREATE TABLE " + name + " USING csv OPTIONS (header true, inferSchema true" + options +
+         ") LOCATION '" + folder / name + "'"});
+  };
+  table_of("guessed", "n;m\n1;2\n", "");
+  table_of("european", "n;m\n1;2,5\n", ", sep ';'");
+  table_of("stated", "n;m\n1;2\n", ", sep ';'");
+  EXPECT_TRUE(refuses("INSERT INTO guessed VALUES (3, 4)", "create it with that option"));
+  EXPECT_TRUE(refuses("INSERT INTO european VALUES (3, 1.234)", "decimalSeparator"));
+  run({"INSERT INTO stated VALUES (3, 4)", "INSERT OVERWRITE european VALUES (3, 1.234)"});
+  EXPECT_EQ(rows("SELECT * FROM stated"), "[1,2][3,4]");
+  EXPECT_EQ(rows("SELECT * FROM european"), "[3,1.234]");
+}
+
+TEST_F(Catalogs, AMissingTableSaysWhereItWasSought) {
+  run({"CREATE GLOBAL TEMP VIEW g AS SELECT 1"});
+  EXPECT_TRUE(refuses("SELECT * FROM g", "global_temp."));
+  EXPECT_TRUE(refuses("SELECT * FROM t", "ware,house"));
+}
+
 TEST_F(Catalogs, DataFramesAreSavedAsTables) {
   const auto writer = [&](const std::string& values) { return spark.sql(values).write(); };
   writer("VALUES ('a', 1), ('b', 2) t(k, n)").format("json").partition_by("k").save_as_table("t");

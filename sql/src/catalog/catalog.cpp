@@ -79,8 +79,13 @@ std::optional<Named> Catalog::find(std::span<const std::string> name) {
 
 Named Catalog::get(std::span<const std::string> name) {
   if (std::optional<Named> found = find_in(scopes_.back().view, name)) return *std::move(found);
-  refuse_statement(
-      fmt::format("there is no table or view {}; SHOW TABLES lists them", quote(join(name, "."))));
+  std::string hint = "SHOW TABLES lists them";
+  if (name.size() == 1 && find(Name{std::string(kGlobalTemp), name[0]}))
+    hint = fmt::format("put {}. before the name of a global view", kGlobalTemp);
+  else if (name.size() == 1 && metastore().tables(table_name(name).database).empty())
+    hint = fmt::format("the database has no tables in the warehouse {}",
+                       quote_if_needed(warehouse().path_of(".")));
+  refuse_statement(fmt::format("there is no table or view {}; {}", quote(join(name, ".")), hint));
 }
 
 Query Catalog::query(dialect::Tokens& tokens) {

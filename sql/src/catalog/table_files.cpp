@@ -7,6 +7,7 @@
 #include "duck/sql_text.h"
 #include "faro/base/log.h"
 #include "faro/base/text.h"
+#include "formats/text/csv_layout.h"
 #include "session/load.h"
 
 namespace faro::sql {
@@ -31,6 +32,11 @@ std::vector<std::string> visible_names(FileSystem& files, const std::string& fol
   return names;
 }
 
+void warn_of(Warehouse& warehouse, const TableEntry& table, const std::string& fault) {
+  stderr_logger(warehouse.session().context().conf(), "sql")(LogLevel::warn,
+                                                             table.name.text() + " " + fault);
+}
+
 bool is_litter(const Litter& litter, std::string_view path) {
   // A file has this ending for a moment, while it is removed.
   constexpr std::string_view kGoing = ".removed";
@@ -46,13 +52,18 @@ std::vector<std::string> list_committed(Warehouse& warehouse, const TableEntry& 
   FileSystem& files = warehouse.files_at(table.location);
   const std::string top = warehouse.path_of(table.location);
   std::vector<std::string> paths;
-  for (const std::string& folder : table.partition_columns > 0
-                                       ? warehouse.metastore().partitions(table.name)
-                                       : std::vector<std::string>{""}) {
+  const std::vector<std::string> folders = table.partition_columns > 0
+                                               ? warehouse.metastore().partitions(table.name)
+                                               : std::vector<std::string>{""};
+  for (const std::string& folder : folders) {
     for (const std::string& name : visible_names(files, below(top, folder)))
       paths.push_back(below(folder, name));
   }
   const Litter litter = warehouse.metastore().litter(table.location);
+  if (folders.empty() && table.kind == TableEntry::Kind::unmanaged && litter.job.empty() &&
+      !visible_names(files, top).empty())
+    warn_of(warehouse, table,
+            "has no partitions on record; REPAIR TABLE finds those in its folder");
   locks.share(litter.paths.empty() ? FolderLocks::Lock::readers : FolderLocks::Lock::late_readers);
   std::erase_if(paths, [&](const std::string& path) { return is_litter(litter, path); });
   for (std::string& path : paths) path = below(top, path);
@@ -68,15 +79,22 @@ ReadRequest whole_location(const std::string& path, ReadRequest request) {
 }
 
 // Keeps the files that have rows. Returns whether there were `key=value` folders among the rest.
-bool keep_data_files(FileSystem& files, std::vector<std::string>& paths) {
+bool keep_data_files(Warehouse& warehouse, const TableEntry& table,
+                     std::vector<std::string>& paths) {
   bool has_partitions = false;
+  std::string skipped;
   std::erase_if(paths, [&](const std::string& path) {
-    const FileStatus status = files.stat(path);
+    const FileStatus status = warehouse.files_at(table.location).stat(path);
     if (status.kind != FileStatus::Kind::folder)
       return status.kind == FileStatus::Kind::file && status.size == 0;
     has_partitions = has_partitions || path.find('=', path.rfind('/')) != std::string::npos;
+    skipped = path;
     return true;
   });
+  if (!has_partitions && !skipped.empty())
+    warn_of(warehouse, table,
+            fmt::format("does not read the folder {}; a glob as its LOCATION would",
+                        quote_if_needed(skipped)));
   return has_partitions;
 }
 
@@ -130,7 +148,7 @@ std::optional<Query> read_table(Warehouse& warehouse, TableEntry& table, FolderL
   const std::string top = warehouse.path_of(table.location);
   request.options["basepath"] = top;
   // As in Spark, a table that was made without partitions finds those that its folder has.
-  const bool finds_partitions = keep_data_files(files, request.paths);
+  const bool finds_partitions = keep_data_files(warehouse, table, request.paths);
   const FileStatus::Kind kind = files.stat(top).kind;
   const bool is_missing = kind == FileStatus::Kind::missing;
   if (table.partition_columns == 0 &&
@@ -138,9 +156,8 @@ std::optional<Query> read_table(Warehouse& warehouse, TableEntry& table, FolderL
        (is_missing && table.location.find_first_of("*?[{") != std::string::npos))) {
     request = whole_location(top, std::move(request));
   } else if (is_missing && is_local_path(top)) {
-    stderr_logger(warehouse.session().context().conf(), "sql")(
-        LogLevel::warn, fmt::format("{} has no rows, since {} is missing", table.name.text(),
-                                    quote_if_needed(top)));
+    warn_of(warehouse, table,
+            fmt::format("has no rows, since {} is missing", quote_if_needed(top)));
   }
   if (request.paths.empty()) return Query{empty_query(table.schema())};
   Query rows = load_files(warehouse.session(), std::move(request));
@@ -149,6 +166,46 @@ std::optional<Query> read_table(Warehouse& warehouse, TableEntry& table, FolderL
   for (const ColumnEntry& column : table.columns) names.push_back(quote_name(column.name));
   rows.text = fmt::format("SELECT {} FROM ({})", join(names), rows.text);
   return rows;
+}
+
+void check_reads_its_writes(Warehouse& warehouse, const TableEntry& table,
+                            std::span<const DataFolder> staying) {
+  ReadRequest request{table.format,
+                      options_among(table.options, format_named(table.format).read_options()),
+                      table.schema(),
+                      {},
+                      true};
+  const auto value_in = [](const Options& options, const std::string& key, std::string_view usual) {
+    return options.contains(key) ? to_lower(options.at(key)) : std::string(usual);
+  };
+  const std::string separator =
+      value_in(table.options, "sep", value_in(table.options, "delimiter", ","));
+  Options options = request.options;
+  const std::string top = request.options["basepath"] = warehouse.path_of(table.location);
+  for (const DataFolder& folder : staying) {
+    for (const std::string& path : folder.paths) {
+      if (table.format == "csv" && !is_spark_csv(path)) request.paths.push_back(below(top, path));
+    }
+  }
+  keep_data_files(warehouse, table, request.paths);
+  // The reader goes by what it finds in the files that are there.
+  if (!request.paths.empty()) {
+    const Query rows = load_files(warehouse.session(), std::move(request));
+    options = dynamic_cast<const FileTable&>(*rows.tables.at(0)).spec().options;
+  }
+  for (const auto& [key, written] : std::map<std::string, std::string>{{"charset", "utf-8"},
+                                                                       {"comment", "#"},
+                                                                       {"decimalSeparator", "."},
+                                                                       {"nanValue", "nan"},
+                                                                       {"sep", separator},
+                                                                       {"skipRows", "0"},
+                                                                       {"wholetext", "false"}}) {
+    const std::string read = value_in(options, to_lower(key), written);
+    if (read == written) continue;
+    refuse_statement(fmt::format(
+        "{} is read with the {} {}, which its new files would not have; {}", table.name.text(), key,
+        quote(read), key == "sep" ? "create it with that option" : "write to another table"));
+  }
 }
 
 bool is_partition_of(const TableEntry& table, const std::string& folder) {

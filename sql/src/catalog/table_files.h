@@ -25,6 +25,11 @@ std::optional<Query> read_table(Warehouse& warehouse, TableEntry& table, FolderL
 /// Those of a table's options that the format takes for reading, or for writing.
 Options options_among(const Options& options, const std::vector<std::string_view>& known);
 
+/// Throws if the table would read the files of a write otherwise than they are written, by its
+/// options or by the spelling of the files that stay.
+void check_reads_its_writes(Warehouse& warehouse, const TableEntry& table,
+                            std::span<const DataFolder> staying);
+
 /// Whether the folder has the keys of the table's partitions.
 bool is_partition_of(const TableEntry& table, const std::string& folder);
 /// For each folder of a partition, its values as faro prints them, so that `k=07` and `k=7` are

@@ -178,9 +178,12 @@ void write_table(Warehouse& warehouse, LockedTable& table, const Query* rows,
   const TableEntry& entry = table.entry;
   check_is_folder(warehouse, entry);
   // It refuses a link before anything is written through one.
-  if (walk_folders(warehouse, entry.location).size() > 1 && entry.partition_columns == 0)
+  std::vector<DataFolder> folders = walk_folders(warehouse, entry.location);
+  if (folders.size() > 1 && entry.partition_columns == 0)
     refuse_statement(fmt::format("the folder of {} has partitions; create it with PARTITIONED BY",
                                  entry.name.text()));
+  if (replacing.kind != Replacing::Kind::nothing && entry.partition_columns == 0) folders.clear();
+  if (rows != nullptr) check_reads_its_writes(warehouse, entry, folders);
   const std::string job = table.change->begin(false);
   if (rows != nullptr) save_rows(warehouse, entry, *rows, job);
   Written written = tell_old_from_new(warehouse, entry, job);
@@ -216,6 +219,7 @@ void create_table(Warehouse& warehouse, const TableEntry& table, const Query* ro
   const bool was_managed = old && old->entry.kind == TableEntry::Kind::managed;
   const bool starts_empty = is_managed ? !(stays && was_managed) : rows != nullptr && !replaces;
   if (starts_empty) check_vacant(warehouse, table);
+  if (rows != nullptr) check_reads_its_writes(warehouse, table, {});
 
   Written written;
   if (rows != nullptr || is_managed) {

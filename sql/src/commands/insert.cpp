@@ -85,7 +85,9 @@ Query fit_to_table(Catalog& catalog, const TableEntry& table, const Query& rows,
     const ColumnEntry& column = table.columns[places[i]];
     try {
       items[places[i]] =
-          dialect::assign({fmt::format("t.c{}", i), rows.schema[i].type}, column.type).sql;
+          dialect::assign({fmt::format("t.c{}", i), rows.schema[i].type, rows.schema[i].name},
+                          column.type)
+              .sql;
     } catch (const Error& error) {
       throw error.within(fmt::format("the column {} of {}", quote(column.name), table.name.text()));
     }
