@@ -9,6 +9,7 @@
 #include "faro/base/text.h"
 #include "frame/frame.h"
 #include "frame/internals.h"
+#include "functions/casts.h"
 #include "run/run.h"
 
 namespace faro::sql {
@@ -96,8 +97,13 @@ std::vector<Row> collect_rows(SessionState& session, Query query, const Schema& 
   for (const Field& field : schema) {
     const DataType type = as_collected(field.type, local_times);
     casts = casts || type != field.type;
-    items.push_back(
-        fmt::format("#{}{}", items.size() + 1, type != field.type ? "::" + type_sql(type) : ""));
+    std::string item = fmt::format("#{}", items.size() + 1);
+    if (field.type.first_unit != DataType::Unit::none) {
+      item = dialect::cast({item, field.type}, type).sql;
+    } else if (type != field.type) {
+      item += "::" + type_sql(type);
+    }
+    items.push_back(std::move(item));
   }
   if (casts) query.text = fmt::format("SELECT {} FROM ({}\n)", join(items), query.text);
 

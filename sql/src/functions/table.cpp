@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "duck/sql_text.h"
 #include "faro/base/text.h"
 #include "functions/casts.h"
 #include "functions/parameters.h"
@@ -102,12 +103,17 @@ Term translate_call(Call call) {
   const bool constant =
       overloads->role == Role::scalar && std::ranges::all_of(call.arguments, &Term::constant);
   const bool once = std::ranges::any_of(call.arguments, &Term::once);
+  const bool has_constant = std::ranges::any_of(call.arguments, &Term::constant);
+  const bool takes_nested = std::ranges::any_of(call.arguments, is_nested, &Term::type);
   std::vector<std::string> names;
   names.reserve(call.arguments.size());
   for (const Term& argument : call.arguments) names.push_back(argument.name);
 
   Term term =
       row.build != nullptr ? row.build(call) : fill_as(row.pattern, call, result_type(row, call));
+  // DuckDB drops the type of a call if a constant in it turns out to be NULL.
+  if (has_constant && (takes_nested || is_nested(term.type)) && term.type.kind != Kind::null)
+    term.sql = fmt::format("CAST({} AS {})", term.sql, type_sql(term.type));
   if (term.name.empty() || std::ranges::count(names, term.name) > 0) term.name = std::move(name);
   // Such as schema_of_json give a string that other functions need to know.
   if (term.literal && term.sql != string_literal(*term.literal).sql) term.literal.reset();

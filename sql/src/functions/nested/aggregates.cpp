@@ -126,8 +126,8 @@ Term joined_texts(Call& call) {
                                keys.empty() ? "" : " ORDER BY ", join(keys)),
                    call, Kind::string);
   if (!labels.empty())
-    term.name =
-        fmt::format("{} WITHIN GROUP (ORDER BY {})", fill_label("$f($d$*)", call), join(labels));
+    term.name = fmt::format("{} WITHIN GROUP (ORDER BY {})", fill_label("listagg($d$*)", call),
+                            join(labels));
   return term;
 }
 

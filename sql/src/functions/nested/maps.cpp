@@ -181,6 +181,8 @@ Term field_of(const Term& term, std::string_view name) {
     refuse(fmt::format("[INVALID_EXTRACT_BASE_FIELD_TYPE] {} is {}, which has no field {}",
                        quote(term.name), term.type.text(), quote(name)));
   }
+  // As in translate_call, a constant that is NULL would lose its type.
+  if (term.constant) part.sql = fmt::format("CAST({} AS {})", part.sql, type_sql(part.type));
   part.name = term.type.kind == Kind::map ? fmt::format("{}[{}]", term.name, name)
                                           : fmt::format("{}.{}", term.name, name);
   part.field = name;
