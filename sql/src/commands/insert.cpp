@@ -56,6 +56,59 @@ bool replaces_only_written(const TableEntry& table, const Insertion& insertion) 
   return insertion.dynamic && static_cast<std::size_t>(fixed) < table.partition_columns;
 }
 
+// The statement's VALUES with each column's default in the place of the word. Empty if it has none.
+std::string with_defaults(const dialect::Tokens& tokens, const TableEntry& table,
+                          const std::vector<std::size_t>& places) {
+  if (!tokens.peek().is("VALUES")) return "";
+  const std::string_view whole = tokens.peek().place.text;
+  std::string text;
+  std::size_t copied = tokens.peek().place.start;
+  std::size_t cell = 0;
+  int depth = 0;
+  for (std::size_t at = 1; tokens.peek(at).kind != dialect::Token::Kind::end; ++at) {
+    const dialect::Token& token = tokens.peek(at);
+    depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+    if (depth == 0) cell = 0;
+    if (depth == 1 && token.is(",")) ++cell;
+    if (depth != 1 || !token.is("DEFAULT") || cell >= places.size() ||
+        !tokens.peek(at - 1).is_one_of("( ,") || !tokens.peek(at + 1).is_one_of(", )"))
+      continue;
+    const ColumnEntry& column = table.columns[places[cell]];
+    text += whole.substr(copied, token.place.start - copied);
+    text += column.default_text.empty()
+                ? "NULL"
+                : fmt::format("CAST({} AS {})", column.default_text, column.type.text());
+    copied = token.place.end;
+  }
+  return text.empty() ? text : text.append(whole.substr(copied));
+}
+
+Query rows_to_insert(Catalog& catalog, dialect::Tokens& tokens, const TableEntry& table,
+                     const Insertion& insertion) {
+  const PartitionFilter fixed =
+      partition_filter(catalog.session(), table, insertion.partition, false);
+  const std::string text = with_defaults(tokens, table, target_columns(table, insertion, fixed));
+  if (text.empty()) return catalog.query(tokens);
+  dialect::Tokens filled(text);
+  return catalog.query(filled);
+}
+
+Action parse_directory(dialect::Tokens& tokens) {
+  WriteRequest request{.mode = "overwrite"};
+  if (tokens.peek().kind == dialect::Token::Kind::string) request.path = tokens.string();
+  if (!tokens.accept("USING")) tokens.refuse("USING and a format, since faro has no Hive formats,");
+  request.format = to_lower(join(tokens.qualified_name(), "."));
+  if (tokens.accept("OPTIONS")) request.options = take_options(tokens);
+  const auto option = request.options.extract("path");
+  if (option.empty() == request.path.empty())
+    refuse_statement("give the folder either after DIRECTORY or as the option path");
+  if (option) request.path = option.mapped();
+  return [=, &tokens](Catalog& catalog) {
+    save_files(catalog.session(), catalog.query(tokens), request);
+    return Answer();
+  };
+}
+
 }  // namespace
 
 dialect::Term default_value(Catalog& catalog, const ColumnEntry& column) {
@@ -133,10 +186,8 @@ void insert_rows(Catalog& catalog, LockedTable& table, const Query& rows,
 }
 
 Action parse_insert(dialect::Tokens& tokens, bool overwrite) {
-  if (tokens.peek().is("DIRECTORY") ||
-      (tokens.peek().is("LOCAL") && tokens.peek(1).is("DIRECTORY")))
-    dialect::refuse_at(tokens.peek().place,
-                       "faro has no INSERT OVERWRITE DIRECTORY; create a table with that LOCATION");
+  if (overwrite && (tokens.accept("DIRECTORY") || tokens.accept("LOCAL DIRECTORY")))
+    return parse_directory(tokens);
   tokens.accept("TABLE");
   const Name name = tokens.qualified_name();
   Insertion insertion{.overwrite = overwrite, .partition = take_partition(tokens)};
@@ -150,7 +201,7 @@ Action parse_insert(dialect::Tokens& tokens, bool overwrite) {
   return [=, &tokens](Catalog& catalog) mutable {
     // The turn comes first, so that a query of the same table sees each earlier write.
     LockedTable table = locked_table(catalog, name);
-    const Query rows = catalog.query(tokens);
+    const Query rows = rows_to_insert(catalog, tokens, table.entry, insertion);
     for (const Field& field : by_name ? rows.schema : Schema())
       insertion.columns.push_back(field.name);
     insertion.dynamic = overwrites_dynamically(catalog.session(), table.entry.options);

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "commands/clauses.h"
 #include "commands/commands.h"
 #include "commands/duckdb_statement.h"
 #include "faro/base/text.h"
@@ -23,6 +24,19 @@ Action parse_with(Tokens& tokens) {
   return Parse(tokens, Flag);
 }
 
+// faro plans from the files themselves, so there are no statistics to keep.
+Action parse_analyze(Tokens& tokens) {
+  const Name name = tokens.qualified_name();
+  take_partition(tokens);
+  tokens.expect("COMPUTE STATISTICS");
+  if (tokens.accept("FOR COLUMNS")) {
+    for (bool more = true; more; more = tokens.accept(",")) tokens.name();
+  } else if (!tokens.accept("FOR ALL COLUMNS")) {
+    tokens.accept("NOSCAN");
+  }
+  return without_rows(tokens, [=](Catalog& catalog) { catalog.get(name); });
+}
+
 // The first whose words come next is taken.
 constexpr auto kStatements = std::to_array<StatementStart>({
     {"ALTER DATABASE", parse_alter_database},
@@ -30,6 +44,7 @@ constexpr auto kStatements = std::to_array<StatementStart>({
     {"ALTER SCHEMA", parse_alter_database},
     {"ALTER TABLE", parse_with<parse_alter, false>},
     {"ALTER VIEW", parse_with<parse_alter, true>},
+    {"ANALYZE TABLE", parse_analyze},
     {"CACHE LAZY TABLE", parse_with<parse_cache, true>},
     {"CACHE TABLE", parse_with<parse_cache, false>},
     {"CLEAR CACHE", parse_clear_cache},

@@ -118,11 +118,17 @@ void take_sample(Rows& rows, const ast::Sample& sample, Translation& translation
     refuse_at(sample.size.place, fmt::format("expected a number from 0 to {}", sample.whole));
   part /= sample.whole;
   // DuckDB's own sample repeats itself, but it runs in one task.
-  rows.read(
-      rows.select("*") + (sample.seed ? fmt::format(" USING SAMPLE {:.12f} PERCENT (bernoulli, {})",
-                                                    part * 100, *sample.seed)
-                                      : fmt::format(" WHERE system.main.random() < {:e}", part)),
-      translation);
+  if (sample.seed) {
+    rows.read(rows.select("*") + fmt::format(" USING SAMPLE {:.12f} PERCENT (bernoulli, {})",
+                                             part * 100, *sample.seed),
+              translation);
+    return;
+  }
+  // As a filter that reads no column, it would be moved to above a join.
+  const std::string drawn = translation.fresh_name();
+  rows.extend({{"system.main.random() AS " + drawn}}, translation);
+  rows.where = fmt::format("{} < {:e}", drawn, part);
+  rows.read(rows.select("*"), translation);
 }
 
 Rows read_source(const ast::Source& source, const Surroundings& around) {

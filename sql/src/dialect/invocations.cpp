@@ -160,6 +160,12 @@ Value Resolver::invoke(const Expr& expr, std::string over, Operands more) {
   for (const ast::Order& order : clauses.within_group)
     call.within_group.push_back({add(value(order.key)), order.descending, order.nulls_first});
   if (clauses.filter) call.filter = add(condition(*clauses.filter));
+  // DuckDB computes the arguments also for the rows that the filter drops, where they may fail.
+  for (Term& argument : call.arguments) {
+    if (call.filter && !more.whole.random && !argument.constant && !argument.body &&
+        argument.sql.find('(') != std::string::npos)
+      argument.sql = fmt::format("(CASE WHEN {} THEN {} END)", call.filter->sql, argument.sql);
+  }
   const std::string filter = call.filter ? " FILTER (WHERE " + call.filter->name + ")" : "";
   if (clause_.only_where && role_of(expr.text) == Role::aggregate) {
     call.filter =

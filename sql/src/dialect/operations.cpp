@@ -34,6 +34,14 @@ Term repeating(const Term& term, const std::function<Term(const Term&)>& body) {
   return result;
 }
 
+// Spark leaves the right side of AND and OR alone once the left one decides. DuckDB does that only
+// in a filter, so elsewhere a right side that can fail gets a CASE around it.
+bool needs_guard(const Term& left, const Term& right) {
+  constexpr std::size_t kLongestGuard = 2000;
+  const auto has = [&](std::string_view part) { return right.sql.find(part) != std::string::npos; };
+  return left.sql.size() <= kLongestGuard && (has("faro_") || has("error(") || has("CAST("));
+}
+
 }  // namespace
 
 Term operate(std::string name, Term left, Term right) {
@@ -62,9 +70,17 @@ Value Resolver::operation(const Expr& expr, Use use) {
   // GROUP BY a + b allows b + a.
   if (name == "+" || name == "*" || name == "=" || name == "and" || name == "or")
     std::ranges::sort(operands.ids);
+  // A DataFrame's expression may become a filter, which must stay plain.
+  const bool may_filter = use.filters || (clause_.in_place && variables_.empty());
+  std::string decided;
+  if ((name == "and" || name == "or") && !may_filter && !operands.whole.random &&
+      needs_guard(operands.terms[0], operands.terms[1])) {
+    decided = fmt::format("WHEN {0} = {1} THEN {1}", operands.terms[0].sql, name == "or");
+  }
   Term term = name.ends_with("unknown") ? apply_to(name == "isunknown" ? "isnull" : "isnotnull",
                                                    dialect::condition(std::move(operands.terms[0])))
                                         : translate_call({name, std::move(operands.terms)});
+  if (!decided.empty()) term.sql = fmt::format("(CASE {} ELSE {} END)", decided, term.sql);
   return finish(std::move(operands), name, std::move(term));
 }
 

@@ -55,6 +55,8 @@ void Rows::generate(const Term& generator, const Attributes& made, bool outer,
     return name;
   };
   std::string list = generator.sql;
+  // DuckDB mixes up the outer query's columns when it rewrites a bare unnest in a lateral join.
+  if (from.empty() && !outer) list = compute(list);
   if (outer)
     list =
         fmt::format("CASE WHEN system.main.len({0}) > 0 THEN {0} ELSE [NULL] END", compute(list));

@@ -35,6 +35,22 @@ Value with_path(Value value, const Expr& name, std::size_t first, Translation& t
   return value;
 }
 
+void add_conjuncts(const Expr& expr, std::vector<const Expr*>& conjuncts) {
+  if (expr.kind != Expr::Kind::operation || expr.text != "and") return conjuncts.push_back(&expr);
+  for (const Expr& operand : expr.operands) add_conjuncts(operand, conjuncts);
+}
+
+bool is_time_window(const Expr& expr) {
+  return expr.kind == Expr::Kind::call && expr.text == "window";
+}
+
+// Puts the generator's column in the place of each call that is spelled like this one.
+void use_window_column(Expr& expr, const Expr& call) {
+  if (is_time_window(expr) && equal_ignoring_case(expr.place.spelling(), call.place.spelling()))
+    expr = {.kind = Expr::Kind::column, .place = expr.place, .path = {"window"}};
+  for (Expr& operand : expr.operands) use_window_column(operand, call);
+}
+
 /// One SELECT. Its rows pass WHERE, the groups, HAVING, the generators and the steps, in this
 /// order.
 class Selection {
@@ -47,7 +63,7 @@ class Selection {
         steps_(translation()) {}
 
   Output translate(const ast::Query& whole) {
-    if (select_->where) rows_.where = resolver({"WHERE"}).condition(*select_->where).term.sql;
+    if (select_->where) where(*select_->where);
     for (const Expr& item : select_->items) {
       if (item.kind != Expr::Kind::star) {
         exprs_.push_back(item);
@@ -59,12 +75,12 @@ class Selection {
     if (is_aggregated()) aggregation_.emplace(translation());
     if (select_->group_by) group_by(*select_->group_by);
     for (const Expr& item : exprs_) add_item(item);
-    const std::string having = select_->having ? this->having(*select_->having) : "";
+    const Value having = select_->having ? this->having(*select_->having) : Value();
     const std::string order = order_by(whole);
 
     if (aggregation_) {
       aggregation_->apply(rows_);
-      rows_.where = having;
+      rows_.where = having.random ? as_column(having.term.sql) : having.term.sql;
     }
     for (const auto& [generator, columns] : generators_)
       rows_.generate(generator, columns, false, translation());
@@ -76,6 +92,28 @@ class Selection {
   Translation& translation() const { return *around_.translation; }
   Resolver resolver(Resolver::Clause clause) const { return {around_, input_, std::move(clause)}; }
   Aggregation* groups() { return aggregation_ ? &*aggregation_ : nullptr; }
+
+  // DuckDB would move a random filter that reads no column to above a join, where it draws again
+  // for each match. It leaves a column where it is.
+  std::string as_column(const std::string& sql) {
+    std::string name = translation().fresh_name();
+    rows_.extend({{sql + " AS " + name}}, translation());
+    return name;
+  }
+
+  void where(const Expr& condition) {
+    Resolver plain = resolver({"WHERE"});
+    std::vector<const Expr*> conjuncts;
+    add_conjuncts(condition, conjuncts);
+    std::vector<Term> fixed;
+    std::vector<Term> random;
+    for (const Expr* conjunct : conjuncts) {
+      Value test = plain.condition(*conjunct);
+      (test.random ? random : fixed).push_back(std::move(test.term));
+    }
+    if (!fixed.empty()) rows_.where = connect("and", fixed).sql;
+    if (!random.empty()) rows_.where = as_column(connect("and", random).sql);
+  }
 
   bool is_aggregated() const {
     const auto has_one = [](const auto& part) { return has_aggregate(part); };
@@ -194,7 +232,7 @@ class Selection {
   }
 
   // A name is a key before it is a column of the SELECT list.
-  std::string having(const Expr& condition) {
+  Value having(const Expr& condition) {
     const auto find = [&](const Expr& expr) -> std::optional<Value> {
       if (std::optional<Value> key = as_key(expr)) return key;
       if (expr.kind != Expr::Kind::column) return std::nullopt;
@@ -205,10 +243,10 @@ class Selection {
         refuse_at(expr.place, "this is computed after HAVING; filter a subquery with WHERE");
       return with_path(item, expr, match->parts, translation());
     };
-    const Value result =
+    Value result =
         resolver({.name = "HAVING", .aggregation = groups(), .before = find}).condition(condition);
     result.check_grouped();
-    return result.term.sql;
+    return result;
   }
 
   // A name is a column of the SELECT list before it is one of the input.
@@ -276,6 +314,18 @@ class Selection {
 
 Output translate_select(const ast::Select& select, Rows rows, const ast::Query& whole,
                         const Surroundings& around) {
+  if (select.group_by) {
+    // A key such as window(t, '1 hour') gives each row once for each window that it is in.
+    const std::vector<ast::Grouping>& keys = select.group_by->all.parts;
+    if (const auto key = std::ranges::find_if(keys, is_time_window, &ast::Grouping::key);
+        key != keys.end()) {
+      ast::Select plain = select;
+      for (Expr& item : plain.items) use_window_column(item, key->key);
+      for (ast::Grouping& part : plain.group_by->all.parts) use_window_column(part.key, key->key);
+      return Selection(plain, with_generator(std::move(rows), {key->key}, around), around)
+          .translate(whole);
+    }
+  }
   return Selection(select, std::move(rows), around).translate(whole);
 }
 

@@ -25,6 +25,14 @@ DataFrame DataFrame::filter(const Column& condition) const {
   // A window must see the rows that the filter removes.
   if (std::ranges::any_of(frame.columns, &Attribute::pinned)) frame = frame.nested();
   make_room(frame, {&term, 1});
+  // DuckDB would move a random filter that reads no column to above a join.
+  if (term.once && term.sql.find("random()") != std::string::npos) {
+    frame.columns.push_back(attributes_of(frame, {&term, 1}).at(0));
+    frame = frame.nested();
+    frame.where = frame.columns.back().sql;
+    frame.columns.pop_back();
+    return wrap(std::move(frame));
+  }
   if (!frame.where.empty()) frame.where += " AND ";
   frame.where += Binder(frame).inlined(term.sql);
   return wrap(std::move(frame));

@@ -120,7 +120,13 @@ void Tokens::refuse(std::string_view wanted) const {
 }
 
 void Tokens::set_with_aside() {
-  if (next_ != 0 || !peek().is("WITH")) return;
+  if (next_ != 0 || !peek().is_one_of("WITH FROM")) return;
+  // In FROM t INSERT INTO u SELECT ..., the FROM belongs to the query in the same way.
+  for (std::size_t at = 1; peek().is("FROM") && at + 1 < tokens_.size(); ++at) {
+    if (tokens_[at].is("INSERT") && tokens_[at + 1].is_one_of("INTO OVERWRITE"))
+      next_ = aside_ = at;
+  }
+  if (!tokens_[0].is("WITH")) return;
   int depth = 0;
   for (std::size_t at = 1; at + 1 < tokens_.size(); ++at) {
     depth += tokens_[at].is("(") ? 1 : tokens_[at].is(")") ? -1 : 0;

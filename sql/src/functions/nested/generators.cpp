@@ -7,6 +7,7 @@
 #include "faro/base/text.h"
 #include "functions/casts.h"
 #include "functions/nested/parts.h"
+#include "functions/text/interval_text.h"
 
 namespace faro::sql::dialect {
 namespace {
@@ -90,6 +91,38 @@ Term json_members(Call& call) {
   });
 }
 
+std::int64_t micros_of(const Call& call, std::size_t index) {
+  const auto [micros, type] = parse_interval_literal({{call.arguments[index].literal.value()}});
+  if (type.is_year_month()) refuse_argument(call, index, "a duration without months or years");
+  return micros;
+}
+
+// The windows of time that have the value in them, from the latest.
+Term time_windows(Call& call) {
+  const std::int64_t length = micros_of(call, 1);
+  const std::int64_t slide = call.arguments.size() > 2 ? micros_of(call, 2) : length;
+  const std::int64_t offset = call.arguments.size() > 3 ? micros_of(call, 3) : 0;
+  if (length <= 0) refuse_argument(call, 1, "a positive duration");
+  if (slide <= 0 || slide > length) refuse_argument(call, 2, "a positive part of the duration");
+  if (offset <= -slide || offset >= slide) refuse_argument(call, 3, "less than the slide");
+  const DataType& type = call.arguments[0].type;
+  const LambdaVariable start(Kind::int64);
+  const auto time_after = [&](std::int64_t micros) {
+    return fill(
+        fmt::format("{}($0 + {})",
+                    type.kind == Kind::timestamp ? "make_timestamptz" : "make_timestamp", micros),
+        {start.term()}, type);
+  };
+  const Term bounds = make_struct(std::vector<std::string>{"start", "end"},
+                                  std::vector{time_after(0), time_after(length)});
+  const Term row = make_struct(std::vector<std::string>{"window"}, {&bounds, 1});
+  return fill(
+      fmt::format("list_transform(range(epoch_us($0) - ((epoch_us($0) - ({0})) % {1} + {1}) "
+                  "% {1}, epoch_us($0) - {2}, -{1}), lambda {3}: {4})",
+                  offset, slide, length, start.name(), row.sql),
+      {call.arguments[0]}, DataType::array(row.type));
+}
+
 constexpr Function kGeneratorRows[]{
     {.names = "explode explode_outer posexplode posexplode_outer",
      .parameters = "any",
@@ -97,6 +130,8 @@ constexpr Function kGeneratorRows[]{
     {.names = "inline inline_outer", .parameters = "array", .build = inlined_structs},
     {.names = "stack", .parameters = "int~! any any...", .build = stacked},
     {.names = "json_tuple", .parameters = "any any any...", .build = json_members},
+    {"window", "timestamp string~! string~!? string~!?", {}, {}, time_windows},
+    {"window", "ntz~ string~! string~!? string~!?", {}, {}, time_windows},
 };
 
 }  // namespace

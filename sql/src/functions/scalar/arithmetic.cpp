@@ -80,9 +80,15 @@ Term arithmetic(Call& call) {
 }
 
 Term divide(Call& call) {
-  promote(call);
+  const bool is_decimal = promote(call);
   const bool is_safe = is_safe_divisor(call.arguments[1]);
-  for (Term& side : call.arguments) side = coerce(std::move(side), Kind::float64);
+  const int scale =
+      is_decimal ? std::max(call.arguments[0].type.scale, call.arguments[1].type.scale) : 0;
+  for (Term& side : call.arguments) {
+    side = coerce(std::move(side), Kind::float64);
+    // Whole numbers are exact as doubles, so 0.3 / 0.1 is 3 and not just below it.
+    if (scale > 0) side.sql = fmt::format("round({} * 1e{})", side.sql, scale);
+  }
   return fill(is_safe ? "($0 / $1)" : fmt::format("{}divide($0, $1)", native_prefix(call)), call,
               Kind::float64);
 }
