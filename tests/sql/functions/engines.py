@@ -150,7 +150,8 @@ def difference(text: str, ours: Answer, theirs: Answer) -> str:
     """What is wrong with faro's answer, which may be a refusal."""
     if ours.error:
         return f"DuckDB says {ours.error}" if ours.broken else ""
-    if "[INTERNAL_ERROR]" in theirs.error:
+    # After the word "array", Spark's parser takes >> for the end of a type.
+    if "[INTERNAL_ERROR]" in theirs.error or (">>" in text and "[PARSE_" in theirs.error):
         return ""
     if theirs.error:
         return f"Spark says {theirs.error}" if set(ours.rows) != {"!"} else ""

@@ -166,13 +166,24 @@ HINTS: dict[str, dict[int, list[str]]] = {
     "regr_avgy": {0: TAME, 1: TAME},
     # Spark keeps each NaN in a set.
     "collect_set": {0: [*TAME, "string_0", "date_0", "array_int__0"]},
+    # Spark rounds a decimal to 34 digits as it changes its sign.
+    "abs negative": {
+        0: words(
+            "tinyint_0 ; int_0 ; bigint_0 ; float_0 ; double_0 ; decimal_18_4__0 ; numerals ; "
+            "interval_year_to_month_0 ; interval_day_to_second_0"
+        )
+    },
     "min_by max_by": {1: ["id", "string(id)"]},
     "ntile stack": {0: ["2", "3"]},
     "sequence": {0: SMALL, 1: SMALL, 2: SMALL},
     "get_json_object": {0: ["json"], 1: strings("$¦$.a¦$.b[1].c¦$[0]¦$.b[*]¦$['a']¦a")},
     "json_array_length json_object_keys": {0: ["json"]},
     "json_tuple": {0: ["json"], 1: strings("a¦b")},
-    "from_json": {0: ["json"], 2: ["map('mode', 'PERMISSIVE')"], 1: strings("a INT¦a STRING, b STRING¦array<int>¦a DOUBLE")},
+    "from_json": {
+        0: ["json"],
+        2: ["map('mode', 'PERMISSIVE')"],
+        1: strings("a INT¦a STRING, b STRING¦array<int>¦a DOUBLE"),
+    },
     "named_struct": {0: ["'p'"], 2: ["'q'"]},
     "percentile percentile_approx approx_percentile": {
         0: [*TAME[:3], TAME[4], "date_0"],

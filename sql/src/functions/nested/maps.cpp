@@ -142,7 +142,7 @@ constexpr Function kMapRows[]{
     {.names = "map_keys map_values map_entries", .parameters = "map", .build = map_parts},
     {.names = "map_concat", .parameters = "map...", .build = concatenated_maps},
     {.names = "map_contains_key", .parameters = "map any", .build = has_key},
-    {.names = "str_to_map", .parameters = "string string=',' string=':'", .build = map_of_text},
+    {.names = "str_to_map", .parameters = "string~ string~=',' string~=':'", .build = map_of_text},
     {"size cardinality", "map", "int", "cardinality($0)"},
     {.names = "struct", .parameters = "any...", .build = new_struct},
     {.names = "named_struct", .parameters = "any...", .build = new_named_struct},

@@ -84,6 +84,8 @@ Term exact_percentile(Call& call) {
   if (ordered && call.within_group.size() != 1)
     refuse(call.name + " needs WITHIN GROUP (ORDER BY ...), with one key");
   if (ordered) call.arguments.insert(call.arguments.begin(), call.within_group[0].term);
+  if (call.name == "median" && call.over.find("ORDER BY") != std::string::npos)
+    refuse("[INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC] the window of median cannot be ordered");
   if (call.name == "median") call.arguments.push_back(number_literal("0.5"));
   if (call.arguments.size() > 2 && call.arguments[2].literal != "1")
     refuse_call(call, "with a frequency");

@@ -87,7 +87,9 @@ std::optional<Interval> parse_amounts(std::span<const std::string> words) {
     const IntervalUnit* unit = unit_named(words[i + 1]);
     if (unit == nullptr) return {};
     TimeText in{trim(words[i])};
-    const bool negative = take_minus(in) != take_minus(in);
+    // There may be a sign before the quotes, and one inside.
+    const bool outer_minus = take_minus(in);
+    const bool negative = take_minus(in) != outer_minus;
     const std::optional<DecimalDigits> amount = take_amount(in, *unit);
     if (!amount || !in.rest.empty()) return {};
     total += negative ? -*amount : *amount;
