@@ -23,6 +23,12 @@ function(faro_join_sources target)
   endif()
 endfunction()
 
+# For a target that is so large that every build joins it.
+function(faro_always_join target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
+  faro_join_sources(${target})
+endfunction()
+
 function(faro_join_sources_under directory)
   get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)

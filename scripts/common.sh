@@ -22,6 +22,7 @@ configure() {
     [[ $(<"$stamp") != "$state" ]] || return 0
   fi
   [[ -z ${SPARK_HOME-} ]] || command -v javac >/dev/null || "$root/scripts/packages" spark
+  [[ -z $with_duckdb ]] || "$root/scripts/packages" sql
   cmake -S "$root" --preset "$1" --log-level=WARNING -DFARO_SPARK_HOME="${SPARK_HOME-}" \
     -DFARO_DUCKDB="$with_duckdb" -DFARO_ORC="$with_orc"
   echo "$state" >"$stamp"

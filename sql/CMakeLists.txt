@@ -6,6 +6,9 @@ set_target_properties(faro_duckdb PROPERTIES IMPORTED_LOCATION ${duckdb_library}
                       INTERFACE_INCLUDE_DIRECTORIES ${duckdb_headers})
 
 faro_layer(sql PUBLIC faro::core PRIVATE faro_duckdb nlohmann_json::nlohmann_json simdjson::simdjson)
+faro_always_join(faro_sql)
+# DuckDB has the hot loops, and -O3 would only lengthen the build.
+target_compile_options(faro_sql PRIVATE $<$<CONFIG:Release>:-O2>)
 
 # The catalog's metadata.
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
