@@ -91,7 +91,7 @@ Term json_members(Call& call) {
   });
 }
 
-std::int64_t micros_of(const Call& call, std::size_t index) {
+std::int64_t duration_argument(const Call& call, std::size_t index) {
   const auto [micros, type] = parse_interval_literal({{call.arguments[index].literal.value()}});
   if (type.is_year_month()) refuse_argument(call, index, "a duration without months or years");
   return micros;
@@ -99,9 +99,9 @@ std::int64_t micros_of(const Call& call, std::size_t index) {
 
 // The windows of time that have the value in them, from the latest.
 Term time_windows(Call& call) {
-  const std::int64_t length = micros_of(call, 1);
-  const std::int64_t slide = call.arguments.size() > 2 ? micros_of(call, 2) : length;
-  const std::int64_t offset = call.arguments.size() > 3 ? micros_of(call, 3) : 0;
+  const std::int64_t length = duration_argument(call, 1);
+  const std::int64_t slide = call.arguments.size() > 2 ? duration_argument(call, 2) : length;
+  const std::int64_t offset = call.arguments.size() > 3 ? duration_argument(call, 3) : 0;
   if (length <= 0) refuse_argument(call, 1, "a positive duration");
   if (slide <= 0 || slide > length) refuse_argument(call, 2, "a positive part of the duration");
   if (offset <= -slide || offset >= slide) refuse_argument(call, 3, "less than the slide");
