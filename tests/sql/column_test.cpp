@@ -171,6 +171,13 @@ TEST_F(ColumnMeanings, ARandomValueIsDrawnOnce) {
   EXPECT_EQ(sorted(spark.range(500).select(1 / half).distinct()), "[0.5][NULL]");
 }
 
+TEST_F(ColumnMeanings, ARandomFilterStaysBelowAJoin) {
+  const DataFrame some = spark.range(100).filter(rand() < 0.5);
+  const DataFrame many = spark.range(2000).select((col("id") % 100).as("id"));
+  EXPECT_EQ(sorted(some.join(many, "id").group_by("id").count().select("count").distinct()),
+            "[20]");
+}
+
 TEST_F(ColumnMeanings, AColumnThatIsTooDeepIsRefused) {
   Column sum = i;
   for (int step = 0; step < 100; ++step) sum = sum + 1;
