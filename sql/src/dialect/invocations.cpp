@@ -42,6 +42,15 @@ std::string clause_marks(const ast::Clauses& clauses) {
   return marks;
 }
 
+// DuckDB computes the arguments also for the rows that a FILTER drops, where they may fail.
+void guard_arguments(Call& call) {
+  for (Term& argument : call.arguments) {
+    if (call.filter && !argument.constant && !argument.body &&
+        argument.sql.find('(') != std::string::npos)
+      argument.sql = fmt::format("(CASE WHEN {} THEN {} END)", call.filter->sql, argument.sql);
+  }
+}
+
 }  // namespace
 
 bool is_generator(const Expr& expr) {
@@ -160,12 +169,7 @@ Value Resolver::invoke(const Expr& expr, std::string over, Operands more) {
   for (const ast::Order& order : clauses.within_group)
     call.within_group.push_back({add(value(order.key)), order.descending, order.nulls_first});
   if (clauses.filter) call.filter = add(condition(*clauses.filter));
-  // DuckDB computes the arguments also for the rows that the filter drops, where they may fail.
-  for (Term& argument : call.arguments) {
-    if (call.filter && !more.whole.random && !argument.constant && !argument.body &&
-        argument.sql.find('(') != std::string::npos)
-      argument.sql = fmt::format("(CASE WHEN {} THEN {} END)", call.filter->sql, argument.sql);
-  }
+  if (!more.whole.random) guard_arguments(call);
   const std::string filter = call.filter ? " FILTER (WHERE " + call.filter->name + ")" : "";
   if (clause_.only_where && role_of(expr.text) == Role::aggregate) {
     call.filter =

@@ -54,14 +54,13 @@ std::string create_view_sql(const Input& input, std::size_t task, std::size_t ta
       input.whole ? input.source.share_sql(0, 1) : input.source.share_sql(task, tasks));
 }
 
-std::vector<const Udf*> udfs_in(const SessionState& session, const Fragment& fragment) {
-  std::vector<const Udf*> named;
-  const std::string sql = session.udfs().empty() ? "" : to_lower(fragment.sql);
-  for (const Udf& udf : session.udfs()) {
+std::vector<Udf> udfs_in(const SessionState& session, const Fragment& fragment) {
+  std::vector<Udf> named = session.udfs();
+  const std::string sql = named.empty() ? "" : to_lower(fragment.sql);
+  std::erase_if(named, [&](const Udf& udf) {
     // A name stands in quotes if it has any.
-    const std::string start = to_lower(udf.name.substr(0, udf.name.find('"')));
-    if (sql.find(start) != std::string::npos) named.push_back(&udf);
-  }
+    return sql.find(to_lower(udf.name.substr(0, udf.name.find('"')))) == std::string::npos;
+  });
   return named;
 }
 
@@ -189,8 +188,8 @@ Columns FragmentNodes::describe(const Fragment& fragment) const {
   Runtime& runtime = session_->runtime();
   Connection connection(runtime.database());
   try {
-    for (const Udf* udf : udfs_in(*session_, fragment))
-      add_udf_once(runtime, connection, *udf, session_->context().plans());
+    for (const Udf& udf : udfs_in(*session_, fragment))
+      add_udf_once(runtime, connection, udf, session_->context().plans());
     if (!settings_.empty()) connection.run(settings_);
     for (const Input& input : fragment.inputs) {
       if (input.source.table) {
@@ -214,7 +213,7 @@ std::shared_ptr<RddNode> FragmentNodes::node(const Fragment& fragment) const {
   head.append(as_bytes(fragment.sql));
   Code code{function_id<run_fragment>(),
             {session_->runtime().key().encode(), to_bytes(head.view())}};
-  for (const Udf* udf : udfs_in(*session_, fragment)) code.arguments.push_back(encode_udf(*udf));
+  for (const Udf& udf : udfs_in(*session_, fragment)) code.arguments.push_back(encode_udf(udf));
   const auto node = context.new_node("sql", fragment.tasks, std::move(code));
   node->reorders = !fragment.ordered_sql.empty();
   for (const Input& input : fragment.inputs) {

@@ -54,7 +54,7 @@ void call_tripwire(duckdb_function_info info, duckdb_data_chunk in, duckdb_vecto
               true);
 }
 
-void register_tripwire(Connection& connection, const Udf& udf, Plans&) {
+Schema register_tripwire(Connection& connection, const Udf& udf, Plans&) {
   const Owned<duckdb_scalar_function, duckdb_destroy_scalar_function> function(
       duckdb_create_scalar_function());
   duckdb_scalar_function_set_name(function.get(), udf.name.c_str());
@@ -69,6 +69,7 @@ void register_tripwire(Connection& connection, const Udf& udf, Plans&) {
   duckdb_scalar_function_set_function(function.get(), call_tripwire);
   if (duckdb_register_scalar_function(connection.get(), function.get()) != DuckDBSuccess)
     throw Error(ErrorCode::failed, "cannot register " + udf.name);
+  return parse_schema("result BOOLEAN, text STRING");
 }
 
 }  // namespace

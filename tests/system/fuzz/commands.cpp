@@ -42,7 +42,12 @@ Inputs seeds() {
         "CREATE OR REPLACE GLOBAL TEMP VIEW v (a COMMENT 'c') AS SELECT 1; CREATE TEMP VIEW "
         "`f;` (a INT) USING json OPTIONS (path 'p'); CACHE LAZY TABLE c OPTIONS (a 'b') SELECT 1",
         "SHOW TABLES IN d LIKE 'a*|b'; SHOW TBLPROPERTIES t ('k'); SHOW COLUMNS IN t FROM d; "
-        "DESC EXTENDED t a; DESCRIBE DATABASE d; EXPLAIN EXTENDED SELECT 1; USE d"})
+        "DESC EXTENDED t a; DESCRIBE DATABASE d; EXPLAIN EXTENDED SELECT 1; USE d",
+        "INSERT OVERWRITE DIRECTORY 'd' USING csv OPTIONS (sep ';') SELECT 1; ANALYZE TABLE t "
+        "COMPUTE STATISTICS",
+        "WITH s AS (SELECT 1) INSERT INTO t SELECT * FROM s; INSERT INTO t VALUES (DEFAULT, 1)",
+        "ALTER TABLE t RENAME TO d.u; DROP DATABASE IF EXISTS d CASCADE; UNCACHE TABLE IF EXISTS "
+        "c"})
     inputs.push_back(to_bytes(as_bytes(std::string_view(script))));
   return inputs;
 }

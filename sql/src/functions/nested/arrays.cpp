@@ -105,6 +105,12 @@ Term extreme_element(Call& call) {
   need_ordered_elements(call);
   const Term& array = call.arguments[0];
   const bool greatest = call.name == "array_max";
+  // Of 0.0 and -0.0, Spark keeps the first.
+  if (is_real(element_type(array))) {
+    return fill(
+        fmt::format("list_extract($0, list_position($0, list_{}($0)))", greatest ? "max" : "min"),
+        call, element_type(array));
+  }
   if (!is_nested(element_type(array)))
     return fill(greatest ? "list_max($0)" : "list_min($0)", call, element_type(array));
   return fill("list_extract($0, 1)", {sorted_elements(array, greatest, false)},
