@@ -38,7 +38,7 @@ counts_words() {
 runs_sql() {
   local sum
   sum=$("$1" sql --format json --master 'local-cluster[2,1,512]' \
-    -e 'SELECT sum(range) AS n FROM range(1001)')
+    -e 'SELECT sum(id) AS n FROM range(1001)')
   [[ $sum == '{"n":500500}' ]] || fail "$1 sql gives $sum"
   ldd "$1-sql" | grep -F "libduckdb.so => $work/" || fail "$1 sql loads another DuckDB"
   [[ $("$1" sql-server 2>&1 || true) == *"needs a password"* ]] || fail "$1 has no sql-server"
