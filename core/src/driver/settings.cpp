@@ -17,6 +17,7 @@
 #include "faro/cluster/request.h"
 #include "faro/core/context.h"
 #include "faro/core/detail/file_system_settings.h"
+#include "faro/core/detail/sql_server_settings.h"
 #include "faro/core/detail/table_settings.h"
 #include "faro/core/rdd.h"
 #include "faro/io/encoding.h"
@@ -59,10 +60,10 @@ std::vector<Setting> all_settings(const Registry& registry) {
               kSpeculationQuantile, kStorageFraction, kTaskCpus, kExclusionTimeout});
   all.insert(all.end(), {kClusterTimeout, kCoresMax, kDeployMode, kExecutorCores,
                          kExecutorInstances, kMemoryOverhead, kSlurmOptions});
-  all.insert(all.end(), {kBroadcastThreshold, kMaxPartitionBytes, kSqlDialect, kSqlPartitions,
-                         kSqlSpread, kTimeZone});
+  all.insert(all.end(), kTableSettings.begin(), kTableSettings.end());
   const std::vector<Setting> hadoop = hadoop_settings();
   all.insert(all.end(), hadoop.begin(), hadoop.end());
+  all.insert(all.end(), kSqlServerSettings.begin(), kSqlServerSettings.end());
   all.insert(all.end(), net_settings().begin(), net_settings().end());
   for (const Registry::Entry& component : registry.components()) {
     all.insert(all.end(), component->settings.begin(), component->settings.end());

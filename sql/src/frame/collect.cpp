@@ -9,6 +9,7 @@
 #include "faro/base/text.h"
 #include "frame/frame.h"
 #include "frame/internals.h"
+#include "functions/casts.h"
 #include "run/run.h"
 
 namespace faro::sql {
@@ -51,6 +52,12 @@ Cell::Content content_at(duckdb_vector vector, const DataType& type, std::size_t
     case int64: return value_at<std::int64_t>(vector, row);
     case float32: return double{value_at<float>(vector, row)};
     case float64: return value_at<double>(vector, row);
+    case decimal: {
+      // DuckDB writes .5 where the type has no digit before the point.
+      std::string digits(string_of(value_at<duckdb_string_t>(vector, row)));
+      if (type.precision == type.scale) digits.insert(digits.find('.'), "0");
+      return digits;
+    }
     case record: return fields_at(vector, type.children, row);
     case array:
     case map: break;
@@ -80,7 +87,8 @@ std::vector<Row> collect_rows(SessionState& session, Query query, const Schema& 
   const auto locked = session.lock();
   // Chunks are read by these types, and SQL may have replaced a table since they were found.
   const Schema now = schema_of(session.describe(query));
-  if (!std::ranges::equal(now, schema, {}, &Field::type, &Field::type))
+  const auto in_duckdb = [](const Field& field) { return type_sql(field.type); };
+  if (!std::ranges::equal(now, schema, {}, in_duckdb, in_duckdb))
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("the columns of a DataFrame have changed from {} to {}; make it again",
                             schema_text(schema), schema_text(now)));
@@ -89,8 +97,13 @@ std::vector<Row> collect_rows(SessionState& session, Query query, const Schema& 
   for (const Field& field : schema) {
     const DataType type = as_collected(field.type, local_times);
     casts = casts || type != field.type;
-    items.push_back(
-        fmt::format("#{}{}", items.size() + 1, type != field.type ? "::" + type_sql(type) : ""));
+    std::string item = fmt::format("#{}", items.size() + 1);
+    if (field.type.first_unit != DataType::Unit::none) {
+      item = dialect::cast({item, field.type}, type).sql;
+    } else if (type != field.type) {
+      item += "::" + type_sql(type);
+    }
+    items.push_back(std::move(item));
   }
   if (casts) query.text = fmt::format("SELECT {} FROM ({}\n)", join(items), query.text);
 
@@ -125,9 +138,8 @@ std::uint64_t DataFrame::count() const {
   if (slot_->frame.columns.empty()) return 0;
   Query query = detail::query_of(*this);
   query.text = fmt::format("SELECT count(*) FROM ({}\n)", query.text);
-  return collect_rows(*slot_->frame.session, query, {{"count", {DataType::Kind::int64}}})
-      .at(0)
-      .get<std::uint64_t>(0);
+  query.schema = {{"count", {DataType::Kind::int64}}};
+  return collect_rows(*slot_->frame.session, query, query.schema).at(0).get<std::uint64_t>(0);
 }
 
 void DataFrame::create_or_replace_temp_view(const std::string& name) const {

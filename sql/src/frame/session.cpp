@@ -1,11 +1,12 @@
 #include <fmt/core.h>
 
+#include "commands/frame_writes.h"
+#include "commands/statement.h"
 #include "duck/sql_text.h"
 #include "faro/base/text.h"
 #include "faro/sql/files.h"
 #include "frame/frame.h"
 #include "frame/internals.h"
-#include "run/statement.h"
 #include "session/script.h"
 
 namespace faro::sql {
@@ -44,6 +45,11 @@ DataFrame lazy_rows(const Session& session, Connection& connection, const std::s
   return names == rows.columns() ? rows : rows.to_df(names);
 }
 
+DataFrame translated_rows(const Session& session, Query query) {
+  query.lease = nullptr;  // A DataFrame may live long, and writers must not wait for it.
+  return detail::data_frame_of(session, std::move(query));
+}
+
 }  // namespace
 
 const std::shared_ptr<SessionState>& detail::shared_state(const Session& session) {
@@ -59,13 +65,17 @@ Context& Session::context() const { return state_->context(); }
 DataFrame Session::sql(const std::string& text) const {
   const auto locked = state_->lock();
   const std::optional<Query> query = run_statement(*state_, text);
-  return query ? lazy_rows(*this, state_->connection(), query->text) : wrap({state_});
+  if (!query) return wrap({state_});
+  return query->schema.empty() ? lazy_rows(*this, state_->connection(), query->text)
+                               : translated_rows(*this, *query);
 }
 
 DataFrameReader Session::read() const { return DataFrameReader(*this); }
 
 DataFrame Session::table(const std::string& name) const {
-  return sql("SELECT * FROM " + quote_name(name));
+  const auto locked = state_->lock();
+  if (state_->dialect() == Dialect::duckdb) return sql("SELECT * FROM " + quote_name(name));
+  return translated_rows(*this, whole_table(*state_, name));
 }
 
 DataFrame Session::range(std::int64_t start, std::int64_t end, std::int64_t step) const {

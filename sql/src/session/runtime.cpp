@@ -5,6 +5,7 @@
 #include "faro/base/detail/byte_cursor.h"
 #include "faro/cluster/request.h"
 #include "faro/core/detail/table_settings.h"
+#include "functions/native.h"
 
 namespace faro::sql {
 namespace {
@@ -26,7 +27,8 @@ Database::Options options_for(const Conf& conf, const std::string& scratch,
                               const std::string& time_zone) {
   return {.memory = database_memory(conf),
           .spill_folder = scratch + "/fragments",
-          .time_zone = time_zone};
+          .time_zone = time_zone,
+          .keeps_join_order = true};
 }
 
 }  // namespace
@@ -56,6 +58,7 @@ Runtime::Runtime(RuntimeKey key, const Conf& conf, const Registry& registry,
       scratch_(scratch_parents),
       database_(options_for(conf, scratch_.folder(0), key_.time_zone)),
       environment_{conf_, registry_, file_systems_, database_, key_.time_zone, scratch_.folder(0)} {
+  dialect::add_natives(database_);
   // The executors' machines may be set to other zones than the driver's.
   key_.time_zone = Connection(database_).texts("SELECT current_setting('TimeZone')").at(0).at(0);
 }
@@ -63,6 +66,14 @@ Runtime::Runtime(RuntimeKey key, const Conf& conf, const Registry& registry,
 Runtime::~Runtime() {
   const std::lock_guard lock(runtimes().mutex);
   runtimes().by_session.erase(key_.session);
+}
+
+Columns Runtime::describe(const std::string& query) {
+  constexpr std::size_t kMostRemembered = 256;
+  const std::lock_guard lock(mutex_);
+  if (const auto known = described_.find(query); known != described_.end()) return known->second;
+  if (described_.size() == kMostRemembered) described_.clear();
+  return described_.emplace(query, Connection(database_).describe(query)).first->second;
 }
 
 void Runtime::once_for(const std::string& name, const std::function<void()>& add) {

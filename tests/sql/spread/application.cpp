@@ -17,6 +17,7 @@ Conf conf_of(const std::string& master, const std::vector<std::string>& settings
   Conf conf;
   conf.set("spark.master", master)
       .set("spark.faro.sql.spread", "always")
+      .set("spark.faro.sql.dialect", "duckdb")
       .set("spark.local.dir", scratch)
       .set("spark.log.level", "error");
   for (const std::string& setting : settings) conf.assign(setting, "code");
@@ -53,7 +54,7 @@ void call_tripwire(duckdb_function_info info, duckdb_data_chunk in, duckdb_vecto
               true);
 }
 
-void register_tripwire(Connection& connection, const Udf& udf, Plans&) {
+Schema register_tripwire(Connection& connection, const Udf& udf, Plans&) {
   const Owned<duckdb_scalar_function, duckdb_destroy_scalar_function> function(
       duckdb_create_scalar_function());
   duckdb_scalar_function_set_name(function.get(), udf.name.c_str());
@@ -68,6 +69,7 @@ void register_tripwire(Connection& connection, const Udf& udf, Plans&) {
   duckdb_scalar_function_set_function(function.get(), call_tripwire);
   if (duckdb_register_scalar_function(connection.get(), function.get()) != DuckDBSuccess)
     throw Error(ErrorCode::failed, "cannot register " + udf.name);
+  return parse_schema("result BOOLEAN, text STRING");
 }
 
 }  // namespace
