@@ -144,6 +144,7 @@ class S3(S3Case):
 
     @needs_sql
     def test_one_parquet_column_of_sixteen_costs_under_a_fifth(self) -> None:
+        self.conf["spark.faro.sql.dialect"] = "duckdb"
         columns = ", ".join(f"(hash(i, {n}) >> 33)::INT AS c{n}" for n in range(16))
         self.rows(
             f"COPY (SELECT {columns} FROM range(60000) t(i)) TO 't.pq' "
@@ -160,7 +161,7 @@ class S3(S3Case):
     @needs_sql
     def test_append_and_overwrite(self) -> None:
         def save(mode: str, keys: str) -> None:
-            rows = f"SELECT unnest({keys}) AS k, '{mode}' AS v"
+            rows = f"SELECT explode(array({keys})) AS k, '{mode}' AS v"
             self.succeeds(JOBS, "save", "parquet", mode, self.url("t"), "k", rows)
 
         def saved() -> list[list[str]]:
@@ -168,13 +169,13 @@ class S3(S3Case):
                 view("t", "parquet", self.url("t")), "SELECT k, v FROM t ORDER BY k, v"
             )
 
-        save("error", "['a b', 'é+=']")
+        save("error", "'a b', 'é+='")
         # An upload of another job, which is adding to the same folder.
         ask("POST", self.top + "t/k=x/part-00000-other", {"uploads": ""})
-        save("append", "['a b']")
+        save("append", "'a b'")
         self.assertEqual(saved(), [["a b", "append"], ["a b", "error"], ["é+=", "error"]])
         self.assertEqual(uploads(self.top), [self.top + "t/k=x/part-00000-other"])
-        save("overwrite", "['a b', 'c']")
+        save("overwrite", "'a b', 'c'")
         self.assertEqual(saved(), [["a b", "overwrite"], ["c", "overwrite"]])
 
 

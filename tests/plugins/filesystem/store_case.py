@@ -15,7 +15,7 @@ needs_sql = unittest.skipUnless((BUILD / "bin/faro-sql").exists(), "the tables a
 
 
 def view(name: str, form: str, path: str, columns: str = "") -> str:
-    return f"CREATE VIEW {name} {columns} USING {form} OPTIONS (path '{path}')"
+    return f"CREATE TEMP VIEW {name} {columns} USING {form} OPTIONS (path '{path}')"
 
 
 class StoreCase(unittest.TestCase):

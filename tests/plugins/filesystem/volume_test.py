@@ -139,6 +139,7 @@ class Volume(StoreCase):
 
     @needs_sql
     def test_parquet_reads_as_a_local_file_does(self) -> None:
+        self.conf["spark.faro.sql.dialect"] = "duckdb"
         self.rows(
             "COPY (SELECT i, i % 7 AS \"s, a\", {'a': i * 3, 'b': [i, NULL]} AS s, "
             "(i % 50)::VARCHAR AS word FROM range(40000) t(i)) TO 'v/t.parquet' "
