@@ -24,7 +24,7 @@ void compress(const Call& call) {
   if (!call.has(kOut.name) && isatty(STDOUT_FILENO) != 0) {
     wrong_call("compressed bytes would garble the terminal; name a file OUT, or redirect stdout");
   }
-  const Paths paths(call.conf);
+  const Places paths(call.conf);
   const std::array inputs{paths.resolve(path_of(call, kIn))};
   InputStream input(paths, inputs[0]);
   OutputStream output(paths, paths.resolve(path_of(call, kOut)), inputs, call.has("--force"));

@@ -17,7 +17,7 @@ namespace {
 /// An input whose first bytes can be looked at before it is read.
 class PeekedInput final : public ByteSource {
  public:
-  PeekedInput(const Paths& paths, const std::string& path) : stream_(paths, path) {}
+  PeekedInput(const Places& paths, const std::string& path) : stream_(paths, path) {}
 
   const std::string& name() const { return stream_.name(); }
   /// At least `size` bytes, if there are as many.
@@ -49,7 +49,7 @@ std::string codec_by_magic(const Registry& registry, PeekedInput& input) {
 }
 
 // Nothing if the input's name says how to read it.
-std::optional<Codec> choose_codec(const Call& call, const Paths& paths, PeekedInput& input) {
+std::optional<Codec> choose_codec(const Call& call, const Places& paths, PeekedInput& input) {
   if (call.has("--codec")) return Codec(call.registry, call.conf, call.value("--codec"));
   if (const std::string name = codec_by_magic(call.registry, input); !name.empty()) {
     const bool is_text = name == "zstd" && file_format_of(input.name()) == FileFormat::zstd &&
@@ -103,7 +103,7 @@ void decompress_stream(const Codec& codec, PeekedInput& input, OutputStream& out
   }
 }
 
-void decompress_one(const Call& call, const Paths& paths, const std::string& path,
+void decompress_one(const Call& call, const Places& paths, const std::string& path,
                     OutputStream& output) {
   auto input = std::make_unique<PeekedInput>(paths, path);
   if (const std::optional<Codec> codec = choose_codec(call, paths, *input))
@@ -116,7 +116,7 @@ void decompress_one(const Call& call, const Paths& paths, const std::string& pat
 }
 
 // Whether the second of two names can only be meant as input, as when a shell's glob gave both.
-bool is_second_input(const Call& call, const Paths& paths, const std::string& first,
+bool is_second_input(const Call& call, const Places& paths, const std::string& first,
                      const std::string& second) {
   std::error_code missing;
   if (call.has("--force") || first == "-" || second == "-" || first == second ||
@@ -134,7 +134,7 @@ bool is_second_input(const Call& call, const Paths& paths, const std::string& fi
 }
 
 void decompress(const Call& call) {
-  const Paths paths(call.conf);
+  const Places paths(call.conf);
   std::vector<std::string> names{"-"};
   if (call.has("PATHS")) names = paths.resolve(call.given.at("PATHS"));
   std::string out = "-";

@@ -12,16 +12,16 @@
 
 namespace faro::cli {
 
-std::string Paths::resolve(const std::string& text) const {
+std::string Places::resolve(const std::string& text) const {
   return scheme_of(text).empty() ? text : systems_.resolve(text);
 }
 
-std::vector<std::string> Paths::resolve(std::vector<std::string> texts) const {
+std::vector<std::string> Places::resolve(std::vector<std::string> texts) const {
   for (std::string& text : texts) text = resolve(text);
   return texts;
 }
 
-FileStatus::Kind Paths::kind_of(const std::string& path) const {
+FileStatus::Kind Places::kind_of(const std::string& path) const {
   try {
     return path == "-" ? FileStatus::Kind::other : of(path).stat(path).kind;
   } catch (const Error&) {
@@ -30,7 +30,7 @@ FileStatus::Kind Paths::kind_of(const std::string& path) const {
   }
 }
 
-void Paths::check_exists(const std::string& path) const {
+void Places::check_exists(const std::string& path) const {
   if (!is_remote(path)) {
     if (path != "-" && access(path.c_str(), F_OK) != 0) throw_errno("open", path);
   } else if (kind_of(path) == FileStatus::Kind::missing) {
@@ -39,13 +39,13 @@ void Paths::check_exists(const std::string& path) const {
   }
 }
 
-std::vector<std::string> Paths::list(const std::string& folder) const {
+std::vector<std::string> Places::list(const std::string& folder) const {
   std::vector<std::string> paths = of(folder).list(folder);
   std::ranges::sort(paths);
   return paths;
 }
 
-void Paths::fetch(const std::string& url, const std::string& to) const {
+void Places::fetch(const std::string& url, const std::string& to) const {
   const std::unique_ptr<ReadableFile> file = of(url).open(url);
   will_read(*file, {0, file->status().size});
   const std::unique_ptr<File> copy = local_disk().open(to, OpenMode::create);
@@ -57,8 +57,8 @@ void Paths::fetch(const std::string& url, const std::string& to) const {
 }
 
 // It takes the files whose names have this start.
-void Paths::fetch_folder(const std::string& url, const std::string& to, const std::string& start,
-                         bool nested) const {
+void Places::fetch_folder(const std::string& url, const std::string& to, const std::string& start,
+                          bool nested) const {
   std::filesystem::create_directories(to);
   for (const std::string& entry : list(url)) {
     const std::string name = entry.substr(entry.rfind('/') + 1);
@@ -70,7 +70,7 @@ void Paths::fetch_folder(const std::string& url, const std::string& to, const st
   }
 }
 
-std::vector<std::string> Paths::local_shuffles(std::vector<std::string> paths) {
+std::vector<std::string> Places::local_shuffles(std::vector<std::string> paths) {
   const ListingScope listing;
   for (std::string& path : paths) {
     if (!is_remote(path)) continue;

@@ -11,9 +11,9 @@ namespace faro::cli {
 
 /// The files that a command names: local paths and URLs. Unlike a job's, a path without a scheme is
 /// always on this machine.
-class Paths {
+class Places {
  public:
-  explicit Paths(const Conf& conf) : conf_(conf), systems_(conf) {}
+  explicit Places(const Conf& conf) : conf_(conf), systems_(conf) {}
 
   /// Turns a `file://` URL into a path. Throws for a scheme that no plugin serves.
   std::string resolve(const std::string& text) const;

@@ -43,7 +43,7 @@ std::optional<LogPart> LogPart::of(const std::string& path) {
   return part;
 }
 
-std::vector<std::string> parts_of_log(const Paths& paths, const std::string& folder) {
+std::vector<std::string> parts_of_log(const Places& paths, const std::string& folder) {
   std::vector<LogPart> parts;
   for (const std::string& path : paths.list(folder)) {
     if (auto part = LogPart::of(path)) parts.push_back(std::move(*part));

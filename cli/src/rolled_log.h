@@ -22,7 +22,7 @@ struct LogPart {
 };
 
 /// The files that hold a folder's events, each event once and in order. Throws if one is missing.
-std::vector<std::string> parts_of_log(const Paths& paths, const std::string& folder);
+std::vector<std::string> parts_of_log(const Places& paths, const std::string& folder);
 
 /// A shell lists part 10 before part 2. This sorts each run of parts of one log by their numbers.
 void sort_log_parts(std::vector<std::string>& paths);

@@ -73,7 +73,7 @@ Descriptor::~Descriptor() {
   if (number >= 0) close(number);
 }
 
-InputStream::InputStream(const Paths& paths, const std::string& path)
+InputStream::InputStream(const Places& paths, const std::string& path)
     : name_(path == "-" ? "stdin" : path) {
   if (paths.is_remote(path)) {
     remote_ = paths.of(path).open(path);
@@ -103,7 +103,7 @@ void refuse_existing_output(const std::string& path) {
                           quote_if_needed(path)));
 }
 
-OutputStream::OutputStream(const Paths& paths, const std::string& path,
+OutputStream::OutputStream(const Places& paths, const std::string& path,
                            std::span<const std::string> inputs, bool force)
     : name_(path == "-" ? "stdout" : path) {
   if (paths.is_remote(path)) {

@@ -24,7 +24,7 @@ class Descriptor {
 
 class InputStream {
  public:
-  InputStream(const Paths& paths, const std::string& path);
+  InputStream(const Places& paths, const std::string& path);
 
   /// For messages.
   const std::string& name() const { return name_; }
@@ -46,7 +46,7 @@ class InputStream {
 class OutputStream {
  public:
   /// Only with `force` may it replace a file.
-  OutputStream(const Paths& paths, const std::string& path, std::span<const std::string> inputs,
+  OutputStream(const Places& paths, const std::string& path, std::span<const std::string> inputs,
                bool force);
   OutputStream(const OutputStream&) = delete;
   OutputStream& operator=(const OutputStream&) = delete;

@@ -359,7 +359,8 @@ TEST(ConfCommand, ShowsValuesSourcesAndNoSecret) {
   const std::string file =
       dir.write("spark-defaults.conf",
                 "spark.serializer kryo\r\nspark.io.compression.codec: lzf\r\n"
-                "spark.authenticate.secret=hunter2\r\nspark.hadoop.db.password=hunter3\r\n");
+                "spark.authenticate.secret=hunter2\r\nspark.hadoop.db.password=hunter3\r\n"
+                "spark.db.password=hunter4\r\n");
   const Outcome outcome = run_faro(
       {"conf", "--check", "--conf", "SPARK.IO.COMPRESSION.CODEC=zstd", "--properties-file", file});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
@@ -368,7 +369,7 @@ TEST(ConfCommand, ShowsValuesSourcesAndNoSecret) {
   EXPECT_EQ(row_of(outcome.out, "spark.io.compression.codec"),
             (Words{"spark.io.compression.codec", "zstd", "--conf"}));
   EXPECT_EQ(row_of(outcome.out, "spark.io.compression.lz4.blockSize").back(), "default");
-  EXPECT_EQ(row_of(outcome.out, "spark.hadoop.db.password").at(3), "(ignored:");
+  EXPECT_EQ(row_of(outcome.out, "spark.db.password").at(3), "(ignored:");
   EXPECT_EQ(outcome.out.find("hunter"), std::string::npos);
 }
 

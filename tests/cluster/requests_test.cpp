@@ -223,7 +223,7 @@ TEST(Masters, SayWhatIsMissing) {
   EXPECT_TRUE(start_fails("PATH=" + home.path(), "SLURM", 1, "needs Slurm's commands in PATH"));
   for (const char* master :
        {"spark://localhost", "spark://localhost:99999", "spark://:1", "yarn://"})
-    EXPECT_TRUE(start_fails(at_home, master, 2, "spark://HOST:PORT, slurm"));
+    EXPECT_TRUE(start_fails(at_home, master, 2, "spark://HOST:PORT, yarn, slurm"));
   close(port);
 }
 

@@ -44,7 +44,7 @@ std::set<std::string> codecs_in_use(const Call& call, const Sample& sample) {
   return {call.registry.find(ComponentKind::codec, call.conf, kCodec)->name};
 }
 
-void check_page(const Call& call, const Paths& files) {
+void check_page(const Call& call, const Places& files) {
   if (!call.has("--html")) return;
   const std::string page = files.resolve(call.value("--html"));
   call.refuse_to_replace("--html", call.given.at("PATH"));
@@ -55,7 +55,7 @@ void check_page(const Call& call, const Paths& files) {
   if (!call.has("--force") && files.is_file(page)) refuse_existing_output(page);
 }
 
-void write_page(const Paths& files, const std::string& path, const std::string& html) {
+void write_page(const Places& files, const std::string& path, const std::string& html) {
   if (!files.is_remote(path)) return write_file(path, as_bytes(html));
   OutputStream page(files, path, {}, true);
   page.write(as_bytes(html));
@@ -70,7 +70,7 @@ void run(const Call& call) {
   const Link link{parse_bandwidth(call.has("--bandwidth") ? call.value("--bandwidth") : "1Gbit/s"),
                   static_cast<std::size_t>(call.number(kCores))};
   const auto budget = static_cast<std::size_t>(call.number(kSampleSize));
-  const Paths files(call.conf);
+  const Places files(call.conf);
   check_page(call, files);
   const std::vector<Choice> choices = all_choices(call);
 

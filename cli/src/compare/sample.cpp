@@ -63,7 +63,7 @@ Sample sample_file(FileSystem& files, const std::string& path, std::size_t budge
   return sample;
 }
 
-bool is_plain_file(const Paths& files, const std::string& path) {
+bool is_plain_file(const Places& files, const std::string& path) {
   namespace fs = std::filesystem;
   if (files.is_remote(path)) {
     files.check_exists(path);
@@ -115,7 +115,7 @@ std::uint64_t place_in(std::uint64_t total, std::size_t index, std::size_t count
 }
 
 Sample take_sample(const Call& call, const std::vector<std::string>& paths, std::size_t budget) {
-  Paths files(call.conf);
+  Places files(call.conf);
   const std::vector<std::string> named = files.resolve(paths);
   const auto is_plain = [&](const std::string& path) { return is_plain_file(files, path); };
   const bool plain = std::ranges::count_if(named, is_plain) > 0;

@@ -30,7 +30,7 @@ constexpr std::string_view kAssumedKryo =
 }
 
 // A pipe or a URL is copied to a file without a name, since it is read twice.
-Extent open_stream(const Call& call, const Paths& paths, const std::string& path) {
+Extent open_stream(const Call& call, const Places& paths, const std::string& path) {
   struct stat status{};
   std::shared_ptr<File> file;
   if (path != "-" && stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
@@ -45,7 +45,7 @@ Extent open_stream(const Call& call, const Paths& paths, const std::string& path
   return {file, 0, file->size()};
 }
 
-void print_objects(const Call& call, const Paths& paths, const std::string& path) {
+void print_objects(const Call& call, const Places& paths, const std::string& path) {
   const Extent stream = open_stream(call, paths, path);
   const Opener open = [&] { return Extent(stream); };
   std::optional<Format> format;
@@ -172,7 +172,7 @@ void inspect(const Call& call) {
   call.registry.find(ComponentKind::serializer, call.conf, kSerializer);
   call.conf.check(kShuffleCompress);
   const ListingScope listing;
-  Paths paths(call.conf);
+  Places paths(call.conf);
   const std::vector<std::string> named = paths.resolve(call.given.at("PATH"));
   const bool for_shuffles = call.has("--shuffle") || call.has("--dataframe");
   if (call.has("--objects") && (call.has("--records") || for_shuffles || named.size() > 1)) {

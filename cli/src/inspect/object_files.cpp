@@ -26,7 +26,7 @@ bool is_marker(const std::filesystem::path& path) {
   return name.starts_with('_') || name.starts_with('.');
 }
 
-std::vector<std::string> files_of(const Paths& paths, const std::string& folder) {
+std::vector<std::string> files_of(const Places& paths, const std::string& folder) {
   std::vector<std::string> files = paths.list(folder);
   std::erase_if(files,
                 [&](const std::string& path) { return is_marker(path) || paths.is_folder(path); });
@@ -72,7 +72,7 @@ class PartReader {
 
 class ObjectInspection {
  public:
-  ObjectInspection(const Call& call, const Paths& paths)
+  ObjectInspection(const Call& call, const Places& paths)
       : call_(call), paths_(paths), prints_(call.has("--records") || call.has("--objects")) {}
 
   void add_folder(const std::string& folder) {
@@ -185,7 +185,7 @@ class ObjectInspection {
   }
 
   const Call& call_;
-  const Paths& paths_;
+  const Places& paths_;
   bool prints_;
   std::vector<Save> saves_;
   std::map<std::uint64_t, std::size_t> named_saves_;  // Their places in `saves_`.
@@ -195,7 +195,7 @@ class ObjectInspection {
 
 }  // namespace
 
-bool holds_object_files(const Paths& paths, const std::string& path) {
+bool holds_object_files(const Places& paths, const std::string& path) {
   const auto is_one = [&](const std::string& file) { return is_object_file(paths.of(file), file); };
   if (paths.is_remote(path)) paths.check_exists(path);
   if (!paths.is_folder(path)) return !is_shuffle_file(path) && is_one(path);
@@ -203,7 +203,7 @@ bool holds_object_files(const Paths& paths, const std::string& path) {
   return std::ranges::none_of(files, is_shuffle_file) && std::ranges::any_of(files, is_one);
 }
 
-void inspect_object_files(const Call& call, const Paths& paths) {
+void inspect_object_files(const Call& call, const Places& paths) {
   ObjectInspection inspection(call, paths);
   for (const std::string& path : paths.resolve(call.given.at("PATH"))) {
     if (paths.is_folder(path)) {
