@@ -57,5 +57,7 @@ endif()
 faro_program(faro_sql_server sql_server/main.cpp)
 set_target_properties(faro_sql_server PROPERTIES OUTPUT_NAME faro-sql-server)
 target_link_libraries(faro_sql_server PRIVATE faro_hive faro::sql)
+# It takes the same libcrypto as the tables do.
+set_property(TARGET faro_sql_server APPEND PROPERTY INSTALL_RPATH $ORIGIN/${installed_libraries}/faro/aws $ORIGIN/../lib/faro/aws)
 
 add_dependencies(faro faro_sql_command faro_sql_server)

@@ -29,7 +29,8 @@ if(FARO_ORC)
 endif()
 
 # DuckDB's soname has no version, so faro keeps its copy in a folder of its own, built or installed.
-set_target_properties(faro_sql PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/faro"
+# A process has one libcrypto, and S3's client needs the newer one that it brings.
+set_target_properties(faro_sql PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/faro;$ORIGIN/faro/aws"
                       INSTALL_RPATH_USE_LINK_PATH OFF)
 file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/faro)
 file(CREATE_LINK ${duckdb_library} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/faro/libduckdb.so SYMBOLIC)
