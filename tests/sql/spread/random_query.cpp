@@ -94,7 +94,8 @@ class QueryMaker {
         return "SELECT min(k), sum(n), sum(d), max(s), sum(m) FROM {0} GROUP BY " + by +
                pick({"", " HAVING count(*) > 2"});
       case 2:
-        return "SELECT k, count(n), avg(n), s, max(m) FROM {0} GROUP BY " +
+        // A later sum of thirds would round otherwise in another order.
+        return "SELECT k, count(n), floor(avg(n) * 1024) / 1024, s, max(m) FROM {0} GROUP BY " +
                pick({"k, s", "ROLLUP (k, s)", "CUBE (k, s)", "k, ROLLUP (s)",
                      "GROUPING SETS ((k), (s), ())"});
       case 3:
