@@ -184,6 +184,16 @@ TEST_F(Catalogs, AMissingTableSaysWhereItWasSought) {
   EXPECT_TRUE(refuses("SELECT * FROM t", "ware,house"));
 }
 
+TEST_F(Catalogs, TheFilesOfAQueryHaveItsColumnsNames) {
+  const DataFrame made = spark.sql("SELECT id AS k, id + 1, 'x' AS `a b` FROM range(2)");
+  made.write().save(folder / "plain");
+  made.write().partition_by("k").sort_by("a b").format("json").save(folder / "parts");
+  EXPECT_EQ(spark.read().load(folder / "plain").schema(), made.schema());
+  EXPECT_EQ(rows("SELECT k, `(id + 1)`, `a b` FROM json.`" + folder / "parts" + "`"),
+            "[0,1,x][1,2,x]");
+  EXPECT_THROW(spark.sql("SELECT 1 AS a, 2 AS a").write().save(folder / "twice"), Error);
+}
+
 TEST_F(Catalogs, DataFramesAreSavedAsTables) {
   const auto writer = [&](const std::string& values) { return spark.sql(values).write(); };
   writer("VALUES ('a', 1), ('b', 2) t(k, n)").format("json").partition_by("k").save_as_table("t");

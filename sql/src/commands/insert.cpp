@@ -104,14 +104,7 @@ Action parse_directory(dialect::Tokens& tokens) {
     refuse_statement("give the folder either after DIRECTORY or as the option path");
   if (option) request.path = option.mapped();
   return [=, &tokens](Catalog& catalog) {
-    Query rows = catalog.query(tokens);
-    std::vector<std::string> items;
-    for (const Field& field : rows.schema)
-      items.push_back(fmt::format("t.c{} AS {}", items.size(), quote_name(field.name)));
-    rows.text =
-        fmt::format("SELECT {} FROM {}", join(items), numbered_columns(rows.text, items.size()));
-    check_save(rows.schema, request);
-    save_files(catalog.session(), rows, request);
+    save_files(catalog.session(), catalog.query(tokens), request);
     return Answer();
   };
 }

@@ -201,7 +201,9 @@ void check_save(const Schema& schema, const WriteRequest& request) {
 
 void save_files(SessionState& session, const Query& query, const WriteRequest& request) {
   const SaveMode mode = save_mode(request.mode);
-  const PartWriter writer = describe_save(schema_of(session.describe(query)), request);
+  Schema schema = schema_of(session.describe(query));
+  for (std::size_t i = 0; i < query.schema.size(); ++i) schema.at(i).name = query.schema[i].name;
+  const PartWriter writer = describe_save(schema, request);
   Context& context = session.context();
   if (mode == SaveMode::ignore && context.file_systems().exists(request.path)) return;
   IfExists if_exists = mode == SaveMode::append ? IfExists::add : IfExists::refuse;
