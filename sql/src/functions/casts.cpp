@@ -25,6 +25,8 @@ class Caster {
     if (from_.kind == Kind::string) return from_string();
     if (from_.is_interval() || to_.is_interval()) return of_interval();
     if (is_datetime(to_)) return to_datetime();
+    // DuckDB would turn `-x <> 0` into `x <> 0`, which never overflows.
+    if (to_.kind == Kind::boolean && is_integral(from_)) return "CAST($0 AS BOOLEAN)";
     if (to_.kind == Kind::boolean) return is_numeric(from_) ? "($0 <> 0)" : "";
     if (!is_numeric(to_)) return "";
     if (from_.kind == Kind::timestamp) {

@@ -165,7 +165,9 @@ def difference(text: str, ours: Answer, theirs: Answer) -> str:
     if len(ours.rows) != len(theirs.rows):
         return f"the rows are {ours.rows}, and Spark's {theirs.rows}"
     for index, (a, b) in enumerate(zip(ours.rows, theirs.rows, strict=True)):
-        if a in (b, "!") or (tolerance == QUOTIENT and b == "!"):
+        # A quotient may fit a double and not Spark's decimal.
+        overflows = b == "!" or (b == "null" and "try_divide" in text and "E3" in a)
+        if a in (b, "!") or (tolerance == QUOTIENT and overflows):
             continue
         # Before Java 19, a few large numbers are printed with more digits than they need.
         is_longer = "E" in a and len(b) > len(a) and are_close(a, b, 1e-7)

@@ -193,7 +193,7 @@ HINTS: dict[str, dict[int, list[str]]] = {
     "filter exists forall": {1: PREDICATES},
     "transform": {1: [*PREDICATES, "(x, i) -> i", "x -> array(x)"]},
     "aggregate reduce": {1: ["''"], 2: ["(s, x) -> s || string(x)"], 3: ["s -> length(s)"]},
-    "array_sort": {1: ["(a, b) -> CASE WHEN a > b THEN -1 WHEN a < b THEN 1 ELSE 0 END"]},
+    "array_sort": {1: ["(a, b) -> IF(a <=> b, 0, IF(a IS NULL OR a > b, -1, 1))"]},
     "zip_with": {2: ["(a, b) -> struct(a, b)"]},
     "map_filter transform_values": {1: ["(k, v) -> v > 0"]},
     "transform_keys": {1: ["(k, v) -> k || 'x'"]},
