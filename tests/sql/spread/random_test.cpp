@@ -73,6 +73,12 @@ void play_rounds(const std::string& master, const std::vector<test::Fault::Kind>
     app.add_tripwire(tripwire, fault);
     const std::string query = fmt::format("FROM ({}) AS t WHERE {}(t::VARCHAR)",
                                           random_query(round * 10 + 5).text, tripwire);
+    // There, the fault would strike the test itself.
+    if (const std::string plan = app.explain(query);
+        plan.starts_with("The whole query runs in the driver")) {
+      fmt::print("round {}: {}\n", round, plan.substr(0, plan.find('\n')));
+      continue;
+    }
     SCOPED_TRACE(fmt::format("round {} with {}", round, fault.name()));
     EXPECT_TRUE(app.agrees(query));
     struck += std::filesystem::exists(app.folder.path() + "/" + tripwire) ? 1 : 0;
