@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "application.h"
@@ -71,16 +72,14 @@ void play_rounds(const std::string& master, const std::vector<test::Fault::Kind>
     const test::Fault fault{kinds[round % kinds.size()], round};
     const std::string tripwire = fmt::format("tripwire_{}_", round);
     app.add_tripwire(tripwire, fault);
-    const std::string query = fmt::format("FROM ({}) AS t WHERE {}(t::VARCHAR)",
-                                          random_query(round * 10 + 5).text, tripwire);
-    // There, the fault would strike the test itself.
-    if (const std::string plan = app.explain(query);
-        plan.starts_with("The whole query runs in the driver")) {
-      fmt::print("round {}: {}\n", round, plan.substr(0, plan.find('\n')));
-      continue;
-    }
-    SCOPED_TRACE(fmt::format("round {} with {}", round, fault.name()));
-    EXPECT_TRUE(app.agrees(query));
+    const std::string query = fmt::format("FROM ({}) AS t", random_query(round * 10 + 5).text);
+    SCOPED_TRACE(fmt::format("round {} with {}: {}", round, fault.name(), query));
+    Lines rows = app.run(fmt::format("{} WHERE {}(t::VARCHAR)", query, tripwire));
+    // If no task has met the tripwire, it would strike this process.
+    Lines wanted = app.run_in_duckdb(query);
+    std::ranges::sort(rows);
+    std::ranges::sort(wanted);
+    EXPECT_EQ(rows, wanted);
     struck += std::filesystem::exists(app.folder.path() + "/" + tripwire) ? 1 : 0;
     test::free_disk();
   }
