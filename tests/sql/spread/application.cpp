@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "faro/base/detail/byte_cursor.h"
+#include "faro/cluster/master.h"
 #include "faro/core/run.h"
 #include "run/run.h"
 
@@ -48,7 +49,10 @@ void call_tripwire(duckdb_function_info info, duckdb_data_chunk in, duckdb_vecto
   ByteCursor trap(*static_cast<Bytes*>(duckdb_scalar_function_get_extra_info(info)), "cut short");
   const test::Fault fault{static_cast<test::Fault::Kind>(trap.le<std::uint8_t>()),
                           trap.le<std::uint64_t>()};
-  const int note = open(std::string(trap.sized()).c_str(), O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  // On a cluster, a query that cannot leave the driver would strike the test itself.
+  const bool is_spared = trap.le<pid_t>() == getpid();
+  const int note =
+      is_spared ? -1 : open(std::string(trap.sized()).c_str(), O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (note >= 0 && close(note) == 0) fault.strike(std::string(trap.sized()));
   std::fill_n(static_cast<bool*>(duckdb_vector_get_data(out)), duckdb_data_chunk_get_size(in),
               true);
@@ -125,6 +129,7 @@ void Application::add_tripwire(const std::string& name, test::Fault fault) {
   Buffer trap;
   trap.append_le(static_cast<std::uint8_t>(fault.kind));
   trap.append_le(fault.seed);
+  trap.append_le<pid_t>(Master::parse(context.conf()).in_processes() ? getpid() : 0);
   append_sized(trap, folder.path() + "/" + name);
   append_sized(trap, scratch.path());
   session.add_udf({name, {function_id<register_tripwire>(), {to_bytes(trap.view())}}});

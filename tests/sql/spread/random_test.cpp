@@ -75,7 +75,6 @@ void play_rounds(const std::string& master, const std::vector<test::Fault::Kind>
     const std::string query = fmt::format("FROM ({}) AS t", random_query(round * 10 + 5).text);
     SCOPED_TRACE(fmt::format("round {} with {}: {}", round, fault.name(), query));
     Lines rows = app.run(fmt::format("{} WHERE {}(t::VARCHAR)", query, tripwire));
-    // If no task has met the tripwire, it would strike this process.
     Lines wanted = app.run_in_duckdb(query);
     std::ranges::sort(rows);
     std::ranges::sort(wanted);
