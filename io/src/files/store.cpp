@@ -93,6 +93,20 @@ struct LocationList : faro_locations {
   std::vector<std::string> racks;
 };
 
+// The ABI allows no call but the closing one after a failure, and a caller may well look for the
+// cause of one.
+template <class... Arguments>
+void call_until_failure(std::exception_ptr& failure, const char* verb, const std::string& url,
+                        Arguments... arguments) {
+  if (failure) std::rethrow_exception(failure);
+  try {
+    call_store(verb, url, arguments...);
+  } catch (const Error&) {
+    failure = std::current_exception();
+    throw;
+  }
+}
+
 }  // namespace
 
 class Store::Reader final : public StoreReader {
@@ -122,17 +136,9 @@ class Store::Reader final : public StoreReader {
   }
 
  private:
-  // The ABI allows no call but the closing one after a failure, and a caller may well look for
-  // the cause of one.
   template <class Function, class... Arguments>
   void use(Function function, Arguments... arguments) const {
-    if (failure_) std::rethrow_exception(failure_);
-    try {
-      call_store("read", url_, function, state_, arguments...);
-    } catch (const Error&) {
-      failure_ = std::current_exception();
-      throw;
-    }
+    call_until_failure(failure_, "read", url_, function, state_, arguments...);
   }
 
   std::shared_ptr<const Store> store_;
@@ -161,13 +167,7 @@ class Store::Writer final : public StagedFile {
  private:
   template <class Function, class... Arguments>
   void use(Function function, Arguments... arguments) {
-    if (failure_) std::rethrow_exception(failure_);
-    try {
-      call_store("write", url_, function, state_, arguments...);
-    } catch (const Error&) {
-      failure_ = std::current_exception();
-      throw;
-    }
+    call_until_failure(failure_, "write", url_, function, state_, arguments...);
   }
 
   std::shared_ptr<const Store> store_;
