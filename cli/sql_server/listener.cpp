@@ -14,6 +14,7 @@
 #include "faro/base/disk.h"
 #include "faro/base/text.h"
 #include "faro/core/detail/sql_server_settings.h"
+#include "faro/net/detail/host_lookup.h"
 
 namespace faro::cli {
 namespace {
@@ -95,20 +96,19 @@ void turn_on(int socket, int level, int option) {
 
 Listener::Listener(const Conf& conf, const std::string& host, std::uint16_t port)
     : rules_{read_password(conf), static_cast<std::size_t>(conf.number(kServerRequestSize)),
-             std::chrono::milliseconds(conf.number(kServerTimeout)),
+             std::chrono::milliseconds(conf.number(kServerStallTimeout)),
              std::chrono::milliseconds(conf.number(kServerIdleTimeout)),
              stderr_logger(conf, "sql-server")},
       most_connections_(static_cast<std::size_t>(conf.number(kServerConnections))),
       tls_(read_tls(conf)) {
   // Thrift would print what it also throws.
   apache::thrift::GlobalOutput.setOutputFunction([](const char*) {});
-  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  if (const int failure = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found)) {
+  const net::HostLookup lookup(host, std::to_string(port));
+  const addrinfo* found = lookup.first();
+  if (found == nullptr) {
     throw Error(ErrorCode::invalid_argument,
-                fmt::format("cannot find the host {}: {}", quote(host), gai_strerror(failure)));
+                fmt::format("cannot find the host {}: {}", quote(host), lookup.problem()));
   }
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owned(found, freeaddrinfo);
   if (!tls_ && !is_loopback(found->ai_addr)) {
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("{} is not loopback, so the password would cross the network as it is; "

@@ -32,9 +32,10 @@ bool BlockLink::exchange() {
     if (!tls_) tls_ = keys_.tls_context(tls::Context::Side::client);
     if (!pipe_)
       pipe_ = std::make_unique<TlsPipe>(*tls_, connect_to(host_, port_), state_.poller, token_);
-    for (auto& unsent = exchanges_.unsent; pipe_->shake_hands() && !unsent.empty();
-         unsent.pop_front())
-      pipe_->send(std::move(unsent.front()));
+    if (pipe_->shake_hands()) {
+      for (auto& unsent = exchanges_.unsent; !unsent.empty(); unsent.pop_front())
+        pipe_->send(std::move(unsent.front()));
+    }
     pipe_->exchange([&](Frames frames) { exchanges_.deliver(decode_reply(std::move(frames))); });
   } catch (...) {
     const LinkError error = current_link_error();

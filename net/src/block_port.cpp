@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 namespace faro::net {
 namespace {
@@ -21,19 +22,15 @@ BlockPort::BlockPort(NodeState& state, const Keys& keys, BlockSource& blocks)
     : state_(state),
       tls_(keys.tls_context(tls::Context::Side::server)),
       listener_(listen_on(state.config.bind_address)),
-      blocks_(&blocks, [this](const Route& route, Reply made) { reply(route, std::move(made)); }) {
+      replies_(state),
+      blocks_(&blocks, replies_) {
   state_.poller.watch(listener_.socket.get());
 }
 
 void BlockPort::run(std::span<const int> readable) {
   if (std::ranges::count(readable, listener_.socket.get()) > 0) admit();
-  std::vector<std::pair<Route, Frames>> replies;
-  {
-    const std::lock_guard lock(mutex_);
-    replies.swap(replies_);
-  }
   due_.assign(readable.begin(), readable.end());
-  for (auto& [route, frames] : replies) {
+  for (auto& [route, frames] : replies_.take()) {
     const auto reader = readers_.find(std::stoi(route));
     if (reader == readers_.end() || reader->second.route != route) continue;
     reader->second.pipe.send(std::move(frames));
@@ -82,20 +79,8 @@ void BlockPort::serve(const Route& route, Request request) {
   try {
     blocks_.pull(route, request.id, std::move(*pull));
   } catch (...) {
-    const Error error = current_error();
-    reply(route, {.id = request.id, .body = Failure{error.code(), error.what()}});
+    replies_.post_failure(route, request.id);
   }
-}
-
-void BlockPort::reply(const Route& route, Reply reply) noexcept {
-  try {
-    Frames frames = encode(std::move(reply));
-    const std::lock_guard lock(mutex_);
-    replies_.emplace_back(route, std::move(frames));
-  } catch (...) {
-    state_.log(LogLevel::error, "there is no memory for a reply");
-  }
-  state_.poller.wake();
 }
 
 BlockPort::Readers::iterator BlockPort::drop(Readers::iterator reader) {

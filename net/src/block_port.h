@@ -2,10 +2,8 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
 #include "block_server.h"
@@ -37,8 +35,6 @@ class BlockPort {
   void admit();
   void exchange(int fd);
   void serve(const Route& route, Request request);
-  /// Any thread may call it.
-  void reply(const Route& route, Reply reply) noexcept;
   Readers::iterator drop(Readers::iterator reader);
 
   NodeState& state_;
@@ -48,11 +44,8 @@ class BlockPort {
   std::uint64_t admitted_ = 0;
   Readers readers_;       // By descriptor.
   std::vector<int> due_;  // Those that have work.
-
-  std::mutex mutex_;
-  std::vector<std::pair<Route, Frames>> replies_;
-
-  BlockServer blocks_;  // Last, since its threads call `reply`.
+  ReplyQueue replies_;
+  BlockServer blocks_;
 };
 
 }  // namespace faro::net

@@ -72,8 +72,8 @@ struct BlockServer::Loan {
   Buffer buffer;
 };
 
-BlockServer::BlockServer(BlockSource* source, Sink sink)
-    : source_(source), sink_(std::move(sink)), schedule_(std::make_shared<Schedule>()) {}
+BlockServer::BlockServer(BlockSource* source, ReplyQueue& replies)
+    : source_(source), replies_(replies), schedule_(std::make_shared<Schedule>()) {}
 
 BlockServer::~BlockServer() {
   while (!streams_.empty()) close(streams_.begin());
@@ -90,7 +90,7 @@ void BlockServer::pull(const Route& route, std::uint64_t id, Pull pull) {
   auto found = streams_.find({route, id});
   if (found == streams_.end()) {
     if (!pull.start) {
-      sink_(route, {.id = id, .body = Restart{}});
+      replies_.post(route, {.id = id, .body = Restart{}});
       return;
     }
     auto stream = std::make_shared<Stream>(Stream{route, id, BlockCursor(*pull.start)});
@@ -125,7 +125,7 @@ void BlockServer::work() {
     stream->busy = true;
 
     lock.unlock();
-    sink_(stream->route, read(pull, std::move(loan)));
+    replies_.post(stream->route, read(pull, std::move(loan)));
     lock.lock();
 
     if (stream->closed) {

@@ -3,11 +3,9 @@
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
-#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <string>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -15,21 +13,17 @@
 #include "clock.h"
 #include "faro/base/buffer.h"
 #include "faro/net/transport.h"
+#include "reply_queue.h"
 #include "wire.h"
 
 namespace faro::net {
-
-/// ZeroMQ's name for a connection that a peer has made.
-using Route = std::string;
 
 /// Answers pulls on threads of its own, so that a slow disk does not hold up the node's thread.
 /// Streams take turns, and each is read by one thread at a time. Only the node's thread calls it.
 class BlockServer {
  public:
-  /// Takes a reply, on any thread, and does not throw.
-  using Sink = std::function<void(const Route&, Reply)>;
-
-  BlockServer(BlockSource* source, Sink sink);
+  /// `replies` outlives it.
+  BlockServer(BlockSource* source, ReplyQueue& replies);
   BlockServer(const BlockServer&) = delete;
   BlockServer& operator=(const BlockServer&) = delete;
   /// Waits for the reads that are under way. Replies may outlive the server.
@@ -52,7 +46,7 @@ class BlockServer {
   Streams::iterator close(Streams::iterator stream);
 
   BlockSource* source_;
-  Sink sink_;
+  ReplyQueue& replies_;
   Streams streams_;
   std::shared_ptr<Schedule> schedule_;
   std::vector<std::thread> workers_;

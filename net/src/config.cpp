@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include <array>
-#include <memory>
 #include <vector>
 
 #include "endpoint.h"
 #include "faro/base/detail/fetch_settings.h"
+#include "faro/net/detail/host_lookup.h"
 #include "faro/net/detail/routes.h"
 #include "faro/net/node.h"
 #include "security.h"
@@ -29,13 +29,11 @@ constexpr Setting kMaxInFlight{.key = "spark.reducer.maxSizeInFlight",
                                .min = 16 * kKiB};
 
 std::string resolve_bind_address(const Conf& conf) {
-  const addrinfo hints{.ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  const int error = getaddrinfo(conf.text(kBindAddress).c_str(), nullptr, &hints, &found);
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
+  const HostLookup lookup(conf.text(kBindAddress), "0");
+  const addrinfo* found = lookup.first();
   std::array<char, NI_MAXHOST> numeric{};
-  if (error != 0 || getnameinfo(found->ai_addr, found->ai_addrlen, numeric.data(), numeric.size(),
-                                nullptr, 0, NI_NUMERICHOST) != 0) {
+  if (found == nullptr || getnameinfo(found->ai_addr, found->ai_addrlen, numeric.data(),
+                                      numeric.size(), nullptr, 0, NI_NUMERICHOST) != 0) {
     conf.reject(kBindAddress, "an IP address or a name of this machine, without a port");
   }
   return numeric.data();

@@ -8,12 +8,12 @@
 #include <array>
 #include <cerrno>
 #include <functional>
-#include <memory>
 #include <system_error>
 
 #include "endpoint.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
+#include "faro/net/detail/host_lookup.h"
 
 namespace faro::net {
 namespace {
@@ -23,14 +23,11 @@ namespace {
 std::optional<std::string> with_connection(const std::string& host, const std::string& port,
                                            int type, std::chrono::milliseconds time_limit,
                                            const std::function<void(int)>& use) {
-  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = type};
-  addrinfo* found = nullptr;
-  if (const int error = getaddrinfo(host.c_str(), port.c_str(), &hints, &found))
-    return gai_strerror(error);
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
+  const HostLookup lookup(host, port, type);
+  if (lookup.first() == nullptr) return lookup.problem();
   const timeval timeout{time_limit.count() / 1000, time_limit.count() % 1000 * 1000};
   int error = 0;
-  for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
+  for (const addrinfo* address = lookup.first(); address != nullptr; address = address->ai_next) {
     const int end = socket(address->ai_family, type | SOCK_CLOEXEC, 0);
     setsockopt(end, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
     error = end >= 0 && connect(end, address->ai_addr, address->ai_addrlen) == 0 ? 0 : errno;

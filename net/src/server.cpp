@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace faro::net {
 namespace {
@@ -34,14 +35,8 @@ Server::Server(NodeState& state, Node::Handler handler, BlockSource* blocks)
       router_(tcp_socket(state.context, zmq::socket_type::router, state.options.high_water_mark)),
       zap_fd_(zap_.get(zmq::sockopt::fd)),
       router_fd_(router_.get(zmq::sockopt::fd)),
-      blocks_(blocks, [this](const Route& route, Reply made) {
-        try {
-          reply(route, std::move(made));
-          state_.poller.wake();
-        } catch (...) {
-          state_.log(LogLevel::error, "there is no memory for a reply");
-        }
-      }) {
+      replies_(state),
+      blocks_(blocks, replies_) {
   // The ZAP socket is bound first and closed last, because without it CURVE admits any client.
   zap_.bind("inproc://zeromq.zap.01");
   state_.poller.watch(zap_fd_);
@@ -118,11 +113,10 @@ void Server::serve(Frames frames) {
     id = request.id;
     dispatch(route, std::move(request));
   } catch (...) {
-    const Error error = current_error();
     if (id != 0) {
-      reply(route, {.id = id, .body = Failure{error.code(), error.what()}});
+      replies_.post_failure(route, id);
     } else {
-      state_.log(LogLevel::warn, error.within("dropped a peer's message").what());
+      state_.log(LogLevel::warn, current_error().within("dropped a peer's message").what());
     }
   }
 }
@@ -135,11 +129,11 @@ void Server::dispatch(const Route& route, Request request) {
   } else if (const auto* hello = std::get_if<Greeting>(&request.body)) {
     Greeting welcome{.token = keys_.prove(hello->token)};
     if (block_port_) welcome.block_port = block_port_->port();
-    reply(route, {.body = std::move(welcome)});
+    replies_.add(route, {.body = std::move(welcome)});
   } else if (!overtaken(request)) {
     Bytes answer = handle(std::move(request.payload));
     if (!std::holds_alternative<Call>(request.body)) return;
-    reply(route, {request.id, Answer{}, split_message(std::move(answer))});
+    replies_.add(route, {request.id, Answer{}, split_message(std::move(answer))});
   }
 }
 
@@ -156,19 +150,11 @@ Bytes Server::handle(Frames message) const {
   return handler_(join_message(std::move(message)));
 }
 
-void Server::reply(const Route& route, Reply reply) {
-  Frames frames = encode(std::move(reply));
-  frames.emplace(frames.begin(), route.data(), route.size());
-  const std::lock_guard lock(mutex_);
-  replies_.emplace_back(route, std::move(frames));
-}
-
 // Returns whether it used the socket.
 bool Server::flush() {
-  {
-    const std::lock_guard lock(mutex_);
-    for (auto& [route, frames] : replies_) unsent_[route].push_back(std::move(frames));
-    replies_.clear();
+  for (auto& [route, frames] : replies_.take()) {
+    frames.emplace(frames.begin(), route.data(), route.size());
+    unsent_[route].push_back(std::move(frames));
   }
   if (unsent_.empty()) return false;
   for (auto next = unsent_.begin(); next != unsent_.end();) {

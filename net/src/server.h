@@ -3,12 +3,9 @@
 #include <cstdint>
 #include <deque>
 #include <map>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <unordered_map>
-#include <utility>
-#include <vector>
 
 #include "block_port.h"
 #include "block_server.h"
@@ -39,8 +36,6 @@ class Server {
   void dispatch(const Route& route, Request request);
   bool overtaken(const Request& request);
   Bytes handle(Frames message) const;
-  /// Any thread may call it.
-  void reply(const Route& route, Reply reply);
   bool flush();
   bool flush(const Route& route, std::deque<Frames>& messages);
 
@@ -58,11 +53,8 @@ class Server {
   std::unordered_map<std::uint64_t, std::uint64_t> newest_connection_;  // By sender.
   std::map<Route, std::deque<Frames>> unsent_;
   std::optional<BlockPort> block_port_;
-
-  std::mutex mutex_;
-  std::vector<std::pair<Route, Frames>> replies_;
-
-  BlockServer blocks_;  // Last, since its threads call `reply`.
+  ReplyQueue replies_;
+  BlockServer blocks_;
 };
 
 }  // namespace faro::net

@@ -6,24 +6,19 @@
 #include <sys/socket.h>
 
 #include <cerrno>
-#include <memory>
 
 #include "faro/base/detail/shortage.h"
 #include "faro/base/error.h"
+#include "faro/net/detail/host_lookup.h"
 
 namespace faro::net {
 namespace {
 
 constexpr int kSocketFlags = SOCK_NONBLOCK | SOCK_CLOEXEC;
 
-using SocketAddress = std::unique_ptr<addrinfo, void (*)(addrinfo*)>;
-
-SocketAddress socket_address(const std::string& host, std::uint16_t port) {
-  const addrinfo hints{.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  const int error = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found);
-  if (error != 0) throw Error(ErrorCode::io, host + ": " + gai_strerror(error));
-  return {found, freeaddrinfo};
+const addrinfo& address_in(const HostLookup& lookup, const std::string& host) {
+  if (lookup.first() == nullptr) throw Error(ErrorCode::io, host + ": " + lookup.problem());
+  return *lookup.first();
 }
 
 void set_option(const Descriptor& socket, int level, int name, int value) {
@@ -43,12 +38,13 @@ Descriptor open_socket(int family) {
 }  // namespace
 
 Listener listen_on(const std::string& host) {
-  const SocketAddress address = socket_address(host, 0);
-  Listener listener{open_socket(address->ai_family)};
+  const HostLookup lookup(host, "0", SOCK_STREAM, AI_NUMERICHOST);
+  const addrinfo& address = address_in(lookup, host);
+  Listener listener{open_socket(address.ai_family)};
   const int fd = listener.socket.get();
   sockaddr_in6 bound{};  // An IPv4 address has its port in the same place.
   socklen_t size = sizeof bound;
-  if (bind(fd, address->ai_addr, address->ai_addrlen) != 0 || listen(fd, SOMAXCONN) != 0 ||
+  if (bind(fd, address.ai_addr, address.ai_addrlen) != 0 || listen(fd, SOMAXCONN) != 0 ||
       getsockname(fd, reinterpret_cast<sockaddr*>(&bound), &size) != 0) {
     throw_errno("listen on", host);
   }
@@ -63,9 +59,10 @@ Descriptor accept_from(const Listener& listener) {
 }
 
 Descriptor connect_to(const std::string& host, std::uint16_t port) {
-  const SocketAddress address = socket_address(host, port);
-  Descriptor made = open_socket(address->ai_family);
-  if (connect(made.get(), address->ai_addr, address->ai_addrlen) != 0 && errno != EINPROGRESS)
+  const HostLookup lookup(host, std::to_string(port), SOCK_STREAM, AI_NUMERICHOST);
+  const addrinfo& address = address_in(lookup, host);
+  Descriptor made = open_socket(address.ai_family);
+  if (connect(made.get(), address.ai_addr, address.ai_addrlen) != 0 && errno != EINPROGRESS)
     throw_errno("connect to", host);
   return made;
 }

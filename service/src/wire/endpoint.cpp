@@ -7,9 +7,9 @@
 #include <array>
 #include <charconv>
 #include <cstring>
-#include <memory>
 
 #include "faro/base/text.h"
+#include "faro/net/detail/host_lookup.h"
 #include "wire/channel.h"
 
 namespace faro::service {
@@ -44,14 +44,10 @@ std::string Endpoint::text() const {
 }
 
 std::vector<Endpoint> resolve(const HostAndPort& name) {
-  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  const int error =
-      getaddrinfo(name.host.c_str(), std::to_string(name.port).c_str(), &hints, &found);
-  if (error != 0) throw LinkError(gai_strerror(error));
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
+  const net::HostLookup lookup(name.host, std::to_string(name.port));
+  if (lookup.first() == nullptr) throw LinkError(lookup.problem());
   std::vector<Endpoint> all;
-  for (const addrinfo* next = found; next != nullptr; next = next->ai_next) {
+  for (const addrinfo* next = lookup.first(); next != nullptr; next = next->ai_next) {
     all.push_back({.size = next->ai_addrlen});
     std::memcpy(&all.back().address, next->ai_addr, next->ai_addrlen);
   }
