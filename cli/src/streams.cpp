@@ -69,10 +69,6 @@ mode_t mode_of_new_files() {
 
 }  // namespace
 
-Descriptor::~Descriptor() {
-  if (number >= 0) close(number);
-}
-
 InputStream::InputStream(const Places& paths, const std::string& path)
     : name_(path == "-" ? "stdin" : path) {
   if (paths.is_remote(path)) {
@@ -80,8 +76,8 @@ InputStream::InputStream(const Places& paths, const std::string& path)
     will_read(*remote_, {0, remote_->status().size});
     return;
   }
-  file_.number = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY);
-  if (file_.number < 0) throw_errno("open", name_);
+  file_ = Descriptor(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY));
+  if (!file_) throw_errno("open", name_);
 }
 
 bool InputStream::read(Buffer& into, std::size_t limit) {
@@ -91,7 +87,7 @@ bool InputStream::read(Buffer& into, std::size_t limit) {
     offset_ += size;
     return size > 0;
   }
-  const ssize_t count = TEMP_FAILURE_RETRY(::read(file_.number, into.room(limit), limit));
+  const ssize_t count = TEMP_FAILURE_RETRY(::read(file_.get(), into.room(limit), limit));
   if (count < 0) throw_errno("read", name_);
   into.commit(static_cast<std::size_t>(count));
   return count > 0;
@@ -124,14 +120,14 @@ OutputStream::OutputStream(const Places& paths, const std::string& path,
     replaces_ = exists;
     open_draft();
     // Failures are ignored, because some file systems have no owners or modes.
-    if (exists) std::ignore = fchown(file_.number, status.st_uid, status.st_gid);
-    fchmod(file_.number, exists ? status.st_mode & ACCESSPERMS : mode_of_new_files());
+    if (exists) std::ignore = fchown(file_.get(), status.st_uid, status.st_gid);
+    fchmod(file_.get(), exists ? status.st_mode & ACCESSPERMS : mode_of_new_files());
     return;
   }
-  file_.number = path == "-" ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_APPEND);
-  if (file_.number < 0) throw_errno("write", name_);
+  file_ = Descriptor(path == "-" ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_APPEND));
+  if (!file_) throw_errno("write", name_);
   const auto is_output = [&](const std::string& input) { return is_file(status, input); };
-  if (fstat(file_.number, &status) == 0 && std::ranges::any_of(inputs, is_output)) {
+  if (fstat(file_.get(), &status) == 0 && std::ranges::any_of(inputs, is_output)) {
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("{} leads to the input; to replace a file, name it as OUT with --force",
                             quote_if_needed(name_)));
@@ -142,8 +138,8 @@ void OutputStream::open_draft() {
   const std::string pattern = fs::path(target_).parent_path() / ".faro-XXXXXX";
   draft[pattern.copy(draft.data(), draft.size() - 1)] = '\0';
   remove_draft_on_signals();
-  file_.number = mkstemp(draft.data());
-  if (file_.number < 0) throw_errno("create", name_);
+  file_ = Descriptor(mkstemp(draft.data()));
+  if (!file_) throw_errno("create", name_);
 }
 
 OutputStream::~OutputStream() {
@@ -153,7 +149,7 @@ OutputStream::~OutputStream() {
 void OutputStream::write(ByteView bytes) {
   if (remote_) return remote_->append(bytes);
   while (!bytes.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(::write(file_.number, bytes.data(), bytes.size()));
+    const ssize_t count = TEMP_FAILURE_RETRY(::write(file_.get(), bytes.data(), bytes.size()));
     if (count < 0) throw_errno("write", name_);
     bytes = bytes.subspan(static_cast<std::size_t>(count));
   }
@@ -162,8 +158,8 @@ void OutputStream::write(ByteView bytes) {
 void OutputStream::commit() {
   if (remote_) return remote_->close();
   // The old file is about to go, and may be the only other copy of the data.
-  if (replaces_ && fsync(file_.number) != 0) throw_errno("write", name_);
-  if (close(std::exchange(file_.number, -1)) != 0) throw_errno("write", name_);
+  if (replaces_ && fsync(file_.get()) != 0) throw_errno("write", name_);
+  if (close(file_.release()) != 0) throw_errno("write", name_);
   if (target_.empty()) return;
   // Another process may have made the file meanwhile. NFS lacks this flag.
   if (replaces_ ||

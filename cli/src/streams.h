@@ -6,21 +6,12 @@
 #include <vector>
 
 #include "faro/base/buffer.h"
+#include "faro/base/detail/descriptor.h"
 #include "paths.h"
 
 /// The two ends of a command that is a filter. The path "-" is stdin or stdout, and
 /// any other is resolved.
 namespace faro::cli {
-
-class Descriptor {
- public:
-  Descriptor() = default;
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor();
-
-  int number = -1;
-};
 
 class InputStream {
  public:

@@ -48,10 +48,7 @@ class Sample {
       Flat::Step& step = program.steps.emplace_back(steps_[leaf.node]);
       step.fixed.assign(bytes.data() + from, bytes.data() + leaf.start);
       step.fixed_size = step.fixed.size();
-      for (std::size_t i = 0; i < step.fixed_size && i < 8; ++i) {
-        step.head |= std::uint64_t{step.fixed[i]} << (8 * i);
-        step.mask |= std::uint64_t{0xff} << (8 * i);
-      }
+      for (std::size_t i = 0; i < step.fixed_size && i < 8; ++i) step.head.add(step.fixed[i]);
       program.room += Sink::kSlack + 2 * Flat::kShort;
       from = leaf.end;
     }

@@ -12,17 +12,10 @@ namespace {
 constexpr const char* kPurpose = "keys to combine";
 constexpr std::uint64_t kFirstTrial = 64 * kKiB;
 
-// While a table is small, it grows in fewer and larger steps.
-std::size_t capacity_for(const CombineTable& table, std::size_t more_keys) {
-  std::size_t capacity = std::max<std::size_t>(table.capacity(), 32);
-  while (table.size() + more_keys > capacity)
-    capacity *= capacity * table.slot_size() < 4 * kMiB ? 4U : 2U;
-  return capacity;
-}
-
 // Makes room for a batch. Unless the table must take it, this fails when the budget denies.
 bool make_room(CombineTable& table, std::size_t more_keys, Reservation& memory, bool must) {
-  const std::size_t capacity = capacity_for(table, more_keys);
+  const std::size_t capacity = detail::HashIndex::grown(table.capacity(), table.size() + more_keys,
+                                                        4 * kMiB / table.slot_size());
   if (capacity > detail::HashIndex::kMaxCapacity && !must) return false;
   const bool grows = capacity != table.capacity();
   const std::size_t after = capacity * table.slot_size() + table.owned_bytes();

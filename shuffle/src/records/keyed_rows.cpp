@@ -5,10 +5,8 @@
 
 namespace faro::detail {
 
-// While the index is small, it grows in fewer and larger steps.
 void KeyIndex::grow(std::size_t more) {
-  std::size_t capacity = std::max<std::size_t>(index_.capacity(), 32);
-  while (size() + more > capacity) capacity *= capacity < 32 * kKiB ? 4U : 2U;
+  const std::size_t capacity = HashIndex::grown(index_.capacity(), size() + more, 32 * kKiB);
   if (capacity != index_.capacity())
     index_ = HashIndex(capacity, size(), [&](std::size_t key) { return hashes_[key]; });
 }

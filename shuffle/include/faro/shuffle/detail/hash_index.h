@@ -24,6 +24,13 @@ class HashIndex {
     bool found;
   };
 
+  /// What `capacity` grows to for `keys`. Below `small`, it takes fewer and larger steps.
+  static std::size_t grown(std::size_t capacity, std::size_t keys, std::size_t small) {
+    capacity = std::max<std::size_t>(capacity, 32);
+    while (keys > capacity) capacity *= capacity < small ? 4U : 2U;
+    return capacity;
+  }
+
   HashIndex() = default;
   /// Holds the numbers below `count`, and has room for `capacity`, a power of two from 8 on.
   template <class HashOf>

@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "faro/serde/detail/jvm/fixed.h"
 #include "faro/serde/detail/jvm/mapping.h"
 #include "faro/serde/detail/jvm/stream.h"
 #include "faro/serde/detail/jvm/text.h"
@@ -40,8 +41,7 @@ struct Flat {
 
   /// Some fixed bytes and then a leaf.
   struct Step {
-    std::uint64_t head = 0;  ///< The first eight of the fixed bytes.
-    std::uint64_t mask = 0;
+    Fixed head;  ///< The first eight of the fixed bytes.
     std::size_t fixed_size = 0;
     std::int32_t kind = FARO_KIND_NULL;
     std::size_t place = 0;  ///< A number's offset in the record, or the first span of a column.
@@ -156,7 +156,7 @@ class FlatCoder {
  private:
   [[gnu::always_inline]] std::uint8_t* put(const Flat::Step& step, const std::byte* record,
                                            std::size_t row, std::uint8_t* at, Sink& out) const {
-    store_le(at, step.head);
+    step.head.put(at);
     if (step.fixed_size > 8) std::memcpy(at, step.fixed.data(), step.fixed_size);
     at += step.fixed_size;
     if (step.kind == FARO_KIND_STRING || step.kind == FARO_KIND_BYTES) {
@@ -189,11 +189,8 @@ class FlatCoder {
   }
 
   [[gnu::always_inline]] static bool skip_fixed(const Flat::Step& step, Cursor& in) {
-    if (step.fixed_size <= 8 && in.left() >= 8) [[likely]] {
-      const std::uint64_t word = load_le<std::uint64_t>(in.at);
-      in.at += step.fixed_size;
-      return (word & step.mask) == step.head;
-    }
+    if (step.fixed_size <= 8) [[likely]]
+      return step.head.skip(in);
     return in.skip({step.fixed.data(), step.fixed_size});
   }
 
