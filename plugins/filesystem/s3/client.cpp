@@ -207,7 +207,7 @@ struct Client::Parts {
   Owned<aws_tls_ctx, aws_tls_ctx_release> tls;
   Owned<aws_retry_strategy, aws_retry_strategy_release> no_retries;
   Owned<aws_s3_client, aws_s3_client_release> client;
-  std::future<void> ended;
+  std::future<void> ended;  // Once the loops' threads have, which all other parts hold up.
 };
 
 Client::Client(Options options)
@@ -218,8 +218,19 @@ Client::Client(Options options)
 
   Parts& parts = *parts_;
   const unsigned threads = std::clamp(std::thread::hardware_concurrency() / 4, 1U, 16U);
-  const aws_event_loop_group_options loops{.loop_count = static_cast<std::uint16_t>(threads)};
+  auto ending = std::make_unique<std::promise<void>>();
+  parts.ended = ending->get_future();
+  const aws_shutdown_callback_options shutdown{
+      .shutdown_callback_fn =
+          [](void* promise) {
+            std::unique_ptr<std::promise<void>>(static_cast<std::promise<void>*>(promise))
+                ->set_value();
+          },
+      .shutdown_callback_user_data = ending.get()};
+  const aws_event_loop_group_options loops{.loop_count = static_cast<std::uint16_t>(threads),
+                                           .shutdown_options = &shutdown};
   parts.loops.reset(made(aws_event_loop_group_new(allocator, &loops)));
+  static_cast<void>(ending.release());
   const aws_host_resolver_default_options names{.max_entries = 8, .el_group = parts.loops.get()};
   parts.resolver.reset(made(aws_host_resolver_new_default(allocator, &names)));
   const aws_client_bootstrap_options sockets{.event_loop_group = parts.loops.get(),
@@ -241,8 +252,6 @@ Client::Client(Options options)
       .minimum_throughput_bytes_per_second = 1,
       .allowable_throughput_failure_interval_seconds =
           static_cast<std::uint32_t>(std::max<std::int64_t>(silence, 2))};  // It takes no less.
-  auto ending = std::make_unique<std::promise<void>>();
-  parts.ended = ending->get_future();
 
   aws_s3_client_config config{};
   config.region = cursor_of(region_);
@@ -254,18 +263,14 @@ Client::Client(Options options)
   config.retry_strategy = parts.no_retries.get();
   config.connect_timeout_ms = static_cast<std::uint32_t>(options_.connect_timeout.count());
   config.monitoring_options = &monitor;
-  config.shutdown_callback_user_data = ending.get();
-  config.shutdown_callback = [](void* promise) {
-    std::unique_ptr<std::promise<void>>(static_cast<std::promise<void>*>(promise))->set_value();
-  };
   parts.client.reset(made(aws_s3_client_new(allocator, &config)));
-  static_cast<void>(ending.release());
 }
 
-// The process may be about to end, and must not take the library of TLS from under a connection.
+// The process may be about to end, and must not take the library of TLS from under its threads.
 Client::~Client() {
-  parts_->client.reset();
-  parts_->ended.wait_for(std::chrono::seconds(2));
+  const std::future<void> ended = std::move(parts_->ended);
+  parts_.reset();
+  ended.wait_for(std::chrono::seconds(2));
 }
 
 std::string Client::authority(const std::string& region) const {
