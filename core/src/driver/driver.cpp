@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <condition_variable>
 #include <future>
 #include <utility>
@@ -343,11 +344,25 @@ void Driver::tell(const Neighbourhood::News& news) {
 }
 
 Bytes Driver::answer(const AskBlocks& ask) const {
+  // Beyond these, a round trip is nothing beside the reading, and lists would only grow stale.
+  constexpr std::size_t kEnoughBlocks = 1024;
+  constexpr std::uint64_t kEnoughBytes = 16 * kMiB;
+  BlocksAnswer answer;
   try {
-    return encode(BlocksAnswer{outputs_.blocks(ask.shuffle, ask.partition, ask.maps)});
+    std::size_t blocks = 0;
+    std::uint64_t bytes = 0;
+    std::uint32_t partition = ask.partition;
+    do {
+      answer.lists.push_back(outputs_.blocks(ask.shuffle, partition++, ask.maps));
+      // An empty list still takes a look at each map.
+      blocks += std::max<std::size_t>(answer.lists.back().blocks.size(), 16);
+      for (const BlockList::Block& block : answer.lists.back().blocks) bytes += block.size;
+    } while (answer.lists.size() < ask.wanted && blocks < kEnoughBlocks && bytes < kEnoughBytes);
   } catch (const Error&) {
-    return encode(BlocksAnswer{.failure = current_failure()});
+    // The task learns of a later partition's failure if it gets that far.
+    if (answer.lists.empty()) answer.failure = current_failure();
   }
+  return encode(answer);
 }
 
 void Driver::executor_started(ExecutorId executor) {

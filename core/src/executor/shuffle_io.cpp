@@ -5,16 +5,18 @@
 
 namespace faro {
 
-BlockList Task::list_blocks(ShuffleId shuffle, std::uint32_t partition, MapRange maps) const {
-  BlocksAnswer answer = decode_blocks_answer(
-      executor_->link().call(encode(AskBlocks{shuffle, partition, maps}), scope_.cancel));
-  if (const std::optional<Failure>& failure = answer.failure) {
-    if (!failure->lost) throw Error(failure->code, failure->message);
-    throw LostMapOutput(failure->lost->output, failure->lost->map, "the driver knows of none");
-  }
-  answer.list.shuffle = shuffle;
-  answer.list.partition = partition;
-  return std::move(answer.list);
+BlockLister& Task::lister(ShuffleId shuffle) {
+  return listers_.try_emplace(shuffle, executor_->link(), scope_.cancel, shuffle).first->second;
+}
+
+// Only a node that is at the task's own partition is sure to go on with the next ones.
+std::uint32_t Task::partitions_from(std::uint32_t partition) const {
+  return partition == partition_ ? launch_.partitions.count - (partition - launch_.partitions.first)
+                                 : 1;
+}
+
+BlockList Task::list_blocks(ShuffleId shuffle, std::uint32_t partition) {
+  return lister(shuffle).take(partition, partitions_from(partition));
 }
 
 ShuffleInput Task::shuffle_input(const StageNode& node, std::size_t shuffle,
@@ -23,8 +25,9 @@ ShuffleInput Task::shuffle_input(const StageNode& node, std::size_t shuffle,
     throw Error(ErrorCode::invalid_argument,
                 "a node reads a shuffle that is not among its `shuffles`");
   return {range.first_partition, range.partitions,
-          [this, id = node.shuffles[shuffle], range](std::uint32_t partition) {
-            return list_blocks(id, partition, range.maps);
+          [range, own = BlockLister(executor_->link(), scope_.cancel, node.shuffles[shuffle],
+                                    range.maps)](std::uint32_t partition) mutable {
+            return own.take(partition, range.partitions - (partition - range.first_partition));
           }};
 }
 
@@ -41,17 +44,17 @@ ArrowReader Compute::read_arrow(std::size_t shuffle, ShuffleRange range,
 
 void detail::read_shuffle(const Compute& compute, std::size_t shuffle, std::uint32_t partition,
                           const faro_type& pair, Sink& out) {
-  const Task& task = Task::of(compute);
+  Task& task = Task::of(compute);
   read_records(task.executor().shuffles(),
                task.list_blocks(Task::node_of(compute).shuffles.at(shuffle), partition),
                compute.plans().for_records(pair, Layout::key_value), compute.scope(), out);
 }
 
-// Asking the driver takes a round trip, so one sizable partition stands for the task's later ones.
+// One sizable partition stands for the task's later ones, which a cache may spare it from listing.
 std::uint64_t Task::partition_size(ShuffleId shuffle, std::uint32_t partition) {
   std::uint64_t& size = partition_sizes_[shuffle];
   if (size >= 64 * kKiB) return size;
-  const BlockList list = list_blocks(shuffle, partition);
+  const BlockList& list = lister(shuffle).peek(partition, partitions_from(partition));
   size = 1;
   for (const BlockList::Block& block : list.blocks) size += block.size;
   return size;

@@ -140,6 +140,7 @@ struct ToDriver {
       partition @9 :UInt32;
       firstMap @20 :UInt32;
       maps @21 :UInt32;
+      wanted @23 :UInt32;
     }
     heartbeat @12 :UInt32;
     copied :group {
@@ -168,12 +169,16 @@ struct Holders {
 }
 
 struct BlocksAnswer {
+  lists @0 :List(BlockList);
+  failure @1 :Failure;
+}
+
+struct BlockList {
   peers @0 :List(Text);
   blocks @1 :List(Block);
-  failure @2 :Failure;
-  format @3 :UInt16;
-  schemaDigest @4 :UInt64;
-  locations @5 :List(Data);
+  format @2 :UInt16;
+  schemaDigest @3 :UInt64;
+  locations @4 :List(Data);
 
   struct Block {
     attempt @0 :UInt64;

@@ -187,6 +187,7 @@ inline constexpr std::size_t kBroadcastPiece = 4 * kMiB;
 struct AskBlocks {
   ShuffleId shuffle;
   std::uint32_t partition = 0;
+  std::uint32_t wanted = 1;  ///< How many partitions from that one on. The answer may have fewer.
   MapRange maps;
 };
 /// A call, whose answer is that partition's argument.
@@ -203,7 +204,8 @@ struct Holder {
 };
 
 struct BlocksAnswer {
-  BlockList list;  ///< Without its shuffle and partition, which the caller knows.
+  /// At least one, unless it failed. They lack their shuffle and partition, which the caller knows.
+  std::vector<BlockList> lists;
   std::optional<Failure> failure;
 };
 

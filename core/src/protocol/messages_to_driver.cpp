@@ -91,6 +91,37 @@ Finished read(In::Finished::Reader in) {
   return finished;
 }
 
+void write(control::BlockList::Builder out, const BlockList& list) {
+  auto peers = out.initPeers(length(list.peers));
+  for (unsigned i = 0; i < peers.size(); ++i) peers.set(i, list.peers[i]);
+  auto locations = out.initLocations(length(list.locations));
+  for (unsigned i = 0; i < locations.size(); ++i)
+    locations.set(i, wire::blob(as_bytes(list.locations[i])));
+  auto blocks = out.initBlocks(length(list.blocks));
+  for (unsigned i = 0; i < blocks.size(); ++i) {
+    auto block = blocks[i];
+    block.setAttempt(list.blocks[i].attempt.value);
+    block.setMap(list.blocks[i].map);
+    block.setPeer(list.blocks[i].peer);
+    block.setSize(list.blocks[i].size);
+  }
+  out.setFormat(static_cast<std::uint16_t>(list.type.format));
+  out.setSchemaDigest(list.type.schema_digest);
+}
+
+BlockList read(control::BlockList::Reader in) {
+  BlockList list;
+  for (const auto peer : in.getPeers()) list.peers.push_back(text_of(peer));
+  for (const auto location : in.getLocations()) list.locations.emplace_back(text_of(location));
+  for (const auto block : in.getBlocks()) {
+    wire::expect(block.getPeer() < list.peers.size());
+    list.blocks.push_back(
+        {AttemptId(block.getAttempt()), block.getMap(), block.getPeer(), block.getSize()});
+  }
+  list.type = {static_cast<RowFormat>(in.getFormat()), in.getSchemaDigest()};
+  return list;
+}
+
 }  // namespace
 
 Failure current_failure() {
@@ -138,6 +169,7 @@ Bytes encode(const ToDriver& message) {
                      auto fields = out.initAskBlocks();
                      fields.setShuffle(ask.shuffle.value);
                      fields.setPartition(ask.partition);
+                     fields.setWanted(ask.wanted);
                      fields.setFirstMap(ask.maps.first);
                      fields.setMaps(ask.maps.count);
                    }},
@@ -165,6 +197,7 @@ ToDriver decode_to_driver(ByteView bytes) {
       case In::ASK_BLOCKS:
         return AskBlocks{ShuffleId(in.getAskBlocks().getShuffle()),
                          in.getAskBlocks().getPartition(),
+                         in.getAskBlocks().getWanted(),
                          {in.getAskBlocks().getFirstMap(), in.getAskBlocks().getMaps()}};
     }
     throw Error(ErrorCode::bad_data, "the driver got a message of an unknown kind");
@@ -192,21 +225,8 @@ std::vector<Holder> decode_holders(ByteView bytes) {
 
 Bytes encode(const BlocksAnswer& message) {
   return wire::build<control::BlocksAnswer>([&](control::BlocksAnswer::Builder out) {
-    auto peers = out.initPeers(length(message.list.peers));
-    for (unsigned i = 0; i < peers.size(); ++i) peers.set(i, message.list.peers[i]);
-    auto locations = out.initLocations(length(message.list.locations));
-    for (unsigned i = 0; i < locations.size(); ++i)
-      locations.set(i, wire::blob(as_bytes(message.list.locations[i])));
-    auto blocks = out.initBlocks(length(message.list.blocks));
-    for (unsigned i = 0; i < blocks.size(); ++i) {
-      auto block = blocks[i];
-      block.setAttempt(message.list.blocks[i].attempt.value);
-      block.setMap(message.list.blocks[i].map);
-      block.setPeer(message.list.blocks[i].peer);
-      block.setSize(message.list.blocks[i].size);
-    }
-    out.setFormat(static_cast<std::uint16_t>(message.list.type.format));
-    out.setSchemaDigest(message.list.type.schema_digest);
+    auto lists = out.initLists(length(message.lists));
+    for (unsigned i = 0; i < lists.size(); ++i) write(lists[i], message.lists[i]);
     if (message.failure) write(out.initFailure(), *message.failure);
   });
 }
@@ -214,16 +234,9 @@ Bytes encode(const BlocksAnswer& message) {
 BlocksAnswer decode_blocks_answer(ByteView bytes) {
   return wire::parse<control::BlocksAnswer>(bytes, [](control::BlocksAnswer::Reader in) {
     BlocksAnswer answer;
-    for (const auto peer : in.getPeers()) answer.list.peers.push_back(text_of(peer));
-    for (const auto location : in.getLocations())
-      answer.list.locations.emplace_back(text_of(location));
-    for (const auto block : in.getBlocks()) {
-      wire::expect(block.getPeer() < answer.list.peers.size());
-      answer.list.blocks.push_back(
-          {AttemptId(block.getAttempt()), block.getMap(), block.getPeer(), block.getSize()});
-    }
-    answer.list.type = {static_cast<RowFormat>(in.getFormat()), in.getSchemaDigest()};
+    for (const auto list : in.getLists()) answer.lists.push_back(read(list));
     if (in.hasFailure()) answer.failure = read(in.getFailure());
+    wire::expect(answer.failure || !answer.lists.empty());
     return answer;
   });
 }

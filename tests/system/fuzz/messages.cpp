@@ -170,8 +170,11 @@ void check_meaning(const ToDriver& message) {
 
 void check_meaning(const BlocksAnswer& answer) {
   if (answer.failure) check_meaning(*answer.failure);
-  for (const BlockList::Block& block : answer.list.blocks)
-    require(block.peer < answer.list.peers.size(), "a block's peer is in its answer");
+  require(answer.failure || !answer.lists.empty(), "an answer has a list or a failure");
+  for (const BlockList& list : answer.lists) {
+    for (const BlockList::Block& block : list.blocks)
+      require(block.peer < list.peers.size(), "a block's peer is in its answer");
+  }
 }
 
 template <class Message>
@@ -264,8 +267,9 @@ Inputs seeds() {
     inputs.push_back(make_input({kToDriver}, {encode(message)}));
   }
   const Bootstrap bootstrap{ExecutorId(1), 2, kPeer, "secret", Conf().set("a", "b"), {"scratch"}};
-  inputs.push_back(make_input(
-      {kBlocksAnswer}, {encode(BlocksAnswer{{.peers = {kPeer}, .blocks = {{}, {}}}, failure})}));
+  inputs.push_back(
+      make_input({kBlocksAnswer},
+                 {encode(BlocksAnswer{{{.peers = {kPeer}, .blocks = {{}, {}}}, {}}, failure})}));
   inputs.push_back(make_input({kHolders}, {encode(std::vector<Holder>{{ExecutorId(1), kPeer}})}));
   inputs.push_back(make_input({kBootstrap}, {encode(bootstrap)}));
   return inputs;
