@@ -105,6 +105,23 @@ TEST(AutoCodec, AShuffleThatFillsItsDiskUnderLz4StillFits) {
   }
 }
 
+TEST(AutoCodec, GivesZstdItsOwnBlockSizeIfMemoryAllows) {
+  const Partitions lines = log_lines(4 * kMiB, 0);
+  Site fixed(Options{{"spark.io.compression.codec", "zstd"}});
+  const std::uint64_t least = round_trip(fixed, 0, lines).stored_bytes_written;
+  for (const bool tight : {false, true}) {
+    Site site(kAuto);
+    set_space(site, 64 * kGiB, 0);
+    round_trip(site, 0, lines);
+    set_space(site, 16 * kGiB, 0);
+    round_trip(site, 1, lines);
+    if (tight) site.budget.deny_optional();
+    const TaskMetrics metrics = round_trip(site, 2, lines);
+    EXPECT_EQ(metrics.auto_zstd_bytes, metrics.raw_bytes_written);
+    EXPECT_EQ(metrics.stored_bytes_written < least + kKiB, !tight);
+  }
+}
+
 TEST(AutoCodec, LeavesRoomForProcessesThatItCannotSee) {
   Site site(kAuto);
   set_space(site, 64 * kGiB, 4 * kMiB);

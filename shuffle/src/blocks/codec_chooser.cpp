@@ -80,6 +80,10 @@ CodecChooser::CodecChooser(const PieceCodec& codec, CodecAdvice& advice, Shuffle
 
 CodecChooser::~CodecChooser() { destination_->written(held_); }
 
+bool CodecChooser::expects_zstd() const {
+  return trials_->best(terms_.nanos_per_byte, terms_.plain_bytes > 0) == PieceTag::zstd;
+}
+
 ByteView CodecChooser::compress(ByteView raw) {
   pieces_.clear();
   while (!raw.empty()) {

@@ -60,6 +60,8 @@ class CodecChooser {
   CodecChooser& operator=(const CodecChooser&) = delete;
   ~CodecChooser();
 
+  /// Whether zstd is the choice so far.
+  bool expects_zstd() const;
   /// The pieces are valid until the next call.
   ByteView compress(ByteView raw);
   /// How many of the output's raw bytes have each tag.

@@ -7,6 +7,8 @@
 namespace faro {
 namespace {
 
+constexpr std::size_t kRoomForZstdBlocks = 32 * kMiB;
+
 faro_span to_span(ByteView bytes) {
   return {const_cast<std::uint8_t*>(bytes.data()), bytes.size()};
 }
@@ -33,6 +35,11 @@ WriterServices::WriterServices(ShuffleManager& owner, OutputId output,
   if (advice_ != nullptr) chooser_.emplace(owner.piece_codec(), *advice_, output.shuffle);
   spill_memory_.prepay(Spill::kPage, "a spill's buffer");
   block_size = compressor_.block_size();
+  // zstd's own blocks are larger and shrink more, but are not worth a spill.
+  if (chooser_ && chooser_->expects_zstd() && memory_.try_resize(kRoomForZstdBlocks)) {
+    memory_.try_resize(0);
+    block_size = owner.piece_codec().zstd()->block_size();
+  }
   try_hold = [](faro_map_task* task, std::size_t bytes) -> std::int32_t {
     try {
       return self(task).memory_.try_resize(bytes) ? 1 : 0;
