@@ -348,7 +348,7 @@ TEST_F(Run, TakesTheFileOfAClusterThatUsesTheAdapter) {
       dir().write("spark-defaults.conf",
                   "spark.shuffle.manager io.faro.spark.FaroShuffleManager\n"
                   "spark.faro.writer.maxMemory 128m\nspark.ui.port 4041\n"
-                  "spark.faro.executor.maxMemory 1g\nspark.faro.required true\n"
+                  "spark.faro.writer.maxTotalMemory 1g\nspark.faro.required true\n"
                   "spark.faro.reader.enabled false\n");
   EXPECT_EQ(result_of("wordcount", "a a\n", {"--properties-file", file}), Words{"a\t2"});
 }

@@ -40,7 +40,7 @@ final class MemoryCases {
     Suite.test("a cap from the overhead", () -> shared("spark.driver.memoryOverhead=96m"));
     Suite.test("a cap that is set",
         ()
-            -> shared("spark.faro.executor.maxMemory=24m", "spark.faro.writer.maxMemory=1g",
+            -> shared("spark.faro.writer.maxTotalMemory=24m", "spark.faro.writer.maxMemory=1g",
                 "spark.memory.offHeap.enabled=true", "spark.memory.offHeap.size=200m"));
     Suite.test("a writer's limit above the default cap",
         () -> shared("spark.driver.memoryOverhead=8m", "spark.faro.writer.maxMemory=24m"));

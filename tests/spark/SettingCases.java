@@ -27,7 +27,8 @@ public final class SettingCases {
     fallsBack("spark.io.compression.zstd.level=-200000", "zstd.level");
     refused("spark.faro.writer.maxMemory=lots", "must be a size");
     refused("spark.faro.writer.maxMemory=64", "at least 1m");
-    refused("spark.faro.executor.maxMemory=0", "spark.faro.executor.maxMemory must be a size");
+    refused(
+        "spark.faro.writer.maxTotalMemory=0", "spark.faro.writer.maxTotalMemory must be a size");
     refused("spark.faro.reader.enabled=no", "must be true or false");
     refused("spark.faro.writter=1", "spark.faro.writter (from faro_options) is no setting");
     refused("spark.faro.network.bindAddress=127.0.0.1", "has no effect");

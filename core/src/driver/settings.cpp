@@ -49,7 +49,7 @@ constexpr std::array kAdapterSettings{
             .doc = "Only for the Spark adapter: a map task spills rather than take more.",
             .min = kMiB},
     Setting{
-        .key = "spark.faro.executor.maxMemory",
+        .key = "spark.faro.writer.maxTotalMemory",
         .doc = "Only for the Spark adapter: an executor's map tasks spill rather than take more."},
     Setting{.key = "spark.faro.reader.enabled",
             .kind = SettingKind::flag,

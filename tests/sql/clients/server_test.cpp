@@ -225,7 +225,7 @@ TEST(SqlServer, KeepsToItsLimitsAndEndsASessionWithItsConnection) {
 TEST(SqlServer, HangsUpOnClientsThatStall) {
   const TempDir folder;
   {
-    const Server server(folder, {limit("timeout=1s")});
+    const Server server(folder, {limit("stallTimeout=1s")});
     const Client idle(server);
     const Client halting(server);
     const Wire silent(server);

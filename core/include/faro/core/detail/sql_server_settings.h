@@ -45,8 +45,8 @@ inline constexpr Setting kServerResultSize{
     .fallback = "4g",
     .doc = "The most that a session's open results take in spark.local.dir.",
     .min = 1024};
-inline constexpr Setting kServerTimeout{
-    .key = "spark.faro.sql.server.timeout",
+inline constexpr Setting kServerStallTimeout{
+    .key = "spark.faro.sql.server.stallTimeout",
     .kind = SettingKind::duration,
     .fallback = "30s",
     .doc = "How long a client may take to log in, or stall in a request or an answer.",
@@ -61,9 +61,9 @@ inline constexpr Setting kServerIdleTimeout{
     .max = 1LL << 40};
 
 inline constexpr std::array kSqlServerSettings{
-    kServerPassword, kServerCertificate, kServerKey,         kServerConnections,
-    kServerSessions, kServerOperations,  kServerRequestSize, kServerResultSize,
-    kServerTimeout,  kServerIdleTimeout};
+    kServerPassword,     kServerCertificate, kServerKey,         kServerConnections,
+    kServerSessions,     kServerOperations,  kServerRequestSize, kServerResultSize,
+    kServerStallTimeout, kServerIdleTimeout};
 
 }  // namespace faro
 

@@ -17,12 +17,12 @@ final class Settings {
   private static final package$ SPARK = package$.MODULE$;
 
   private static final String MAX_MEMORY = "spark.faro.writer.maxMemory";
-  private static final String EXECUTOR_MAX_MEMORY = "spark.faro.executor.maxMemory";
+  private static final String MAX_TOTAL_MEMORY = "spark.faro.writer.maxTotalMemory";
   private static final String READER = "spark.faro.reader.enabled";
   /** The native code knows none of these. */
   private static final List<String> OF_THE_JAR =
-      List.of(MAX_MEMORY, EXECUTOR_MAX_MEMORY, READER, Fallbacks.REQUIRED,
-          ServiceSettings.ADDRESSES, ServiceSettings.SECRET_FILE, ServiceSettings.REPLICAS);
+      List.of(MAX_MEMORY, MAX_TOTAL_MEMORY, READER, Fallbacks.REQUIRED, ServiceSettings.ADDRESSES,
+          ServiceSettings.SECRET_FILE, ServiceSettings.REPLICAS);
 
   /** Spark counts it as heap, but it comes out of the executor's overhead. */
   private static final long DEFAULT_MAX_MEMORY_ON_HEAP = 64 << 20;
@@ -51,7 +51,7 @@ final class Settings {
         conf.getSizeAsBytes("spark.shuffle.spill.maxSizeInBytesForSpillThreshold", Long.MAX_VALUE);
     syncs = flag(SPARK.SHUFFLE_SYNC());
     maxMemory = sizeOf(MAX_MEMORY);
-    long cap = sizeOf(EXECUTOR_MAX_MEMORY);
+    long cap = sizeOf(MAX_TOTAL_MEMORY);
     memoryCap = new MemoryCap(cap > 0
             ? cap
             : Math.max(maxMemory, MemoryCap.byDefault(conf, Runtime.getRuntime().maxMemory())));
