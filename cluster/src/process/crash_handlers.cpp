@@ -1,6 +1,6 @@
 #include "process/crash_handlers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
