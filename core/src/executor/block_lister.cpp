@@ -4,7 +4,7 @@
 
 namespace faro {
 
-const BlockList& BlockLister::peek(std::uint32_t partition, std::uint32_t wanted) {
+const BlockList& BlockLister::list(std::uint32_t partition, std::uint32_t wanted) {
   while (!ahead_.empty() && ahead_.front().partition != partition) ahead_.pop_front();
   if (!ahead_.empty()) return ahead_.front();
 
@@ -20,13 +20,6 @@ const BlockList& BlockLister::peek(std::uint32_t partition, std::uint32_t wanted
     ahead_.push_back(std::move(list));
   }
   return ahead_.front();
-}
-
-BlockList BlockLister::take(std::uint32_t partition, std::uint32_t wanted) {
-  peek(partition, wanted);
-  BlockList list = std::move(ahead_.front());
-  ahead_.pop_front();
-  return list;
 }
 
 }  // namespace faro

@@ -16,9 +16,7 @@ class BlockLister {
 
   /// `wanted` counts this partition and those that will likely be read after it. Throws
   /// LostMapOutput if the driver knows of no output for one of the maps.
-  const BlockList& peek(std::uint32_t partition, std::uint32_t wanted);
-  /// The same, but it forgets the list.
-  BlockList take(std::uint32_t partition, std::uint32_t wanted);
+  const BlockList& list(std::uint32_t partition, std::uint32_t wanted);
 
  private:
   ExecutorLink* link_;

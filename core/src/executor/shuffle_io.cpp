@@ -5,18 +5,13 @@
 
 namespace faro {
 
-BlockLister& Task::lister(ShuffleId shuffle) {
-  return listers_.try_emplace(shuffle, executor_->link(), scope_.cancel, shuffle).first->second;
-}
-
-// Only a node that is at the task's own partition is sure to go on with the next ones.
-std::uint32_t Task::partitions_from(std::uint32_t partition) const {
-  return partition == partition_ ? launch_.partitions.count - (partition - launch_.partitions.first)
-                                 : 1;
-}
-
-BlockList Task::list_blocks(ShuffleId shuffle, std::uint32_t partition) {
-  return lister(shuffle).take(partition, partitions_from(partition));
+const BlockList& Task::list_blocks(ShuffleId shuffle, std::uint32_t partition) {
+  // Only a node that is at the task's own partition is likely to go on with the next ones.
+  const std::uint32_t wanted =
+      partition == partition_ ? launch_.partitions.count - (partition - launch_.partitions.first)
+                              : 1;
+  return listers_.try_emplace(shuffle, executor_->link(), scope_.cancel, shuffle)
+      .first->second.list(partition, wanted);
 }
 
 ShuffleInput Task::shuffle_input(const StageNode& node, std::size_t shuffle,
@@ -27,7 +22,7 @@ ShuffleInput Task::shuffle_input(const StageNode& node, std::size_t shuffle,
   return {range.first_partition, range.partitions,
           [range, own = BlockLister(executor_->link(), scope_.cancel, node.shuffles[shuffle],
                                     range.maps)](std::uint32_t partition) mutable {
-            return own.take(partition, range.partitions - (partition - range.first_partition));
+            return own.list(partition, range.partitions - (partition - range.first_partition));
           }};
 }
 
@@ -54,7 +49,7 @@ void detail::read_shuffle(const Compute& compute, std::size_t shuffle, std::uint
 std::uint64_t Task::partition_size(ShuffleId shuffle, std::uint32_t partition) {
   std::uint64_t& size = partition_sizes_[shuffle];
   if (size >= 64 * kKiB) return size;
-  const BlockList& list = lister(shuffle).peek(partition, partitions_from(partition));
+  const BlockList& list = list_blocks(shuffle, partition);
   size = 1;
   for (const BlockList::Block& block : list.blocks) size += block.size;
   return size;

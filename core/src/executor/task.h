@@ -46,8 +46,9 @@ class Task {
   static void read_text(const Compute& compute, Sink& out);
 
   // Shuffles: shuffle_io.cpp.
-  /// Throws LostMapOutput if the driver knows of no output for one of the maps.
-  BlockList list_blocks(ShuffleId shuffle, std::uint32_t partition);
+  /// Throws LostMapOutput if the driver knows of no output for one of the maps. The list is valid
+  /// until the next call.
+  const BlockList& list_blocks(ShuffleId shuffle, std::uint32_t partition);
   /// About how many bytes the partition has, and at least 1.
   std::uint64_t partition_size(ShuffleId shuffle, std::uint32_t partition);
   void write_pairs(const Compute& last, const RecordKernels& kernels, CombineTable* table,
@@ -81,9 +82,6 @@ class Task {
   void evaluate(const Compute& compute, Sink& out);
   void read_cached(const Compute& compute, const CacheSpec& cache, Sink& out);
   std::shared_ptr<const CachedBlock> find_block(CacheKey key);
-  BlockLister& lister(ShuffleId shuffle);
-  /// How many partitions it will likely read, from this one on.
-  std::uint32_t partitions_from(std::uint32_t partition) const;
   ShuffleInput shuffle_input(const StageNode& node, std::size_t shuffle, ShuffleRange range) const;
   /// Pushes each partition of the task from the parent of the stage's last node.
   void read_partitions(const Compute& last, Sink& out);

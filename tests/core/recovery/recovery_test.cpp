@@ -93,6 +93,25 @@ TEST(Recovery, OnlyLostWorkIsRedoneAndTheExecutorIsReplaced) {
   app.await_executors(2);
 }
 
+// One task lists more partitions than an answer holds, reads a shuffle twice, and passes its end.
+TEST(Recovery, ATaskOfManyPartitionsReadsEachOnceBeforeAndAfterALoss) {
+  Application app("local[1]");
+  const Pairs many = ones(app.sc, kRows, 3).reduce_by_key(std::plus<>(), 150);
+  const Pairs few = ones(app.sc, kRows, 3).reduce_by_key(std::plus<>(), 5);
+  const Pairs twice = many.join(many).map_values(
+      [](const std::pair<std::int64_t, std::int64_t>& both) { return both.first + both.second; });
+  std::vector<Pair> expected = even_sums(70);
+  for (Pair& sum : expected) sum.second *= 3;
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_EQ(sorted(sum_by_remainder(few.union_with(twice), 70)), expected);
+    EXPECT_EQ(sorted(sum_by_remainder(twice.union_with(few), 70)), expected);
+    for (const auto& file : files_named(app.scratch.path(), "shuffle_")) {
+      std::error_code ignored;  // The executor removes the shuffles of the sums too.
+      if (is_regular_file(file, ignored)) remove(file, ignored);
+    }
+  }
+}
+
 TEST(Recovery, AHundredDeletedOutputsTakeOneRerun) {
   Application app("local[1]", Conf().set("spark.faro.shuffle.groupMapTasks", "false"));
   const Pairs sums = sum_by_remainder(app.probes.add(ones(app.sc, kRows, 100), "map"), 70);
