@@ -119,8 +119,9 @@ PieceTag CodecChooser::choose(ByteView raw) {
   if (plain) terms_.plain_bytes -= raw.size();
   if ((plain && terms_.nanos_per_byte == 0) || raw.size() < kLeastToCompress) return PieceTag::none;
   if (trials_->due(raw.size())) {
-    try_codec(PieceTag::lz4, raw);
-    if (has_zstd_) try_codec(PieceTag::zstd, raw);
+    const ByteView sample = raw.first(std::min(raw.size(), 32 * kKiB));
+    try_codec(PieceTag::lz4, sample);
+    if (has_zstd_) try_codec(PieceTag::zstd, sample);
   }
   return trials_->best(terms_.nanos_per_byte, plain);
 }

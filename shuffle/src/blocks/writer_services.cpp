@@ -7,8 +7,6 @@
 namespace faro {
 namespace {
 
-constexpr std::size_t kRoomForZstdBlocks = 32 * kMiB;
-
 faro_span to_span(ByteView bytes) {
   return {const_cast<std::uint8_t*>(bytes.data()), bytes.size()};
 }
@@ -35,11 +33,8 @@ WriterServices::WriterServices(ShuffleManager& owner, OutputId output,
   if (advice_ != nullptr) chooser_.emplace(owner.piece_codec(), *advice_, output.shuffle);
   spill_memory_.prepay(Spill::kPage, "a spill's buffer");
   block_size = compressor_.block_size();
-  // zstd's own blocks are larger and shrink more, but are not worth a spill.
-  if (chooser_ && chooser_->expects_zstd() && memory_.try_resize(kRoomForZstdBlocks)) {
-    memory_.try_resize(0);
-    block_size = owner.piece_codec().zstd()->block_size();
-  }
+  if (chooser_ && chooser_->expects_zstd())
+    try_block_size(owner.piece_codec().zstd()->block_size());
   try_hold = [](faro_map_task* task, std::size_t bytes) -> std::int32_t {
     try {
       return self(task).memory_.try_resize(bytes) ? 1 : 0;
@@ -80,6 +75,14 @@ WriterServices::WriterServices(ShuffleManager& owner, OutputId output,
   cancelled = [](faro_map_task* task) -> std::int32_t {
     return self(task).scope_.cancel.cancelled() ? 1 : 0;
   };
+}
+
+// Larger blocks shrink more, but each partition holds one uncompressed, which is not worth a spill.
+void WriterServices::try_block_size(std::size_t size) {
+  const std::size_t open_blocks = (std::size_t{partitions} + 4) * size;
+  if (open_blocks > 64 * kMiB || !memory_.try_resize(2 * open_blocks)) return;
+  memory_.try_resize(0);
+  block_size = size;
 }
 
 void WriterServices::note_stored(std::uint64_t bytes, std::chrono::nanoseconds time) const {

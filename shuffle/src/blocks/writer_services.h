@@ -42,6 +42,7 @@ class WriterServices : faro_map_task {
   };
 
   static WriterServices& self(faro_map_task* task) { return *static_cast<WriterServices*>(task); }
+  void try_block_size(std::size_t size);
   SpillWriter& spill_writer();
   std::uint32_t close_spill();
   ByteView next_bytes(std::uint32_t spill, std::size_t limit);
