@@ -346,7 +346,14 @@ TEST_F(Inspect, ShowsWhatAutoChose) {
   EXPECT_TRUE(ends(inspect({shuffle}), 0,
                    {"codec auto (from the sidecar)", "auto chose lz4 for ", ", none for ",
                     ", zstd for ", "verified"}));
-  EXPECT_EQ(sorted_lines(inspect({"--records", shuffle}).out).size(), 3);
+  std::string records;
+  int value = 0;
+  for (const std::string_view codec : {"none", "lz4", "zstd"}) {
+    records += R"({"partition":0,"key":")";
+    for (int i = 0; i < 100; ++i) records += codec;
+    records += R"(","value":)" + std::to_string(value++) + "}\n";
+  }
+  EXPECT_EQ(inspect({"--records", shuffle}).out, records);
   EXPECT_TRUE(ends(inspect({faro_shuffle("")}), 0, {"auto chose none for "}));
 }
 

@@ -12,7 +12,9 @@ class HostLookup {
   /// `port` is a number.
   HostLookup(const std::string& host, const std::string& port, int socket_type = SOCK_STREAM,
              int flags = 0) {
-    const addrinfo hints{.ai_flags = flags | AI_NUMERICSERV, .ai_socktype = socket_type};
+    addrinfo hints{};
+    hints.ai_flags = flags | AI_NUMERICSERV;
+    hints.ai_socktype = socket_type;
     status_ = getaddrinfo(host.c_str(), port.c_str(), &hints, &first_);
   }
   HostLookup(const HostLookup&) = delete;
