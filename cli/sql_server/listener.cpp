@@ -11,10 +11,10 @@
 #include <algorithm>
 #include <array>
 
+#include "faro/base/detail/host_lookup.h"
 #include "faro/base/disk.h"
 #include "faro/base/text.h"
 #include "faro/core/detail/sql_server_settings.h"
-#include "faro/net/detail/host_lookup.h"
 
 namespace faro::cli {
 namespace {
@@ -103,7 +103,7 @@ Listener::Listener(const Conf& conf, const std::string& host, std::uint16_t port
       tls_(read_tls(conf)) {
   // Thrift would print what it also throws.
   apache::thrift::GlobalOutput.setOutputFunction([](const char*) {});
-  const net::HostLookup lookup(host, std::to_string(port));
+  const HostLookup lookup(host, std::to_string(port), SOCK_STREAM);
   const addrinfo* found = lookup.first();
   if (found == nullptr) {
     throw Error(ErrorCode::invalid_argument,

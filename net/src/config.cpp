@@ -8,7 +8,7 @@
 
 #include "endpoint.h"
 #include "faro/base/detail/fetch_settings.h"
-#include "faro/net/detail/host_lookup.h"
+#include "faro/base/detail/host_lookup.h"
 #include "faro/net/detail/routes.h"
 #include "faro/net/node.h"
 #include "security.h"
@@ -29,7 +29,7 @@ constexpr Setting kMaxInFlight{.key = "spark.reducer.maxSizeInFlight",
                                .min = 16 * kKiB};
 
 std::string resolve_bind_address(const Conf& conf) {
-  const HostLookup lookup(conf.text(kBindAddress), "0");
+  const HostLookup lookup(conf.text(kBindAddress), "0", SOCK_STREAM);
   const addrinfo* found = lookup.first();
   std::array<char, NI_MAXHOST> numeric{};
   if (found == nullptr || getnameinfo(found->ai_addr, found->ai_addrlen, numeric.data(),

@@ -11,9 +11,9 @@
 #include <system_error>
 
 #include "endpoint.h"
+#include "faro/base/detail/host_lookup.h"
 #include "faro/base/error.h"
 #include "faro/base/text.h"
-#include "faro/net/detail/host_lookup.h"
 
 namespace faro::net {
 namespace {

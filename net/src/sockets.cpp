@@ -7,9 +7,9 @@
 
 #include <cerrno>
 
+#include "faro/base/detail/host_lookup.h"
 #include "faro/base/detail/shortage.h"
 #include "faro/base/error.h"
-#include "faro/net/detail/host_lookup.h"
 
 namespace faro::net {
 namespace {

@@ -8,8 +8,8 @@
 #include <charconv>
 #include <cstring>
 
+#include "faro/base/detail/host_lookup.h"
 #include "faro/base/text.h"
-#include "faro/net/detail/host_lookup.h"
 #include "wire/channel.h"
 
 namespace faro::service {
@@ -44,7 +44,7 @@ std::string Endpoint::text() const {
 }
 
 std::vector<Endpoint> resolve(const HostAndPort& name) {
-  const net::HostLookup lookup(name.host, std::to_string(name.port));
+  const HostLookup lookup(name.host, std::to_string(name.port), SOCK_STREAM);
   if (lookup.first() == nullptr) throw LinkError(lookup.problem());
   std::vector<Endpoint> all;
   for (const addrinfo* next = lookup.first(); next != nullptr; next = next->ai_next) {
