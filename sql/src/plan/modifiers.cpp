@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "duck/sql_text.h"
+#include "faro/base/detail/hex.h"
 #include "plan/cutter.h"
 
 namespace faro::sql {
@@ -36,16 +37,10 @@ Json sort_key(Syntax& syntax, const Json& order, const Names& names, const Colum
     arguments.push_back(
         syntax.expression(quote_text(fmt::format("{} {}", descends ? "DESC" : "ASC", nulls))));
   }
+  // Without a part of varying size, a short key would be a BIGINT and not a BLOB.
+  arguments.push_back(syntax.expression("''"));
+  arguments.push_back(syntax.expression("'ASC NULLS FIRST'"));
   return call("create_sort_key", arguments);
-}
-
-// A binary search for `_0` among bounds in hex.
-std::string search_sql(std::span<const std::string> bounds, std::size_t first) {
-  if (bounds.empty()) return std::to_string(first);
-  const std::size_t middle = bounds.size() / 2;
-  return fmt::format("CASE WHEN _0 < from_hex({}) THEN {} ELSE {} END", quote_text(bounds[middle]),
-                     search_sql(bounds.first(middle), first),
-                     search_sql(bounds.subspan(middle + 1), first + middle + 1));
 }
 
 }  // namespace
@@ -142,19 +137,13 @@ Spread Cutter::exchange_for_sort(Json& table, const Spread& spread, const NameSe
   std::ranges::sort(samples);
   Names bounds;
   for (std::size_t range = 1; range < options_.partitions && !samples.empty(); ++range)
-    bounds.push_back(samples[range * samples.size() / options_.partitions]);
+    bounds.push_back(from_hex(samples[range * samples.size() / options_.partitions]).value());
 
-  const Names key_name = fresh_names(1);
   Trees items = columns(unsorted.names);
   items.push_back(key);
-  Names with_key = unsorted.names;
-  with_key.push_back(key_name[0]);
-  Trees routed = columns(unsorted.names);
-  routed.push_back(
-      syntax_->expression(fmt::format("({})::UINTEGER", search_sql(bounds, 0)), columns(key_name)));
-  const Json node = select(routed, subquery(select(items, read_share(unsorted)), with_key));
-  Source ranges = stages_->exchange(fragment(node, Spread::anywhere()), Route::by_column,
-                                    options_.partitions, "to ranges of their keys, for a sort");
+  Source ranges = stages_->exchange(
+      fragment(select(items, read_share(unsorted)), Spread::anywhere()), Routing(std::move(bounds)),
+      options_.partitions, "to ranges of their keys, for a sort");
   ranges.placed = true;
   table = read_share({std::move(ranges), unsorted.names});
   return Spread::anywhere();

@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "session/state.h"
@@ -19,8 +20,19 @@ namespace faro::sql {
 enum class Route : std::uint8_t {
   stay,       ///< To the partition with its task's number, or to the only one.
   by_column,  ///< To the one that an extra last column says, a UINTEGER that is never null.
+  by_range,   ///< By how many bounds are not above an extra last column, a BLOB that is never null.
   evenly,     ///< To each partition in turn.
   in_pieces,  ///< A task's first rows to partition 0, its next ones to 1, and so on.
+};
+
+struct Routing {
+  Routing(Route way) : route(way) {}
+  /// In their order, and fewer than the partitions.
+  explicit Routing(std::vector<std::string> sorted)
+      : route(Route::by_range), bounds(std::move(sorted)) {}
+
+  Route route;
+  std::vector<std::string> bounds;
 };
 
 /// Rows that tasks can read.
@@ -73,8 +85,8 @@ class Stages {
   /// Throws DriverOnly if a task's database would refuse the fragment.
   virtual Columns describe(const Fragment& fragment) = 0;
   /// Runs the fragment into a shuffle. `purpose` completes "its rows go ".
-  virtual Source exchange(const Fragment& fragment, Route route, std::uint32_t partitions,
-                          const std::string& purpose) = 0;
+  virtual Source exchange(const Fragment& fragment, const Routing& routing,
+                          std::uint32_t partitions, const std::string& purpose) = 0;
   /// The values of a fragment's one column, a VARCHAR without nulls.
   virtual std::vector<std::string> texts(const Fragment& fragment) = 0;
   /// Runs a query in the driver's database, and puts its rows into a shuffle.

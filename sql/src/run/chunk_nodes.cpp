@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "duck/sql_text.h"
+#include "faro/base/detail/byte_cursor.h"
 #include "faro/shuffle/arrow.h"
 #include "run/arrow_layout.h"
 
@@ -119,11 +120,24 @@ Columns columns_of_node(const Compute& task) {
   return runtime->describe(std::string(as_text(task.arguments()[1])));
 }
 
+void find_ranges(const Chunk& chunk, std::span<const std::string_view> bounds,
+                 std::span<std::uint32_t> ranges) {
+  const auto* keys = static_cast<const duckdb_string_t*>(
+      duckdb_vector_get_data(chunk.vector(chunk.columns() - 1)));
+  for (std::size_t row = 0, rows = chunk.size(); row < rows; ++row) {
+    ranges[row] = static_cast<std::uint32_t>(
+        std::ranges::upper_bound(bounds, string_of(keys[row])) - bounds.begin());
+  }
+}
+
 void write_chunks(const Compute& task, Sink&) {
   ArrowLayout layout(columns_of_node(task).types);
   ArrowWriter& writer = task.arrow_writer(layout.schema());
-  const auto route = static_cast<Route>(task.arguments()[2][0]);
-  const auto partitions = load_le<std::uint32_t>(task.arguments()[2].data() + 1);
+  ByteCursor routing(task.arguments()[2], "a shuffle's routing is cut short");
+  const auto route = static_cast<Route>(routing.le<std::uint8_t>());
+  const auto partitions = routing.le<std::uint32_t>();
+  std::vector<std::string_view> bounds;
+  while (!routing.empty()) bounds.push_back(routing.sized());
   std::uint32_t turn = route == Route::in_pieces ? 0 : task.partition() % partitions;
   std::size_t piece_rows = 0;
   std::vector<std::uint32_t> targets(kChunkRows, turn);
@@ -131,6 +145,7 @@ void write_chunks(const Compute& task, Sink&) {
     for (const Chunk& chunk : batch.as<Chunk>()) {
       const void* to = targets.data();
       if (route == Route::by_column) to = duckdb_vector_get_data(chunk.vector(chunk.columns() - 1));
+      if (route == Route::by_range) find_ranges(chunk, bounds, targets);
       if (route == Route::evenly && partitions > 1) {
         for (std::uint32_t& target : std::span(targets).first(chunk.size()))
           target = std::exchange(turn, (turn + 1) % partitions);
@@ -195,13 +210,14 @@ ShippedColumns ShippedColumns::of(SessionState& session, const Columns& columns)
 }
 
 std::shared_ptr<Shuffle> shuffle_chunks(Context& context, const std::shared_ptr<RddNode>& chunks,
-                                        const ShippedColumns& columns, Route route,
+                                        const ShippedColumns& columns, const Routing& routing,
                                         std::uint32_t partitions) {
   Code code = code_with<write_chunks>(columns);
-  Buffer routing;
-  routing.append_le(static_cast<std::uint8_t>(route));
-  routing.append_le(partitions);
-  code.arguments.push_back(to_bytes(routing.view()));
+  Buffer out;
+  out.append_le(static_cast<std::uint8_t>(routing.route));
+  out.append_le(partitions);
+  for (const std::string& bound : routing.bounds) append_sized(out, bound);
+  code.arguments.push_back(to_bytes(out.view()));
   return context.new_shuffle(context.new_child(chunks, chunks->name, std::move(code)), partitions);
 }
 

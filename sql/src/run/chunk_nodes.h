@@ -25,7 +25,7 @@ constexpr std::size_t rows_in_piece(std::uint32_t piece) { return kChunkRows * (
 
 /// `columns` are without the one that routes.
 std::shared_ptr<Shuffle> shuffle_chunks(Context& context, const std::shared_ptr<RddNode>& chunks,
-                                        const ShippedColumns& columns, Route route,
+                                        const ShippedColumns& columns, const Routing& routing,
                                         std::uint32_t partitions);
 /// A chunk node with the partitions of such a shuffle.
 std::shared_ptr<RddNode> shuffled_chunks(Context& context, const std::shared_ptr<Shuffle>& shuffle,

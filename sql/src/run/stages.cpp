@@ -21,16 +21,16 @@ std::string for_reading(std::string sql) {
 
 }  // namespace
 
-Source EngineStages::exchange(const Fragment& fragment, Route route, std::uint32_t partitions,
-                              const std::string& purpose) {
+Source EngineStages::exchange(const Fragment& fragment, const Routing& routing,
+                              std::uint32_t partitions, const std::string& purpose) {
   Columns columns = fragment.columns;
-  if (route == Route::by_column) {
+  if (routing.route == Route::by_column || routing.route == Route::by_range) {
     columns.names.pop_back();
     columns.types.pop_back();
   }
   // The maker is called at once, or never.
   Source source = *stored(std::make_shared<StoredTable>(
-      *session_, std::move(columns), [&] { return nodes_.node(fragment); }, route, partitions));
+      *session_, std::move(columns), [&] { return nodes_.node(fragment); }, routing, partitions));
   source.name = tell_of(fragment, purpose);
   return source;
 }

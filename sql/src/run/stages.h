@@ -15,7 +15,7 @@ class EngineStages final : public Stages {
       : session_(&session), nodes_(session), mode_(mode) {}
 
   Columns describe(const Fragment& fragment) override { return nodes_.describe(fragment); }
-  Source exchange(const Fragment& fragment, Route route, std::uint32_t partitions,
+  Source exchange(const Fragment& fragment, const Routing& routing, std::uint32_t partitions,
                   const std::string& purpose) override;
   std::vector<std::string> texts(const Fragment& fragment) override;
   Source ship(const std::string& sql, const std::string& name) override;

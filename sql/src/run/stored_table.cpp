@@ -4,18 +4,18 @@
 
 namespace faro::sql {
 
-StoredTable::StoredTable(SessionState& session, Columns columns, Maker make, Route route,
+StoredTable::StoredTable(SessionState& session, Columns columns, Maker make, Routing routing,
                          std::uint32_t partitions)
     : context_(&session.context()),
       columns_(std::move(columns)),
       shipped_(ShippedColumns::of(session, columns_)),
-      route_(route),
+      routing_(std::move(routing)),
       partitions_(partitions),
       make_(std::move(make)) {}
 
 bool StoredTable::write() {
   if (shuffle_) return false;
-  auto shuffle = shuffle_chunks(*context_, make_(), shipped_, route_, partitions_);
+  auto shuffle = shuffle_chunks(*context_, make_(), shipped_, routing_, partitions_);
   const std::vector<MapStatus> maps = context_->run_map_stage(shuffle);
   rows_ = 0;
   for (const MapStatus& map : maps) {

@@ -14,7 +14,7 @@ class StoredTable final : public Table {
   using Maker = std::function<std::shared_ptr<RddNode>()>;
 
   /// The session outlives every use of it. `columns` are without the one that routes.
-  StoredTable(SessionState& session, Columns columns, Maker make, Route route,
+  StoredTable(SessionState& session, Columns columns, Maker make, Routing routing,
               std::uint32_t partitions);
 
   /// Runs the maps, unless they have run. Returns whether it did.
@@ -36,7 +36,7 @@ class StoredTable final : public Table {
   Context* context_;
   Columns columns_;
   ShippedColumns shipped_;
-  Route route_;
+  Routing routing_;
   std::uint32_t partitions_;
   // The session's lock guards these.
   Maker make_;

@@ -120,6 +120,21 @@ TEST(Spreading, ALargeSortGoesToRanges) {
   EXPECT_GT(std::ranges::min(rows), 1500);
 }
 
+TEST(Spreading, ASortByOneShortKeyGoesToRangesToo) {
+  Application app("local[2]", kAllHashed);
+  for (const char* key : {"(range - 4500)::SMALLINT", "nullif(range - 4500, 7)::INTEGER",
+                          "DATE '1960-01-01' + range::INTEGER", "((range - 4500) / 3)::FLOAT"}) {
+    for (const char* order : {"ASC NULLS LAST", "DESC NULLS FIRST"}) {
+      const std::string query =
+          fmt::format("SELECT {} AS k FROM range(9000) ORDER BY k {}", key, order);
+      EXPECT_TRUE(app.agrees(query, true));
+      const Counts rows = app.partition_rows({query, {}});
+      ASSERT_EQ(rows.size(), 3) << query;
+      EXPECT_GT(std::ranges::min(rows), 1500) << query;
+    }
+  }
+}
+
 TEST(Spreading, ARepartitionedTableKeepsItsPartitions) {
   Application app("local[2]", kAllHashed);
   const Query even = repartition(app.session, {"FROM range(1500)", {}}, 5, {});
