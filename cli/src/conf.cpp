@@ -6,6 +6,8 @@
 #include "faro/base/text.h"
 #include "faro/core/detail/file_system_settings.h"
 #include "faro/core/detail/settings.h"
+#include "faro/shuffle/detail/codec_settings.h"
+#include "faro/shuffle/manager.h"
 #include "table.h"
 
 namespace faro::cli {
@@ -13,6 +15,13 @@ namespace {
 
 std::string shown(std::string_view value, bool secret) {
   return secret ? "(hidden)" : quote_if_needed(value);
+}
+
+// The values alone do not show whether a shuffle chooses its codec.
+const char* remark_on(const Setting& setting, const Conf& conf) {
+  if (setting.key != kAutoCodec.key) return "";
+  return detail::sets_a_codec(conf) ? " (ignored: a codec's setting is given)"
+                                    : " (if true, shuffles do not keep to the default codec)";
 }
 
 void show_conf(const Call& call) {
@@ -28,7 +37,7 @@ void show_conf(const Call& call) {
     rows.push_back(
         {std::string(setting.key),
          entry != nullptr ? shown(entry->value, setting.secret) : shown(setting.fallback, false),
-         entry != nullptr ? entry->source : "default",
+         (entry != nullptr ? entry->source : "default") + remark_on(setting, call.conf),
          std::string(call.has("--verbose") ? setting.doc : "")});
   }
   for (const Conf::Entry& entry : call.conf.entries()) {

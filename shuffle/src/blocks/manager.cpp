@@ -9,6 +9,7 @@
 #include "blocks/codec_chooser.h"
 #include "blocks/link_probe.h"
 #include "faro/base/text.h"
+#include "faro/shuffle/detail/codec_settings.h"
 #include "faro/shuffle/detail/sidecar.h"
 
 namespace faro {
@@ -56,11 +57,7 @@ Codec codec_if(const Setting& compress, const Registry& registry, const Conf& co
 
 bool chooses_codecs(const Conf& conf, Membership::Role role) {
   if (role == Membership::Role::embedded && conf.find(kAutoCodec.key) == nullptr) return false;
-  return conf.flag(kAutoCodec) && std::ranges::none_of(conf.entries(), [](const auto& entry) {
-           const std::string key = to_lower(entry.key);
-           return key == kShuffleCompress.key || key.starts_with("spark.io.compression.") ||
-                  key.starts_with("spark.faro.lz4.");
-         });
+  return conf.flag(kAutoCodec) && !detail::sets_a_codec(conf);
 }
 
 std::string shuffle_folder(const std::string& scratch, ShuffleId shuffle) {
@@ -68,6 +65,14 @@ std::string shuffle_folder(const std::string& scratch, ShuffleId shuffle) {
 }
 
 }  // namespace
+
+bool detail::sets_a_codec(const Conf& conf) {
+  return std::ranges::any_of(conf.entries(), [](const auto& entry) {
+    const std::string key = to_lower(entry.key);
+    return key == kShuffleCompress.key || key.starts_with("spark.io.compression.") ||
+           key.starts_with("spark.faro.lz4.");
+  });
+}
 
 ShuffleManager::ShuffleManager(const Registry& registry, const Conf& conf, Scratch& scratch,
                                const Membership& member)
