@@ -65,4 +65,7 @@ target_link_libraries(faro_sql_server PRIVATE faro_hive faro::sql)
 # It takes the same libcrypto as the tables do.
 set_property(TARGET faro_sql_server APPEND PROPERTY INSTALL_RPATH $ORIGIN/${installed_libraries}/faro/aws $ORIGIN/../lib/faro/aws)
 
+# They load the tree's own DuckDB, and must not search the folder that it came from.
+set_target_properties(faro_sql_command faro_sql_server PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF)
+
 add_dependencies(faro faro_sql_command faro_sql_server)

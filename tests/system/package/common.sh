@@ -44,6 +44,24 @@ runs_sql() {
   [[ $("$1" sql-server 2>&1 || true) == *"needs a password"* ]] || fail "$1 has no sql-server"
 }
 
+# write_query FOLDER: gives that project a query.cpp, which counts words in SQL.
+write_query() {
+  cat >"$1/query.cpp" <<'END'
+#include <faro/faro.h>
+#include <faro/sql.h>
+
+int main(int argc, char** argv) {
+  return faro::run(argc, argv, [](faro::Context& sc) {
+    const faro::sql::Session spark(sc);
+    spark.read().text(sc.arguments().at(0)).create_or_replace_temp_view("lines");
+    spark.sql("SELECT word, count(*) FROM (SELECT explode(split(value, ' ')) AS word FROM lines) "
+              "GROUP BY word")
+        .write().option("sep", "\t").csv(sc.arguments().at(1));
+  });
+}
+END
+}
+
 # shuffles_numbers PROGRAM: it is a working examples/embed/two_processes.c.
 shuffles_numbers() {
   "$1" >sums.txt

@@ -12,9 +12,16 @@ has_own_plugins root/usr/bin/faro "$lib/faro/plugins"
 counts_words root/usr/bin/faro run wordcount
 [[ -z $FARO_DUCKDB ]] || runs_sql root/usr/bin/faro
 
+mapfile -t binaries < <(find root/usr/bin "$lib" -type f \( -path '*/bin/*' -o -name '*.so*' \))
+# shellcheck disable=SC2016 # The loader expands it.
+if readelf --dynamic "${binaries[@]}" | sed -n 's|.*PATH).*\[\(.*\)\]|\1|p' | tr : '\n' |
+  grep -v '^\$ORIGIN'; then
+  fail "a binary searches these folders of the machine that built it"
+fi
+
 # What the binaries need, but for the libraries that the package brings.
 mapfile -t patterns < <(
-  find root/usr/bin "$lib" -type f \( -path '*/bin/*' -o -name '*.so*' \) -exec readelf --dynamic {} + |
+  readelf --dynamic "${binaries[@]}" |
     sed -n 's|.*(NEEDED).*\[\(.*\)\]|\1|p' | grep -vxFf <(find "$lib" -printf '%f\n') |
     sed 's|^|*/lib/*-linux-gnu*/|' | sort -u
 )

@@ -13,9 +13,11 @@ git=(git -C "$checkout" --git-dir="$work/faro.git" --work-tree="$checkout")
 
 cp -r "$checkout/tests/system/package/parent" .
 cp examples/wordcount/wordcount.cpp parent
+write_query parent
 
 # With ccache, the main build's flags and locale cost nothing. Without it, -O0 costs least.
-options=(-DFARO_URL="file://$work/faro.git" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+options=(-DFARO_URL="file://$work/faro.git" -DFARO_DUCKDB="$FARO_DUCKDB"
+  -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
 if command -v ccache >/dev/null; then
   options+=(-DCMAKE_BUILD_TYPE="$CONFIG" -DFARO_WERROR="$FARO_WERROR"
     -DCMAKE_PROJECT_faro_INCLUDE="$work/parent/share_ccache.cmake")
@@ -25,6 +27,10 @@ fi
   -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,GTest,benchmark,Java}=ON
 "$CMAKE" --build build --target wordcount --parallel "$(nproc)"
 counts_words build/wordcount
+if [[ -n $FARO_DUCKDB ]]; then
+  "$CMAKE" --build build --target query --parallel "$(nproc)"
+  counts_words build/query
+fi
 
 command=$(grep '"command":.*parent/wordcount.cpp' build/compile_commands.json)
 [[ ! $command =~ \ -(W|f)[a-z] ]] || fail "the parent got faro's flags: $command"

@@ -22,10 +22,16 @@ bare=(-DCMAKE_DISABLE_FIND_PACKAGE_{fmt,simdjson,spdlog,CapnProto,PkgConfig}"=ON
 build examples/wordcount "${bare[@]}"
 counts_words examples/wordcount/build/wordcount
 
-cp -r "$checkout"/tests/system/package/{embedder,plugins} .
+cp -r "$checkout"/tests/system/package/{embedder,plugins,query} .
 build embedder "${bare[@]}"
 shuffles_numbers embedder/build/two_processes
 if ldd embedder/build/two_processes | grep faro_core; then fail "the shuffle brings the engine"; fi
+
+if [[ -n $FARO_DUCKDB ]]; then
+  write_query query
+  build query "${bare[@]}"
+  counts_words query/build/query
+fi
 
 build plugins
 is_plugin plugins/build/librle.so
