@@ -296,7 +296,10 @@ Definition Reader::read_descriptor(Cursor& in, const std::uint8_t* start) {
 Definition Reader::read_proxy(Cursor& in, const std::uint8_t* start) {
   Definition definition{.flags = FARO_CLASS_SERIALIZABLE | FARO_CLASS_PROXY};
   for (auto left = in.big<std::uint32_t>(); left > 0; --left) {
-    definition.name += (definition.name.empty() ? "" : ",") + read_name(in);
+    const std::string name = read_name(in);
+    // The class's name lists them, and a writer splits it again.
+    if (split_list(name) != std::vector{name}) refuse("a proxy has the interface " + quote(name));
+    definition.name += (definition.name.empty() ? "" : ",") + name;
     check_size(in, start);
   }
   return definition;

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "faro/base/text.h"
 #include "reader.h"
 #include "writer.h"
 
@@ -53,7 +54,7 @@ void Reader::read_field(Cursor& in, const Form& form, std::size_t index) {
       break;
     default: part = read_leaf(in, *declared);
   }
-  if (part == kNullNode) refuse("a " + form.name + " has no content");
+  if (part == kNullNode) refuse("a " + quote_if_needed(form.name) + " has no content");
   add(part);
 }
 
@@ -72,7 +73,7 @@ void Reader::read_number(Cursor& in, const Form& form, Kind kind, Coding coding)
     bits = wire_.get_number(in, kind, coding);
   }
   if (coding == Coding::manifest && bits == 0) {
-    refuse_unsupported("faro does not know how Kryo writes a " + form.name +
+    refuse_unsupported("faro does not know how Kryo writes a " + quote_if_needed(form.name) +
                        " of a class; use the java serializer");
   }
   add(nodes().add_number(kind, bits));

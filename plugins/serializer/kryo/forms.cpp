@@ -169,7 +169,7 @@ void Forms::fill(Form& form) {
     fill_parts(form, *parts);
   } else if (form.style == Style::custom) {
     form.obstacle =
-        fmt::format("faro does not know how Kryo writes a {}; use the java serializer", form.name);
+        fmt::format("faro does not know how Kryo writes a {}; use the java serializer", quote_if_needed(form.name));
   } else if (form.style == Style::singleton && !lost) {
     fill_object(form, "");
   } else if (builtin != nullptr) {

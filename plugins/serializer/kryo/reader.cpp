@@ -19,9 +19,9 @@ constexpr const char* kNoObject = "no object starts here";
 // Unless the class is declared, its tag may be nonsense too.
 [[noreturn]] void refuse_marker(const Form& form, std::uint32_t marker, bool declared) {
   throw Misread(ErrorCode::bad_data,
-                fmt::format("a {} has the marker {}, which refers to nothing; check {}", form.name,
+                fmt::format("a {} has the marker {}, which refers to nothing; check {}", quote_if_needed(form.name),
                             marker, kReferenceTracking.key),
-                declared ? fmt::format("no {} starts here", form.name) : kNoObject, false);
+                declared ? fmt::format("no {} starts here", quote_if_needed(form.name)) : kNoObject, false);
 }
 
 [[noreturn]] void refuse_tag(const std::string& message) {
@@ -116,7 +116,7 @@ void Reader::read_marked(Cursor& in, const Form& form, bool declared) {
   } else if (tracked && marker - kFirstNumber < shared_.size()) {
     const NodeId id = shared_[marker - kFirstNumber];
     if (declared && !form.can_refer_to(graph()[id])) {
-      refuse(fmt::format("a {} refers to {}", form.name, describe(graph()[id])));
+      refuse(fmt::format("a {} refers to {}", quote_if_needed(form.name), describe(graph()[id])));
     }
     add(id);
   } else {
@@ -147,7 +147,7 @@ const Form* Reader::read_tag(Cursor& in, bool for_object) {
   closed_ = nullptr;
   if (for_object) form.usable();
   if (!form.id && setup_.requires_registration()) {
-    refuse(fmt::format("the class {} is not registered, and {} is true", form.name,
+    refuse(fmt::format("the class {} is not registered, and {} is true", quote_if_needed(form.name),
                        kRegistrationRequired.key));
   }
   return names_.emplace_back(&form);
@@ -194,7 +194,7 @@ NodeId Reader::read_leaf(Cursor& in, const Form& form) {
     case Kind::constant:
       if (!Wire::get_length(in, length)) return kNullNode;
       if (length >= form.constants.size()) {
-        refuse(fmt::format("the enum {} has no constant with the ordinal {}", form.name, length));
+        refuse(fmt::format("the enum {} has no constant with the ordinal {}", quote_if_needed(form.name), length));
       }
       return nodes().add_bytes(Kind::constant, as_bytes(form.constants[length]), form.type);
     case Kind::numbers:

@@ -16,14 +16,14 @@ void put_count(std::uint64_t count, Sink& out) {
 
 [[noreturn]] void refuse_unregistered(const Form& form) {
   throw Error(ErrorCode::invalid_argument,
-              fmt::format("the class {} is not registered, and {} is true; add it to {}", form.name,
+              fmt::format("the class {} is not registered, and {} is true; add it to {}", quote_if_needed(form.name),
                           kRegistrationRequired.key, kClassesToRegister.key));
 }
 
 }  // namespace
 
 void Writer::cannot_write(const Form& form, const std::string& reason) {
-  refuse(fmt::format("cannot write this {}: {}", form.name, reason));
+  refuse(fmt::format("cannot write this {}: {}", quote_if_needed(form.name), reason));
 }
 
 void Writer::check_object(const Node& node, const Form& form) const {
