@@ -20,7 +20,7 @@ std::string shown(std::string_view value, bool secret) {
 // The values alone do not show whether a shuffle chooses its codec.
 const char* remark_on(const Setting& setting, const Conf& conf) {
   if (setting.key != kAutoCodec.key) return "";
-  return detail::sets_a_codec(conf) ? " (ignored: a codec's setting is given)"
+  return detail::sets_a_codec(conf) ? " (off: a codec's setting is given)"
                                     : " (if true, shuffles do not keep to the default codec)";
 }
 

@@ -397,7 +397,7 @@ TEST(ConfCommand, ShowsValuesSourcesAndNoSecret) {
             (Words{"spark.io.compression.codec", "zstd", "--conf"}));
   EXPECT_EQ(row_of(outcome.out, "spark.io.compression.lz4.blockSize").back(), "default");
   EXPECT_EQ(row_of(outcome.out, "spark.db.password").at(3), "(ignored:");
-  EXPECT_EQ(row_of(outcome.out, "spark.faro.shuffle.autoCodec").at(3), "(ignored:");
+  EXPECT_EQ(row_of(outcome.out, "spark.faro.shuffle.autoCodec").at(3), "(off:");
   EXPECT_EQ(row_of(run_faro({"conf"}).out, "spark.faro.shuffle.autoCodec").at(3), "(if");
   EXPECT_EQ(outcome.out.find("hunter"), std::string::npos);
 }

@@ -168,8 +168,8 @@ void Forms::fill(Form& form) {
   } else if (parts != nullptr) {
     fill_parts(form, *parts);
   } else if (form.style == Style::custom) {
-    form.obstacle =
-        fmt::format("faro does not know how Kryo writes a {}; use the java serializer", quote_if_needed(form.name));
+    form.obstacle = fmt::format("faro does not know how Kryo writes a {}; use the java serializer",
+                                quote_if_needed(form.name));
   } else if (form.style == Style::singleton && !lost) {
     fill_object(form, "");
   } else if (builtin != nullptr) {

@@ -19,9 +19,10 @@ constexpr const char* kNoObject = "no object starts here";
 // Unless the class is declared, its tag may be nonsense too.
 [[noreturn]] void refuse_marker(const Form& form, std::uint32_t marker, bool declared) {
   throw Misread(ErrorCode::bad_data,
-                fmt::format("a {} has the marker {}, which refers to nothing; check {}", quote_if_needed(form.name),
-                            marker, kReferenceTracking.key),
-                declared ? fmt::format("no {} starts here", quote_if_needed(form.name)) : kNoObject, false);
+                fmt::format("a {} has the marker {}, which refers to nothing; check {}",
+                            quote_if_needed(form.name), marker, kReferenceTracking.key),
+                declared ? fmt::format("no {} starts here", quote_if_needed(form.name)) : kNoObject,
+                false);
 }
 
 [[noreturn]] void refuse_tag(const std::string& message) {
@@ -194,7 +195,8 @@ NodeId Reader::read_leaf(Cursor& in, const Form& form) {
     case Kind::constant:
       if (!Wire::get_length(in, length)) return kNullNode;
       if (length >= form.constants.size()) {
-        refuse(fmt::format("the enum {} has no constant with the ordinal {}", quote_if_needed(form.name), length));
+        refuse(fmt::format("the enum {} has no constant with the ordinal {}",
+                           quote_if_needed(form.name), length));
       }
       return nodes().add_bytes(Kind::constant, as_bytes(form.constants[length]), form.type);
     case Kind::numbers:

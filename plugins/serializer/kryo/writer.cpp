@@ -15,9 +15,10 @@ void put_count(std::uint64_t count, Sink& out) {
 }
 
 [[noreturn]] void refuse_unregistered(const Form& form) {
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("the class {} is not registered, and {} is true; add it to {}", quote_if_needed(form.name),
-                          kRegistrationRequired.key, kClassesToRegister.key));
+  throw Error(
+      ErrorCode::invalid_argument,
+      fmt::format("the class {} is not registered, and {} is true; add it to {}",
+                  quote_if_needed(form.name), kRegistrationRequired.key, kClassesToRegister.key));
 }
 
 }  // namespace

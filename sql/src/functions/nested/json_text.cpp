@@ -40,6 +40,8 @@ bool is_json_number(std::string_view word) {
 // 1 if the text starts with the escape of a pair's first half, 2 for the second, and else 0.
 int surrogate_at(std::string_view text) {
   if (text.size() < 6 || !text.starts_with("\\u") || (text[2] | 0x20) != 'd') return 0;
+  if (text.substr(3, 3).find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos)
+    return 0;
   const char digit = static_cast<char>(text[3] | 0x20);
   return digit >= 'c' ? 2 : digit >= '8' ? 1 : 0;
 }
