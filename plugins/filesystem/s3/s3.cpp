@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <deque>
+#include <thread>
 
 #include "faro/base/text.h"
 #include "objects.h"
@@ -128,7 +130,17 @@ class Bucket {
   }
 
   void discard(const std::string& folder, const std::string& mark) {
-    const std::string prefix = prefix_of(folder);
+    if (!abort_uploads(prefix_of(folder), mark)) return;
+    // Writers were cut off, and the server may still be starting an upload for one of them.
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    abort_uploads(prefix_of(folder), mark);
+  }
+
+ private:
+  using Test = std::function<bool(const Fields&)>;
+
+  // Returns whether there were any.
+  bool abort_uploads(const std::string& prefix, const std::string& mark) {
     std::vector<Call> calls;
     each_entry(
         {"GET", "ListMultipartUploads", "", {{"uploads", ""}, {"prefix", prefix}}},
@@ -144,10 +156,8 @@ class Bucket {
     Removals removals(client_);
     for (Call& call : calls) removals.add(std::move(call));
     removals.finish();
+    return !calls.empty();
   }
-
- private:
-  using Test = std::function<bool(const Fields&)>;
 
   static std::string name_in(const Fields& entry) {
     return field(entry, entry.contains("Key") ? "Key" : "Prefix");
