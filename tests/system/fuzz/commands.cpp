@@ -18,6 +18,9 @@ void check_statement(std::string_view statement) {
     require(sql::parse_statement(tokens) != nullptr, "a statement is parsed or refused");
   } catch (const sql::dialect::PlacedError& error) {
     require(is_utf8(error.what()), "an error is text");
+  } catch (const Error& error) {
+    require(error.code() == ErrorCode::invalid_argument && is_utf8(error.what()),
+            "clauses that do not go together are refused as a wrong call, in text");
   }
 }
 
