@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/inotify.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -53,9 +54,16 @@ void flip_last_block(const std::string& segment) {
   file.seekp(-100, std::ios::end) << flipped;
 }
 
+// Its other threads go on serving until the one that takes the signal gets a core.
+void stop(ShuffleDaemon& daemon) {
+  daemon.signal(SIGSTOP);
+  siginfo_t state{};
+  EXPECT_EQ(waitid(P_PID, static_cast<id_t>(daemon.id()), &state, WSTOPPED | WNOWAIT), 0);
+}
+
 constexpr std::array kLosses{
     Loss{"Killed", [](ShuffleDaemon& daemon) { daemon.kill(); }},
-    Loss{"Stopped", [](ShuffleDaemon& daemon) { daemon.signal(SIGSTOP); }},
+    Loss{"Stopped", stop},
     Loss{"WipedAndRestarted",
          [](ShuffleDaemon& daemon) {
            daemon.wipe();
