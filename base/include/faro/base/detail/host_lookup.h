@@ -2,7 +2,7 @@
 
 #include <string>
 
-struct addrinfo;
+struct addrinfo;  // NOLINT(readability-identifier-naming)
 
 #pragma GCC visibility push(default)
 
